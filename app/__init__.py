@@ -1,0 +1,1 @@
+"""Wiring: the window's controllers and the command line."""

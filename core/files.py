@@ -1,0 +1,60 @@
+"""Reading and writing files without losing any."""
+
+import os
+import stat
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from particella.core.errors import ParticellaError, concerning
+
+PathLike = str | os.PathLike[str]
+
+MAX_FILE_BYTES = 64 * 2**20
+PARTIAL_SUFFIX = ".partial"
+# Names are too short to tell closely related code pages apart, so each script has one.
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1251", "cp932", "cp949", "gb18030", "big5")
+
+
+def read_bytes(path: Path) -> bytes:
+    """The whole file. Call it inside `concerning(path)`."""
+    status = path.stat()
+    if not stat.S_ISREG(status.st_mode):
+        raise ParticellaError("this is a folder, not a file." if path.is_dir() else "this is not a file.")
+    if status.st_size > MAX_FILE_BYTES:
+        raise ParticellaError(f"the file is larger than the limit of {MAX_FILE_BYTES // 2**20} MB.")
+    return path.read_bytes()
+
+
+def decode_text(data: bytes) -> str:
+    import chardet
+
+    return data.decode(chardet.detect(data, include_encodings=ENCODINGS)["encoding"] or "utf-8", "replace")
+
+
+def same_file(one: Path, other: Path) -> bool:
+    return one.exists() and other.exists() and one.samefile(other)
+
+
+@contextmanager
+def replacing(path: PathLike, inputs: Iterable[Path | None] = ()) -> Iterator[Path]:
+    """A scratch path to write, which becomes `path` only if the block succeeds. `inputs` are refused."""
+    with concerning(path):
+        target = Path(os.path.realpath(path))
+        if any(source and same_file(source, target) for source in inputs):
+            raise ParticellaError("the output would overwrite the input; choose another name.")
+        if target.exists() and not target.is_file():
+            raise ParticellaError("the output must be a file, and this is a folder or a device.")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        scratch = target.with_name(f".{os.urandom(8).hex()}{PARTIAL_SUFFIX}")
+        try:
+            yield scratch
+            scratch.replace(target)
+        finally:
+            with suppress(OSError):
+                scratch.unlink()
+
+
+def write_bytes(path: PathLike, data: bytes, inputs: Iterable[Path | None] = ()) -> None:
+    with replacing(path, inputs) as scratch:
+        scratch.write_bytes(data)

@@ -1,0 +1,49 @@
+"""From the bytes of a MIDI file to a score."""
+
+import hashlib
+from pathlib import Path
+
+import numpy as np
+
+from particella.core.bars import bars_of
+from particella.core.errors import ParticellaError
+from particella.core.events import NOTE_ON
+from particella.core.formats.midi_scanner import scan
+from particella.core.formats.note_pairing import pair_notes
+from particella.core.formats.voices import find_voices
+from particella.core.score import Score
+from particella.core.timeline import timeline_of
+
+MAX_NOTES = 5_000_000
+
+
+def parse_midi(data: bytes, name: str = "Untitled", path: Path | None = None) -> Score:
+    layout, events, warnings = scan(data)
+    if np.count_nonzero((events.kind == NOTE_ON) & (events.data2 > 0)) > MAX_NOTES:
+        raise ParticellaError(f"the file has more than the limit of {MAX_NOTES:,} notes.")
+    timeline = timeline_of(events, layout.division, np.array(layout.track_start_ticks))
+    events, on_rows, off_rows = pair_notes(events)
+    off_of = np.zeros(len(events), dtype=np.int32)
+    off_of[on_rows] = off_rows
+    on_rows = np.flatnonzero(off_of).astype(np.int32)  # back in file order; no note-off is row 0
+    on_rows = on_rows[np.argsort(events.tick[on_rows], kind="stable")]
+    off_rows = off_of[on_rows]
+    voices, voice = find_voices(events, on_rows)
+    return Score(
+        name=name,
+        path=path,
+        sha256=hashlib.sha256(data).hexdigest(),
+        warnings=warnings,
+        layout=layout,
+        events=events,
+        timeline=timeline,
+        bars=bars_of(events, timeline.ticks_per_quarter),
+        voices=voices,
+        onset_ticks=events.tick[on_rows],
+        end_ticks=events.tick[off_rows],
+        pitch=events.data1[on_rows].astype(np.int16),
+        velocity=events.data2[on_rows].astype(np.int16),
+        voice=voice,
+        on_event=on_rows,
+        off_event=off_rows,
+    )

@@ -1,0 +1,65 @@
+"""What things are called: pitches, voices, places in a piece, and the text that a file carries."""
+
+from collections import Counter
+
+from particella.core.events import INSTRUMENT_NAME, LYRIC, MARKER, TEXT, TRACK_NAME
+from particella.core.files import decode_text
+from particella.core.score import Score
+from particella.resources import FOLDER
+
+PITCH_CLASSES = ("C", "C♯", "D", "E♭", "E", "F", "F♯", "G", "A♭", "A", "B♭", "B")
+MAX_TEXT_BYTES = 200
+CONTROL_BYTES_TO_SPACES = bytes.maketrans(bytes(range(32)), b" " * 32)
+
+
+def pitch_name(pitch: int) -> str:
+    """Middle C is C4."""
+    return f"{PITCH_CLASSES[pitch % 12]}{pitch // 12 - 1}"
+
+
+def place_name(score: Score, tick: float) -> str:
+    bar, beat = score.bars.locate(tick)
+    return f"bar {bar}, beat {round(float(beat), 2):g}"
+
+
+def clock_time(seconds: float) -> str:
+    minutes, seconds = divmod(int(seconds), 60)
+    return f"{minutes}:{seconds:02}" if minutes < 60 else f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+
+
+def voice_names(score: Score) -> list[str]:
+    """The track's name where it holds just this voice, or else the General MIDI instrument."""
+    instruments = (FOLDER / "names" / "instruments.txt").read_text("utf-8").splitlines()
+    titles: dict[int, str] = {}
+    for meta_type in (TRACK_NAME, INSTRUMENT_NAME):
+        for track, _, text in _texts(score, meta_type):
+            titles.setdefault(track, text)
+    voices_in = Counter(voice.track for voice in score.voices)
+    return [
+        (voices_in[voice.track] == 1 and titles.get(voice.track))
+        or ("Drums" if voice.is_drum else instruments[voice.program])
+        for voice in score.voices
+    ]
+
+
+def markers(score: Score) -> list[tuple[int, str]]:
+    """Tick and text, in time order."""
+    return sorted((tick, text) for _, tick, text in _texts(score, MARKER))
+
+
+def lyrics(score: Score) -> list[tuple[int, str]]:
+    """Tick and syllable, in time order. Karaoke files hold theirs as text events, after an @ header."""
+    syllables = _texts(score, LYRIC)
+    if not syllables:
+        texts = _texts(score, TEXT)
+        if any(text.startswith("@K") for _, _, text in texts):
+            syllables = [entry for entry in texts if not entry[2].startswith("@")]
+    return sorted(((tick, text.lstrip("/\\")) for _, tick, text in syllables), key=lambda entry: entry[0])
+
+
+def _texts(score: Score, meta_type: int) -> list[tuple[int, int, str]]:
+    """Decoded together, since one short text seldom shows its encoding."""
+    found = list(score.events.contents(score.events.is_meta(meta_type)))
+    lines = b" \n".join(data[:MAX_TEXT_BYTES].translate(CONTROL_BYTES_TO_SPACES) for _, _, data in found)
+    texts = map(str.strip, decode_text(lines).split("\n")) if found else ()
+    return [(track, tick, text) for (track, tick, _), text in zip(found, texts, strict=False) if text]

@@ -1,0 +1,1 @@
+"""Sending a score to a synthesiser."""

@@ -1,0 +1,1 @@
+"""From a score and a recipe to the fate of each note."""

@@ -1,0 +1,32 @@
+"""The scholar's last word: one value per note, which no recipe overrides."""
+
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import NDArray
+
+from particella.core.arrays import Mask
+from particella.core.score import Score
+
+Pins = NDArray[np.int8]
+
+
+class Pin(IntEnum):
+    REMOVED = -1
+    NONE = 0
+    KEPT = 1
+
+
+def no_pins(score: Score) -> Pins:
+    return np.zeros(len(score), dtype=np.int8)
+
+
+def pinned(pins: Pins, notes: Mask, pin: Pin) -> Pins:
+    return np.where(notes, np.int8(pin), pins)
+
+
+def analysed_notes(score: Score, pins: Pins) -> Mask:
+    """All notes but those of voices that are wholly pinned as removed."""
+    has_unremoved = np.zeros(len(score.voices), dtype=bool)
+    has_unremoved[score.voice[pins != Pin.REMOVED]] = True
+    return has_unremoved[score.voice]

@@ -1,0 +1,153 @@
+"""The instant half of a reduction: thresholds, then pins, then the polyphony limit."""
+
+import hashlib
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from particella.core.arrays import Floats, Ints, Mask
+from particella.core.errors import ParticellaError
+from particella.core.files import PathLike, write_bytes
+from particella.core.formats.midi_writer import exported_events
+from particella.core.formats.stamp import encode_stamped
+from particella.core.reduction.analysis import Analysis, analyse
+from particella.core.reduction.measures import MELODY
+from particella.core.reduction.pins import Pin, Pins, no_pins
+from particella.core.reduction.recipe import DEFAULT_PRESET, Recipe, Threshold, as_recipe
+from particella.core.score import Score
+from particella.core.version import VERSION
+
+
+class Fate(IntEnum):
+    """That a note is kept, or what removed it."""
+
+    KEPT = 0
+    SKYLINE = 1
+    THRESHOLD = 2
+    LINE = 3
+    PIN = 4
+    POLYPHONY = 5
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Reduction:
+    analysis: Analysis
+    recipe: Recipe
+    pins: Pins
+    cuts: dict[str, float]  # each threshold in its measure's own unit
+    fate: Ints
+    warnings: tuple[str, ...]
+
+    def __repr__(self) -> str:
+        return f"<Reduction of {self.score.name}: {self.summary}>"
+
+    @property
+    def score(self) -> Score:
+        return self.analysis.score
+
+    @cached_property
+    def kept(self) -> Mask:
+        kept: Mask = self.fate == Fate.KEPT.value
+        return kept
+
+    @cached_property
+    def reduced(self) -> Score:
+        """The kept notes, as a score."""
+        return self.score.select(self.kept)
+
+    def count(self, fate: Fate) -> int:
+        return int(np.count_nonzero(self.fate == fate.value))
+
+    def values(self, measure: str) -> Floats:
+        """The number that each note is judged by."""
+        melody = self.analysis.melody
+        return melody if measure == MELODY and melody is not None else self.analysis.curves[measure].of_note
+
+    @property
+    def skyline_ratio(self) -> float:
+        """The paper's first ratio: the share of all notes that the skyline removed."""
+        return self.count(Fate.SKYLINE) / max(len(self.fate), 1)
+
+    @property
+    def threshold_ratio(self) -> float:
+        """Its second: the share of the remaining notes that the thresholds removed."""
+        return self.count(Fate.THRESHOLD) / max(len(self.fate) - self.count(Fate.SKYLINE), 1)
+
+    @property
+    def summary(self) -> str:
+        parts = [f"{len(self.fate):,} notes"]
+        if self.recipe.skyline:
+            parts.append(f"skyline removed {self.count(Fate.SKYLINE):,} ({self.skyline_ratio:.1%})")
+        if self.recipe.thresholds:
+            share = f"{self.threshold_ratio:.1%}" + " of the rest" * self.recipe.skyline
+            parts.append(f"thresholds removed {self.count(Fate.THRESHOLD):,} ({share})")
+        for fate, cause in ((Fate.LINE, "one line"), (Fate.PIN, "pins"), (Fate.POLYPHONY, "polyphony limit")):
+            if count := self.count(fate):
+                parts.append(f"{cause} removed {count:,}")
+        kept = self.count(Fate.KEPT)
+        return ", ".join([*parts, f"{kept:,} kept ({kept / max(len(self.fate), 1):.1%})"])
+
+    @property
+    def provenance(self) -> dict[str, Any]:
+        """What an export needs to be traced and repeated. It has no date and no path."""
+        pins = {"pins_sha256": hashlib.sha256(self.pins.tobytes()).hexdigest()} if self.pins.any() else {}
+        return {
+            "version": VERSION,
+            "source_sha256": self.score.sha256,
+            "recipe": self.recipe.to_dict(),
+            **pins,
+        }
+
+    def save(self, path: PathLike) -> tuple[str, ...]:
+        """Export as a MIDI file. Returns a sentence for each kind of illegal event that was mended."""
+        events, warnings = exported_events(self.reduced)
+        write_bytes(path, encode_stamped(events, self.score.layout, self.provenance), [self.score.path])
+        return warnings
+
+
+def reduce(
+    score: Score,
+    recipe: Recipe | str = DEFAULT_PRESET,
+    threshold: Threshold | None = None,
+    pins: Pins | None = None,
+    **settings: Any,
+) -> Reduction:
+    """Reduce by a recipe or a preset's name, changed by `threshold` and any of a recipe's settings."""
+    recipe = as_recipe(recipe).changed(threshold, **settings)
+    pins = no_pins(score) if pins is None else np.array(pins, dtype=np.int8)
+    if pins.shape != (len(score),) or (np.abs(pins) > 1).any():
+        raise ParticellaError("pins must hold one value for each note: 1 (kept), -1 (removed) or 0.")
+    return decide(analyse(score, recipe, pins), recipe, pins)
+
+
+def decide(analysis: Analysis, recipe: Recipe, pins: Pins) -> Reduction:
+    """The fate of every note. The analysis must serve this recipe and these pins."""
+    cuts = {name: curve.cut(recipe.thresholds[name]) for name, curve in analysis.curves.items()}
+    kept = np.zeros(len(pins), dtype=bool) if recipe.thresholds else analysis.survivors.copy()
+    for name, curve in analysis.curves.items():
+        kept |= curve.of_note > cuts[name]
+    # Arithmetic on bytes is several times faster here than assigning through a mask.
+    fate = analysis.survivors.view(np.uint8) + np.uint8(Fate.SKYLINE)  # THRESHOLD for survivors
+    if MELODY in recipe.thresholds and analysis.melody is not None:
+        cuts[MELODY] = recipe.thresholds[MELODY]
+        is_melody = analysis.melody > cuts[MELODY]
+        if analysis.line is not None:
+            fate[is_melody] = Fate.LINE
+            is_melody &= analysis.line
+        kept |= is_melody
+    if recipe.bass and analysis.bass is not None:
+        kept |= analysis.bass
+    fate *= ~kept
+    if pins.any():
+        fate[pins == Pin.KEPT] = Fate.KEPT
+        fate[pins == Pin.REMOVED] = Fate.PIN
+    warnings: tuple[str, ...] = ()
+    if recipe.polyphony:
+        from particella.core.reduction.polyphony import limit_polyphony
+
+        dropped, warnings = limit_polyphony(analysis, fate == Fate.KEPT, pins == Pin.KEPT, recipe.polyphony)
+        fate[dropped] = Fate.POLYPHONY
+    return Reduction(analysis, recipe, pins, cuts, fate, warnings)

@@ -1,0 +1,46 @@
+"""The top line of each voice (Madsen, Typke and Widmer, section 2.2), worked out in ticks."""
+
+from fractions import Fraction
+
+import numpy as np
+
+from particella.core.arrays import Ints, Mask, run_starts
+from particella.core.score import Score
+
+
+def skyline(score: Score, overlap: float = 0.6) -> Mask:
+    """From the highest note down, each survivor deletes those that start within `overlap` of its length."""
+    survives = np.zeros(len(score), dtype=bool)
+    if not len(score):
+        return survives
+    notes = _top_of_each_chord(score)
+    onsets = score.onset_ticks[notes]
+    share = Fraction(overlap).limit_denominator(1_000_000)
+    reach = (score.end_ticks[notes] - onsets) * share.numerator // share.denominator
+    times = onsets + score.voice[notes] * (score.end_ticks.max() + 1)  # each voice after the one before
+    stops = np.searchsorted(times, times + reach, "right")
+
+    # Only notes that reach another or are reached need to be taken one by one.
+    place = np.arange(len(notes))
+    contested = stops > place + 1
+    contested[1:] |= np.maximum.accumulate(stops)[:-1] > place[1:]
+    order = place[contested][np.argsort(-score.pitch[notes[contested]], kind="stable")]
+    covered, deleted = bytearray(len(notes)), []
+    ones = memoryview(b"\1" * len(notes))
+    for first, stop in zip(order.tolist(), stops[order].tolist(), strict=True):
+        if covered[first]:
+            deleted.append(first)
+        elif stop > first + 1:
+            covered[first:stop] = ones[first:stop]
+    survives[np.delete(notes, deleted)] = True
+    return survives
+
+
+def _top_of_each_chord(score: Score) -> Ints:
+    """Of a voice's notes that start together only the highest can survive, and of those the longest."""
+    notes = score.by_voice
+    starts = run_starts(score.voice[notes], score.onset_ticks[notes])
+    chord = np.cumsum(starts) - 1
+    rank = score.pitch[notes] * (score.end_ticks.max() + 1) + score.end_ticks[notes]
+    is_top = rank == np.maximum.reduceat(rank, np.flatnonzero(starts))[chord]
+    return notes[is_top][run_starts(chord[is_top])]

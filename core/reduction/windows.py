@@ -1,0 +1,83 @@
+"""Sliding windows over each voice.
+
+A segment is what one window holds of one voice. Empty ones do not count, and consecutive windows
+that hold the same notes are stored once, so neither silence nor a tiny hop costs memory.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from particella.core.arrays import Floats, Ints, Mask, run_starts
+from particella.core.reduction.recipe import Recipe
+from particella.core.score import Score
+from particella.core.timeline import MICROSECONDS
+
+
+@dataclass(frozen=True, eq=False)
+class Segments:
+    """Segments run voice by voice, and in time within each. So do `notes`."""
+
+    notes: Ints  # indices into the score
+    ioi: Ints  # of each of `notes`, in exact clock units
+    first_segment: Ints  # each of `notes` lies in the segments [first_segment, stop_segment)
+    stop_segment: Ints
+
+    voice: Ints
+    first_note: Ints  # each segment holds notes[first_note:stop_note]
+    stop_note: Ints
+    first_window: Ints  # its first window starts at first_window * hop
+    repeats: Ints  # how many windows in a row it stands for
+
+    def best_of(self, values: Floats) -> Floats:
+        """For each of `notes`, the highest value among the segments that hold it."""
+        bounds = np.column_stack((self.first_segment, self.stop_segment)).ravel()
+        return np.maximum.reduceat(np.append(values, 0), bounds)[::2]
+
+
+def find_segments(score: Score, included: Mask, recipe: Recipe) -> Segments:
+    notes = score.by_voice[included[score.by_voice]]
+    voice = score.voice[notes].astype(np.int64)
+    onset, rate = _clock(score, score.onset_ticks[notes], recipe.unit)
+    ioi = np.diff(onset, append=0)
+    is_last = np.roll(run_starts(voice), -1)
+    ioi[is_last] = _clock(score, score.end_ticks[notes[is_last]], recipe.unit)[0] - onset[is_last]
+
+    # The windows that hold a note are [enter, leave), numbered on from one voice to the next.
+    window, hop = round(recipe.window * rate), round(recipe.hop * rate)
+    stride = onset.max(initial=0) // hop + 2
+    enter = np.maximum((onset - window) // hop + 1, 0) + voice * stride
+    leave = onset // hop + 1 + voice * stride
+    changes = np.sort(np.concatenate((enter, leave)), kind="stable")
+    changes = changes[run_starts(changes)]
+    first_note, stop_note = np.searchsorted(leave, changes, "right"), np.searchsorted(enter, changes, "right")
+    filled = stop_note > first_note
+    starts = changes[filled]
+    return Segments(
+        notes=notes,
+        ioi=ioi,
+        first_segment=np.searchsorted(starts, enter),
+        stop_segment=np.searchsorted(starts, leave),
+        voice=starts // stride,
+        first_note=first_note[filled],
+        stop_note=stop_note[filled],
+        first_window=starts % stride,
+        repeats=np.diff(changes, append=0)[filled],
+    )
+
+
+def window_seconds(score: Score, recipe: Recipe, window: Ints | Floats) -> tuple[Floats, Floats]:
+    """When the windows of these numbers start and end."""
+    start = window * recipe.hop
+    if recipe.unit == "seconds":
+        return start, start + recipe.window
+    timeline = score.timeline
+    quarter = timeline.ticks_per_quarter
+    return timeline.seconds(start * quarter), timeline.seconds((start + recipe.window) * quarter)
+
+
+def _clock(score: Score, ticks: Ints, unit: str) -> tuple[Ints, float]:
+    """Exact times, and how many of their units make a second or a quarter note."""
+    if unit == "seconds":
+        return score.timeline.clock(ticks), score.timeline.clock_rate
+    return ticks * MICROSECONDS, score.timeline.ticks_per_quarter * MICROSECONDS

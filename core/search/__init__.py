@@ -1,0 +1,1 @@
+"""Finding a tune in a collection."""

@@ -1,0 +1,7 @@
+"""Files that ship with the program."""
+
+from pathlib import Path
+
+FOLDER = Path(__file__).parent
+EXAMPLES = FOLDER / "examples"
+PRESETS = FOLDER / "presets"

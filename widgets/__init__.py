@@ -1,0 +1,1 @@
+"""Views that take values and emit signals."""
