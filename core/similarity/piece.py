@@ -1,0 +1,12 @@
+"""One entry in a list of pieces to compare, as a project stores it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class PieceRef:
+    path: Path
+    is_theme: bool = False
+    bars: tuple[int, int] | None = None  # the first and last bar numbers; None is the whole file
+    reduced: bool = False  # by the recipe in use

@@ -1,0 +1,118 @@
+"""The harmony of a piece as one index from 0 to 63 for each sixteenth note.
+
+Sections 3.1, 3.2 and 4.2 of Ahonen, Lemström and Linkola, "Compression-based Similarity Measures in
+Symbolic, Polyphonic Music". A chroma is a set of pitch classes held as 12 bits, with C the lowest.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from particella.core.arrays import Floats, Ints
+from particella.core.errors import ParticellaError
+from particella.core.score import Score
+
+SLICES_PER_QUARTER = 4
+PAPER_MEDIAN = 5
+MAX_MEDIAN = 99
+MAX_SLICES = 2**21  # three days at 120 beats a minute
+TRIM_SLICES = 0.25
+# Radius and angle a semitone of the circles of fifths, minor thirds and major thirds (Harte et al. 2006).
+CIRCLES = ((1, 7 * np.pi / 6), (1, 3 * np.pi / 2), (0.5, 2 * np.pi / 3))
+CLASSES = np.arange(12)
+
+
+@dataclass(frozen=True, eq=False)
+class Symbols:
+    """From the first sounding slice to the last."""
+
+    chroma: Ints
+    first_slice: int  # on a grid that starts at tick 0
+    slice_ticks: float
+
+    def __len__(self) -> int:
+        return len(self.chroma)
+
+    @property
+    def edge_ticks(self) -> Floats:
+        """Where each slice starts, and then where the last ends."""
+        return (self.first_slice + np.arange(len(self) + 1.0)) * self.slice_ticks
+
+    @property
+    def profile(self) -> Ints:
+        """In how many slices each pitch class sounds."""
+        return np.array([np.count_nonzero(self.chroma & 1 << pitch_class) for pitch_class in range(12)])
+
+    def indices(self, median: int = 1, transpose: int = 0) -> Ints:
+        """The sequence, moved up by `transpose` semitones and median-filtered. Order 1 filters nothing."""
+        up = transpose % 12
+        return median_filtered(_index_table()[(self.chroma << up | self.chroma >> 12 - up) & 0xFFF], median)
+
+    def pitch_classes(self, slice_index: int) -> list[int]:
+        return [pitch_class for pitch_class in range(12) if self.chroma[slice_index] >> pitch_class & 1]
+
+
+def pitched_notes(score: Score) -> tuple[Floats, Floats, Ints]:
+    """The onset and end in quarter notes, and the pitch, of every note that is not a drum."""
+    pitched = ~score.is_drum
+    if not pitched.any():
+        raise ParticellaError("there are no pitched notes to compare.")
+    quarter = score.timeline.ticks_per_quarter
+    return score.onset_ticks[pitched] / quarter, score.end_ticks[pitched] / quarter, score.pitch[pitched]
+
+
+def symbols_of(score: Score, trim: bool = True) -> Symbols:
+    """`trim` ignores a note's first and last 64th, which in played music spill into the next slice."""
+    onsets, ends, pitch = pitched_notes(score)
+    onsets, ends = onsets * SLICES_PER_QUARTER, ends * SLICES_PER_QUARTER
+    margin = TRIM_SLICES if trim else 0
+    erased = ends - onsets <= 2 * margin + 1e-9
+    firsts = np.floor(np.where(erased, (onsets + ends) / 2, onsets + margin) + 1e-9).astype(np.int64)
+    stops = np.where(erased, firsts + 1, np.ceil(ends - margin - 1e-9).astype(np.int64))
+    start = int(firsts.min())
+    count = int(stops.max()) - start
+    if count > MAX_SLICES:
+        raise ParticellaError(
+            f"the piece is longer than the limit of {MAX_SLICES:,} sixteenth notes; choose a range of bars."
+        )
+    chroma = np.zeros(count, dtype=np.uint16)
+    classes = pitch % 12
+    for pitch_class in np.flatnonzero(np.bincount(classes)).tolist():
+        notes = classes == pitch_class
+        changes = np.bincount(firsts[notes] - start, minlength=count + 1)
+        changes -= np.bincount(stops[notes] - start, minlength=count + 1)
+        chroma[changes.cumsum()[:-1] > 0] |= 1 << pitch_class
+    return Symbols(chroma, start, score.timeline.ticks_per_quarter / SLICES_PER_QUARTER)
+
+
+def check_median(order: int) -> None:
+    if order not in range(1, MAX_MEDIAN + 1, 2):
+        raise ParticellaError(f"the order of the median filter must be an odd number from 1 to {MAX_MEDIAN}.")
+
+
+def median_filtered(indices: Ints, order: int) -> Ints:
+    """The end values are repeated outwards."""
+    check_median(order)
+    if order == 1:
+        return indices
+    from scipy.ndimage import median_filter
+
+    padded = np.pad(indices, order // 2, mode="edge")
+    filtered: Ints = median_filter(padded, order)[order // 2 : -(order // 2)]
+    return filtered
+
+
+def optimal_transposition(query_profile: Ints, theme_profile: Ints) -> int:
+    """The paper's OTI: the semitones up, 0 to 11, that best fit the query's pitch classes to the theme's."""
+    return int((theme_profile[(CLASSES[:, None] + CLASSES) % 12] @ query_profile).argmax())
+
+
+@cache
+def _index_table() -> Ints:
+    """The index of each chroma. Each dimension's median over all chromas is 0, so its sign is its bit."""
+    basis = np.array([r * wave(CLASSES * angle) for r, angle in CIRCLES for wave in (np.sin, np.cos)])
+    sounding = np.arange(4096)[:, None] >> CLASSES & 1
+    is_above = (sounding @ basis.T).round(9) > 0  # without rounding, float noise decides the exact zeros
+    table: Ints = (is_above @ (32 >> np.arange(6))).astype(np.uint8)
+    return table
