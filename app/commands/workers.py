@@ -1,0 +1,65 @@
+"""What commands over many files share: where the work runs, and a line that shows how far it is."""
+
+import sys
+import time
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import TYPE_CHECKING
+
+from particella.core.errors import Progress, no_progress
+
+if TYPE_CHECKING:
+    from particella.core.parallel import Pool
+
+MAX_JOBS = 1024
+QUIET_SECONDS = 0.5  # shorter work shows nothing
+SECONDS_BETWEEN_LINES = 0.2
+BAR_WIDTH = 24
+
+
+def add_worker_options(parser: ArgumentParser) -> None:
+    place = parser.add_argument_group("many files").add_mutually_exclusive_group()
+    place.add_argument("--jobs", type=_jobs, metavar="N", help="processes to use (default: one a core)")
+    place.add_argument("--scheduler", metavar="ADDRESS", help="use the workers of this Dask scheduler")
+
+
+def pool_from(args: Namespace) -> "AbstractContextManager[Pool]":
+    from particella.core.parallel import worker_pool
+
+    return worker_pool(args.jobs, args.scheduler)
+
+
+@contextmanager
+def progress_line(label: str) -> Iterator[Progress]:
+    """A bar with the time left, on standard error if that is a terminal. It is wiped at the end."""
+    if not sys.stderr.isatty():
+        yield no_progress
+        return
+    from particella.core.names import clock_time
+
+    start = time.monotonic()
+    due, width = start + QUIET_SECONDS, 0
+
+    def show(done: int, total: int) -> None:
+        nonlocal due, width
+        now = time.monotonic()
+        if now < due or not total:
+            return
+        bar = "#" * (BAR_WIDTH * done // total)
+        left = f", {clock_time((now - start) * (total - done) / done + 1)} left" if done else ""
+        line = f"{label} [{bar:{BAR_WIDTH}}] {done:,} of {total:,}{left}"
+        print(line.ljust(width), end="\r", file=sys.stderr, flush=True)
+        due, width = now + SECONDS_BETWEEN_LINES, max(width, len(line))
+
+    try:
+        yield show
+    finally:
+        if width:
+            print(" " * width, end="\r", file=sys.stderr, flush=True)
+
+
+def _jobs(text: str) -> int:
+    if not text.isdecimal() or not 1 <= int(text) <= MAX_JOBS:
+        raise ArgumentTypeError(f"{text!r} is not a whole number from 1 to {MAX_JOBS}")
+    return int(text)
