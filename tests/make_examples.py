@@ -58,6 +58,12 @@ TUNE = f"""
     {VERSE} A5:3/4 G5:1/4 F5:1/2 E5 D5:1 B4 | C5:3 -:1/2 G4 |
     A4:1/2 C5 F5:1 E5:3/4 D5:1/4 A4:1/2 B4 | C5:4 |
 """
+COUNTERMELODY = """
+    C4:2 A3:1 C4 | D4:1.5 C4:1/2 B3:2 | E4:2 D4:1 B3 | C4:2 B3:1/2 C4 E4:1 |
+    D4:2 F4 | E4:1.5 D4:1/2 B3:2 | A3:2 C4 | B3:2 A3:1/2 G3 F3:1 |
+    E3:2 G3:1 C4 | B3:3 D4:1 | E4:1.5 D4:1/2 C4:2 | A3:2 G3:1/2 A3 B3:1 |
+    C4:2 E4 | D4:1.5 C4:1/2 A3:2 | B3:2 D4:1 F4 | E4:3 C4:1 | A3:2 F3 | E3:4 |
+"""
 KICK, SNARE, HI_HAT, CRASH, HIGH_TOM, LOW_TOM = "C2", "D2", "F#2", "C#3", "C3", "A2"
 GROOVE = f"{KICK}+{HI_HAT}:1/2 {HI_HAT} {SNARE}+{HI_HAT} {HI_HAT} "
 FILL = f"{SNARE}:1/2 {SNARE} {HIGH_TOM} {LOW_TOM} "
@@ -118,8 +124,8 @@ def band():
     chord, held = "{1}+{2}+{3}", "{1}+{2}+{3}:4"
     parts = [  # name, channel, program, pan, velocity, line
         ("Flute", 0, 73, 64, 100, TUNE),
+        ("Cello", 2, 42, 88, 70, "-:4 |" * 10 + COUNTERMELODY),
         ("Piano", 1, 0, 44, 58, accompaniment(f"{chord}:1 {chord} {chord} {chord}", held)),
-        ("Guitar", 2, 25, 88, 54, accompaniment("{1}:1/2 {3} {2} {3} {1} {3} {2} {3}", held, 10)),
         ("Strings", 3, 48, 74, 46, accompaniment(held, held, 6)),
         ("Bass", 4, 33, 64, 82, accompaniment("{0}:1.5 {0}:1/2 {0}:1.5 {0}:1/2", "{0}:4")),
         ("Drums", 9, 0, 64, 66, f"{drums} {KICK}+{CRASH}:4 |"),
