@@ -20,6 +20,7 @@ class Worker(QObject):
     progressed = Signal(int, int)
     stopped = Signal()  # finished, failed or cancelled
     failed = Signal(str)
+    abandoned = Signal()  # failed or cancelled
     _returned = Signal(object, object, object)
 
     def __init__(self, parent: QObject) -> None:
@@ -58,6 +59,7 @@ class Worker(QObject):
         if self.busy:
             self._request = None
             self.stopped.emit()
+            self.abandoned.emit()
 
     def close(self) -> None:
         self.cancel()
@@ -66,10 +68,12 @@ class Worker(QObject):
     def _deliver(self, request: object, future: Future[Any], done: Callable[[Any], object]) -> None:
         if request is not self._request:
             return
-        self.cancel()
+        self._request = None
+        self.stopped.emit()
         try:
             result = future.result()
         except ParticellaError as error:
+            self.abandoned.emit()
             self.failed.emit(str(error))
         else:
             done(result)

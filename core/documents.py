@@ -8,6 +8,8 @@ from typing import Any
 from particella.core.errors import ParticellaError
 from particella.core.files import decode_text, read_bytes
 
+PROJECT_SUFFIX = ".particella"
+
 
 def read_document(path: Path, kind: str, newest_version: int) -> tuple[dict[str, Any], str]:
     """Its values, less the version, and its text. Call it inside `concerning(path)`."""

@@ -37,6 +37,14 @@ class Layout:
     track_start_ticks: tuple[int, ...]  # all 0, except in type 2, where tracks follow one another
 
 
+@dataclass(frozen=True)
+class Reading:
+    """The choices made on opening a file."""
+
+    repeats: bool = False  # a notation file's repeats are played out
+    first_bar: int | None = None  # the first bar's number, if not the file's own
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Score:
     name: str
@@ -56,6 +64,8 @@ class Score:
     voice: Ints  # index into `voices`
     on_event: Ints  # rows of `events`; every note has both
     off_event: Ints
+
+    reading: Reading = Reading()
 
     def __post_init__(self) -> None:
         for column in NOTE_COLUMNS:

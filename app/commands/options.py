@@ -4,9 +4,14 @@ import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
-from particella.core.documents import BadSetting
+from particella.core.documents import PROJECT_SUFFIX, BadSetting
+from particella.core.errors import ParticellaError
+from particella.core.reduction.export import ExportOptions
 from particella.core.reduction.measures import MEASURES, Weights
+from particella.core.reduction.method import Method
 from particella.core.reduction.recipe import DEFAULT_PRESET, UNITS, Recipe, as_recipe, presets
+from particella.core.reduction.reduce import Reduction
+from particella.core.score import Reading
 
 SETTINGS = ("window", "hop", "unit", "weights", "polyphony")
 
@@ -50,6 +55,78 @@ def recipe_from(args: Namespace, default: Recipe | str = DEFAULT_PRESET) -> Reci
     except BadSetting as error:
         raise UsageError(error) from None
     return recipe
+
+
+def add_piece_options(parser: ArgumentParser) -> None:
+    """The recipe, and all else that decides a piece's reduction."""
+    add_recipe_options(parser)
+    group = parser.add_argument_group("piece")
+    group.add_argument("--keep", type=_percent, metavar="N", help="set the thresholds to keep about N%%")
+    for verb in ("keep", "remove"):
+        group.add_argument(
+            f"--{verb}-voice",
+            action="append",
+            default=[],
+            metavar="VOICE",
+            help=f"always {verb} a voice: drums, TRACK or TRACK:CHANNEL, counted from 0",
+        )
+    group.add_argument("--first-bar", type=int, metavar="N", help="the number of the first bar")
+    group.add_argument("--repeats", action="store_true", help="play out a notation file's repeats")
+
+
+def method_from(args: Namespace, default: Recipe | str = DEFAULT_PRESET) -> Method:
+    recipe = recipe_from(args, default)
+    try:
+        reading = Reading(args.repeats, args.first_bar)
+        return Method(recipe, reading, tuple(args.keep_voice), tuple(args.remove_voice), args.keep)
+    except BadSetting as error:
+        raise UsageError(error) from None
+
+
+def reduction_from(args: Namespace, path: Path) -> Reduction:
+    """Reduce a piece, or a project as the options change it, and pass on any warnings."""
+    if path.suffix.lower() == PROJECT_SUFFIX:
+        from particella.core.project import open_project
+
+        if args.repeats or args.first_bar is not None:
+            raise UsageError("a project has its own first bar and repeats; change them in the window.")
+        project = open_project(path)
+        if project.lost_pins:
+            raise ParticellaError(f"{path.name}: {project.warnings[0]}")
+        reduction = method_from(args, project.reduction.recipe).reduce(project.reduction.score, project.reduction)
+        warnings = project.warnings
+    else:
+        reduction, warnings = method_from(args).apply(path), ()
+    for warning in (*warnings, *reduction.score.warnings, *reduction.warnings):
+        warn(f"{path.name}: {warning}")
+    return reduction
+
+
+def add_export_options(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("export")
+    group.add_argument("--bars", type=bar_range, metavar="FIRST-LAST", help="export only these bars")
+    group.add_argument("--one-track", action="store_true", help="put all kept notes on one track")
+    group.add_argument("--sp-midi", action="store_true", help="add a Scalable Polyphony MIDI table")
+
+
+def export_options_from(args: Namespace) -> ExportOptions:
+    return ExportOptions(args.bars, args.one_track, args.sp_midi)
+
+
+def bar_range(text: str) -> tuple[int, int]:
+    from particella.core.sections import parse_bar_range
+
+    try:
+        return parse_bar_range(text)
+    except ParticellaError as error:
+        raise ArgumentTypeError(error) from None
+
+
+def _percent(text: str) -> float:
+    try:
+        return float(text.rstrip("% ")) / 100
+    except ValueError:
+        raise ArgumentTypeError(f"{text!r} is not a percentage, such as 30") from None
 
 
 def _threshold(text: str) -> tuple[str, float]:

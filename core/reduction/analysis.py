@@ -8,7 +8,7 @@ import numpy as np
 from particella.core.arrays import Floats, Ints, Mask
 from particella.core.errors import Progress, no_progress
 from particella.core.reduction.entropy import entropies
-from particella.core.reduction.measures import MELODY, Weights
+from particella.core.reduction.measures import Weights
 from particella.core.reduction.pins import Pins, analysed_notes
 from particella.core.reduction.recipe import Recipe
 from particella.core.reduction.skyline import skyline
@@ -86,7 +86,7 @@ def analyse(
             curves[name] = _curve(segments, values, weights, len(score))
 
     melody, line, bass = earlier.melody if earlier else None, None, None
-    if MELODY in recipe.thresholds or recipe.bass or recipe.polyphony:
+    if recipe.uses_melody or recipe.bass:
         from particella.core.melody.lines import bass_line, main_line
         from particella.core.melody.model import melody_probability
 

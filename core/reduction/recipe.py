@@ -11,7 +11,7 @@ from typing import Any
 from particella.core.documents import BadSetting, read_document
 from particella.core.errors import concerning
 from particella.core.files import PathLike, write_bytes
-from particella.core.reduction.measures import MEASURES, Weights
+from particella.core.reduction.measures import MEASURES, MELODY, Weights
 from particella.resources import PRESETS
 
 RECIPE_VERSION = 1
@@ -82,6 +82,11 @@ class Recipe:
             for name in self.thresholds
             if MEASURES[name].is_entropy
         }
+
+    @property
+    def uses_melody(self) -> bool:
+        """Whether the melody model runs. The polyphony limit ranks notes by it."""
+        return MELODY in self.thresholds or self.polyphony is not None
 
     @property
     def preset_name(self) -> str | None:

@@ -1,7 +1,8 @@
 """The instant half of a reduction: thresholds, then pins, then the polyphony limit."""
 
 import hashlib
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
 from typing import Any
@@ -11,11 +12,11 @@ import numpy as np
 from particella.core.arrays import Floats, Ints, Mask
 from particella.core.errors import ParticellaError
 from particella.core.files import PathLike, write_bytes
-from particella.core.formats.midi_writer import exported_events
-from particella.core.formats.stamp import encode_stamped
 from particella.core.reduction.analysis import Analysis, analyse
+from particella.core.reduction.export import WHOLE_PIECE, ExportOptions, encode_export
 from particella.core.reduction.measures import MELODY
 from particella.core.reduction.pins import Pin, Pins, no_pins
+from particella.core.reduction.provenance import fingerprint_of, settings_of
 from particella.core.reduction.recipe import DEFAULT_PRESET, Recipe, Threshold, as_recipe
 from particella.core.score import Score
 from particella.core.version import VERSION
@@ -40,6 +41,7 @@ class Reduction:
     cuts: dict[str, float]  # each threshold in its measure's own unit
     fate: Ints
     warnings: tuple[str, ...]
+    rules: Mapping[str, object] = field(default_factory=dict)  # that chose the pins or the thresholds
 
     def __repr__(self) -> str:
         return f"<Reduction of {self.score.name}: {self.summary}>"
@@ -93,18 +95,16 @@ class Reduction:
     @property
     def provenance(self) -> dict[str, Any]:
         """What an export needs to be traced and repeated. It has no date and no path."""
-        pins = {"pins_sha256": hashlib.sha256(self.pins.tobytes()).hexdigest()} if self.pins.any() else {}
-        return {
-            "version": VERSION,
-            "source_sha256": self.score.sha256,
-            "recipe": self.recipe.to_dict(),
-            **pins,
-        }
+        settings = settings_of(self.recipe, self.score.reading, self.rules)
+        found = {"version": VERSION, "source_sha256": self.score.sha256, **settings}
+        if self.pins.any():
+            found["pins_sha256"] = hashlib.sha256(self.pins.tobytes()).hexdigest()
+        return found | {"method": fingerprint_of(settings, self.recipe)}
 
-    def save(self, path: PathLike) -> tuple[str, ...]:
+    def save(self, path: PathLike, options: ExportOptions = WHOLE_PIECE) -> tuple[str, ...]:
         """Export as a MIDI file. Returns a sentence for each kind of illegal event that was mended."""
-        events, warnings = exported_events(self.reduced)
-        write_bytes(path, encode_stamped(events, self.score.layout, self.provenance), [self.score.path])
+        data, warnings = encode_export(self.reduced, self.provenance, options)
+        write_bytes(path, data, [self.score.path])
         return warnings
 
 

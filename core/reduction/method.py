@@ -1,0 +1,90 @@
+"""A way to reduce any file: what the command line asks for, and what a batch sends to its workers."""
+
+import re
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from particella.core.documents import BadSetting
+from particella.core.errors import ParticellaError, concerning
+from particella.core.formats import read
+from particella.core.reduction.analysis import analyse
+from particella.core.reduction.pins import Pin, Pins, no_pins
+from particella.core.reduction.provenance import fingerprint_of, settings_of
+from particella.core.reduction.recipe import Recipe
+from particella.core.reduction.reduce import Reduction, decide
+from particella.core.reduction.target import keep_about
+from particella.core.score import Reading, Score
+
+VOICE_NAME = re.compile(r"drums|([0-9]{1,5})(?::([0-9]{1,2}))?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Method:
+    recipe: Recipe
+    reading: Reading = Reading()
+    keep_voices: tuple[str, ...] = ()  # each "drums", "TRACK" or "TRACK:CHANNEL"
+    remove_voices: tuple[str, ...] = ()
+    keep_share: float | None = None
+
+    def __post_init__(self) -> None:
+        for name in (*self.keep_voices, *self.remove_voices):
+            if not VOICE_NAME.fullmatch(name):
+                raise BadSetting(f"{name!r} is not a voice; write drums, TRACK or TRACK:CHANNEL.")
+        if self.keep_share is not None and not 0 <= self.keep_share <= 1:
+            raise BadSetting("the share of notes to keep must be from 0 to 100%.")
+        if self.keep_share is not None and not self.recipe.thresholds:
+            raise BadSetting("keeping a share of the notes moves thresholds, and this recipe has none.")
+
+    def apply(self, path: Path) -> Reduction:
+        score = replace(read(path, **asdict(self.reading)), reading=self.reading)
+        with concerning(path.name):
+            return self.reduce(score)
+
+    def reduce(self, score: Score, earlier: Reduction | None = None) -> Reduction:
+        """An `earlier` reduction of the score lends its pins and its analysis."""
+        pins = self._pin_voices(score, earlier.pins.copy() if earlier else no_pins(score))
+        reduction = decide(analyse(score, self.recipe, pins, earlier and earlier.analysis), self.recipe, pins)
+        if self.keep_share is not None:
+            reduction = keep_about(reduction, self.keep_share)
+        return replace(reduction, rules=self._rules())
+
+    def to_dict(self) -> dict[str, Any]:
+        return settings_of(self.recipe, self.reading, self._rules())
+
+    @classmethod
+    def from_dict(cls, values: dict[str, Any]) -> "Method":
+        return cls(
+            Recipe.from_dict(values["recipe"]),
+            Reading(values.get("repeats", False), values.get("first_bar")),
+            tuple(values.get("keep_voices", ())),
+            tuple(values.get("remove_voices", ())),
+            values.get("keep_share"),
+        )
+
+    @property
+    def fingerprint(self) -> str:
+        """Equals the `method` in the provenance of each reduction that this makes."""
+        return fingerprint_of(self.to_dict(), self.recipe)
+
+    def _rules(self) -> dict[str, object]:
+        voices = {"keep_voices": self.keep_voices, "remove_voices": self.remove_voices}
+        rules: dict[str, object] = {key: list(names) for key, names in voices.items() if names}
+        if self.keep_share is not None:
+            rules |= {"keep_share": self.keep_share, "starting_recipe": self.recipe.to_dict()}
+        return rules
+
+    def _pin_voices(self, score: Score, pins: Pins) -> Pins:
+        for pin, names in ((Pin.KEPT, self.keep_voices), (Pin.REMOVED, self.remove_voices)):
+            for name in names:
+                if name.lower() == "drums":
+                    notes = score.is_drum
+                else:
+                    track, _, channel = name.partition(":")
+                    notes = (score.track == int(track)) & (score.channel == int(channel) if channel else True)
+                    if not np.any(notes):
+                        raise ParticellaError(f"there is no voice {name}; tracks and channels count from 0.")
+                pins[notes] = pin
+        return pins

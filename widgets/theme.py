@@ -1,0 +1,105 @@
+"""Colours that follow the system's light or dark palette, and the plain parts that all panels share."""
+
+from html import escape
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QPalette
+from PySide6.QtWidgets import QApplication, QLabel, QWidget
+
+from particella.core.colours import voice_colour as voice_colour_name
+
+
+def paper() -> QColor:
+    return QApplication.palette().color(QPalette.ColorGroup.Active, QPalette.ColorRole.Base)
+
+
+def ink(strength: float = 1.0) -> QColor:
+    """The text colour, thinned toward the background."""
+    return thinned(QApplication.palette().color(QPalette.ColorGroup.Active, QPalette.ColorRole.Text), strength)
+
+
+def accent(opacity: float = 1.0) -> QColor:
+    colour = QApplication.palette().color(QPalette.ColorGroup.Active, QPalette.ColorRole.Highlight)
+    colour.setAlphaF(opacity)
+    return colour
+
+
+def voice_colour(voice: int, strength: float = 1.0) -> QColor:
+    return thinned(QColor(voice_colour_name(voice)), strength)
+
+
+def thinned(colour: QColor, strength: float) -> QColor:
+    ground = paper()
+    pairs = ((colour.red(), ground.red()), (colour.green(), ground.green()), (colour.blue(), ground.blue()))
+    red, green, blue = (round(under + (over - under) * strength) for over, under in pairs)
+    return QColor(red, green, blue)
+
+
+def small_font(bold: bool = False) -> QFont:
+    font = QApplication.font()
+    font.setPointSizeF(max(font.pointSizeF() * 0.88, 7.5))
+    font.setBold(bold)
+    return font
+
+
+def plain_tip(text: str) -> str:
+    """Qt takes a tooltip for markup whenever it looks like it; this shows any text as it is."""
+    return f'<p style="white-space: pre-wrap">{escape(text)}</p>'
+
+
+def plain_label(text: str = "", wrap: bool = False) -> QLabel:
+    """A label that never reads its text as markup."""
+    label = QLabel(text)
+    label.setTextFormat(Qt.TextFormat.PlainText)
+    label.setWordWrap(wrap)
+    return label
+
+
+def heading(text: str) -> QLabel:
+    label = plain_label(text)
+    font = label.font()
+    font.setBold(True)
+    label.setFont(font)
+    return label
+
+
+def describe(widget: QWidget, name: str, tip: str) -> None:
+    """Give a control its name for screen readers and its one-line tooltip."""
+    widget.setAccessibleName(name)
+    widget.setToolTip(tip)
+
+
+class ThemedPlot(pg.GraphicsLayoutWidget):  # type: ignore[misc]
+    """A canvas for plots. Redraw anything coloured by this module on `theme_changed`."""
+
+    theme_changed = Signal()
+
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.setBackground(paper())
+
+    def add_plot(self, **options: Any) -> Any:
+        """A `PlotItem` without pyqtgraph's menus and buttons."""
+        plot = self.addPlot(enableMenu=False, **options)
+        plot.hideButtons()
+        _colour_axes(plot)
+        return plot
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange and hasattr(self, "ci"):
+            self.setBackground(paper())
+            for item in self.ci.items:
+                if isinstance(item, pg.PlotItem):
+                    _colour_axes(item)
+            self.theme_changed.emit()
+        super().changeEvent(event)
+
+
+def _colour_axes(plot: Any) -> None:
+    for side in ("left", "right", "top", "bottom"):
+        axis = plot.getAxis(side)
+        axis.setPen(ink(0.35))
+        axis.setTextPen(ink(0.75))
+        axis.setTickFont(small_font())
