@@ -1,6 +1,7 @@
 """Finding music files and reading them as scores."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from particella.core.errors import ParticellaError, concerning
@@ -9,14 +10,30 @@ from particella.core.formats.midi_reader import parse_midi
 from particella.core.score import Score
 
 MIDI_SUFFIXES = (".mid", ".midi", ".kar", ".rmi")
-SUFFIXES = MIDI_SUFFIXES
+NOTATION_SUFFIXES = (".musicxml", ".mxl", ".xml", ".krn", ".kern", ".mei")
+SUFFIXES = MIDI_SUFFIXES + NOTATION_SUFFIXES
+MAX_FIRST_BAR = 99_999
 
 
-def read(path: PathLike) -> Score:
-    """Open a music file. A `ParticellaError` names the file and the cause."""
+def read(path: PathLike, repeats: bool = False, first_bar: int | None = None) -> Score:
+    """Open a music file. A `ParticellaError` names the file and the cause.
+
+    `repeats` plays out the repeats of a notation file. `first_bar` is the number of the first bar.
+    """
     path = Path(path)
+    if first_bar is not None and first_bar not in range(MAX_FIRST_BAR + 1):
+        raise ParticellaError(f"the first bar must be a whole number from 0 to {MAX_FIRST_BAR:,}.")
+    is_notation = path.suffix.lower() in NOTATION_SUFFIXES
     with concerning(path.name or path):
-        return parse_midi(read_bytes(path), path.name, path.absolute())
+        if is_notation:
+            from particella.core.formats.notation import parse_notation
+
+            score = parse_notation(read_bytes(path), path.name, path.absolute(), repeats)
+        else:
+            score = parse_midi(read_bytes(path), path.name, path.absolute())
+    if first_bar is None:
+        return score
+    return replace(score, bars=score.bars.renumbered(int(first_bar), count_on=not (is_notation and repeats)))
 
 
 def find_pieces(source: PathLike, skip: Path | None = None) -> dict[str, Path]:
