@@ -1,0 +1,90 @@
+"""The commands `notes` and `windows`."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
+from pathlib import Path
+from typing import TextIO
+
+from particella.app.commands.options import UsageError, add_piece_options, method_from, reduction_from, warn
+from particella.app.commands.workers import add_worker_options, pool_from, progress_line
+from particella.core.errors import ParticellaError, concerning
+from particella.core.formats import find_pieces
+from particella.core.reduction.method import Method
+from particella.core.reduction.recipe import Recipe
+from particella.core.reduction.reduce import Reduction
+from particella.core.reports import tables
+from particella.core.reports.csv_text import csv_file, write_csv
+
+Header = Callable[[Recipe], tuple[str, ...]]
+Lines = Callable[[Reduction, str], Iterator[str]]
+
+
+def notes_options(parser: ArgumentParser) -> None:
+    parser.add_argument("input", type=Path, metavar="INPUT", help="a file, or a folder searched in depth")
+    parser.add_argument("-o", "--output", type=Path, metavar="OUT.csv", help="save the table as a file")
+    add_piece_options(parser)
+    add_worker_options(parser)
+
+
+windows_options = notes_options
+
+
+def notes_command(args: Namespace) -> int:
+    return _tabulate(args, tables.note_header, tables.note_lines)
+
+
+def windows_command(args: Namespace) -> int:
+    if not method_from(args).recipe.entropy_measures:
+        raise UsageError(tables.NO_WINDOWS)
+    return _tabulate(args, tables.window_header, tables.window_lines)
+
+
+def _tabulate(args: Namespace, header: Header, lines: Lines) -> int:
+    if args.input.is_dir():
+        return _tabulate_folder(args, header, lines)
+    reduction = reduction_from(args, args.input)
+    with concerning(args.input.name):
+        rows = lines(reduction, reduction.score.name)
+    with _output(args, args.input, reduction.score.path) as stream:
+        write_csv(stream, header(reduction.recipe), ())
+        stream.writelines(rows)
+    return 0
+
+
+def _tabulate_folder(args: Namespace, header: Header, lines: Lines) -> int:
+    method, status = method_from(args), 0
+    pieces = {name: path.absolute() for name, path in find_pieces(args.input).items()}
+    with (
+        pool_from(args) as pool,
+        _output(args, *pieces.values()) as stream,
+        progress_line("Files") as progress,
+    ):
+        write_csv(stream, header(method.recipe), ())
+        work = partial(_rows_of, method, lines)
+        for outcome in pool.map(work, list(pieces.items()), progress, name=lambda piece: piece[0]):
+            if isinstance(outcome, ParticellaError):
+                warn(outcome)
+                status = 1
+                continue
+            rows, warnings = outcome
+            for warning in warnings:
+                warn(warning)
+            stream.write(rows)
+    return status
+
+
+def _rows_of(method: Method, lines: Lines, piece: tuple[str, Path]) -> tuple[str, list[str]]:
+    name, path = piece
+    try:
+        reduction = method.apply(path)
+        rows = "".join(lines(reduction, name))
+    except ParticellaError as error:
+        raise ParticellaError(f"{name}: {str(error).removeprefix(f'{path.name}: ')}") from None
+    return rows, [f"{name}: {warning}" for warning in (*reduction.score.warnings, *reduction.warnings)]
+
+
+def _output(args: Namespace, *inputs: Path | None) -> AbstractContextManager[TextIO]:
+    return csv_file(args.output, (*inputs, args.recipe)) if args.output else nullcontext(sys.stdout)

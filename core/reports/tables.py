@@ -1,0 +1,122 @@
+"""A reduction as tables: a row for each note, or for each window of each voice.
+
+Tracks and channels count from 0, times are in seconds and entropies in bits. Rows come a block at a
+time, so that memory does not grow with the table.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from particella.core.arrays import Floats
+from particella.core.errors import ParticellaError, Progress, no_progress
+from particella.core.files import PathLike
+from particella.core.reduction.analysis import DECIMALS
+from particella.core.reduction.recipe import Recipe
+from particella.core.reduction.reduce import Fate, Reduction
+from particella.core.reduction.windows import window_seconds
+from particella.core.reports.csv_text import Column, cell, column_lines, csv_file, write_csv
+
+NOTE_COLUMNS = ("file", "track", "channel", "pitch", "onset_tick", "onset", "duration", "fate", "bar", "beat")
+WINDOW_COLUMNS = ("file", "track", "channel", "start", "end", "bar", "beat", "notes", "H_C", "H_D", "H_CD")
+MAX_WINDOW_ROWS = 10_000_000
+BLOCK_ROWS = 32_768
+TIME_DECIMALS, BEAT_DECIMALS = 6, 4
+NO_WINDOWS = "windows belong to entropy measures, and this recipe has none."
+
+
+def save_notes(reduction: Reduction, path: PathLike, progress: Progress = no_progress) -> None:
+    """Write a CSV file with every note, its fate and its value under each measure."""
+    with csv_file(path, [reduction.score.path]) as stream:
+        write_csv(stream, note_header(reduction.recipe), ())
+        stream.writelines(note_lines(reduction, reduction.score.name, progress))
+
+
+def save_windows(reduction: Reduction, path: PathLike, progress: Progress = no_progress) -> None:
+    """Write a CSV file with the entropies of every window that holds a note."""
+    lines = window_lines(reduction, reduction.score.name, progress)
+    with csv_file(path, [reduction.score.path]) as stream:
+        write_csv(stream, window_header(reduction.recipe), ())
+        stream.writelines(lines)
+
+
+def note_header(recipe: Recipe) -> tuple[str, ...]:
+    return *NOTE_COLUMNS, *map(_measure_column, recipe.thresholds)
+
+
+def window_header(recipe: Recipe) -> tuple[str, ...]:
+    return *WINDOW_COLUMNS, *map(_measure_column, recipe.entropy_measures)
+
+
+def note_lines(reduction: Reduction, name: str, progress: Progress = no_progress) -> Iterator[str]:
+    score = reduction.score
+    for first in range(0, len(score), BLOCK_ROWS):
+        progress(first, len(score))
+        block = slice(first, first + BLOCK_ROWS)
+        ticks, onset = score.onset_ticks[block], score.onset_seconds[block]
+        bar, beat = score.bars.locate(ticks)
+        yield column_lines(
+            [
+                (np.zeros_like(ticks), lambda _: cell(name)),
+                *((column, str) for column in (score.track[block], score.channel[block], score.pitch[block])),
+                (ticks, str),
+                _rounded(onset),
+                _rounded(score.end_seconds[block] - onset),
+                (reduction.fate[block], lambda fate: Fate(fate).name.lower()),
+                (bar, str),
+                _rounded(beat, BEAT_DECIMALS),
+                *((reduction.values(measure)[block], _value) for measure in reduction.recipe.thresholds),
+            ]
+        )
+
+
+def window_lines(reduction: Reduction, name: str, progress: Progress = no_progress) -> Iterator[str]:
+    """A table that is too long is refused by this call, before any row is made."""
+    score, analysis = reduction.score, reduction.analysis
+    segments, entropies = analysis.segments, analysis.entropies
+    if segments is None or entropies is None:
+        raise ParticellaError(NO_WINDOWS)
+    row_count, stop_row = int(segments.repeats.sum()), np.cumsum(segments.repeats)
+    if row_count > MAX_WINDOW_ROWS:
+        raise ParticellaError(
+            f"the table would have {row_count:,} rows, and the limit is {MAX_WINDOW_ROWS:,}; raise the hop."
+        )
+
+    def block(first: int) -> str:
+        progress(first, row_count)
+        rows = np.arange(first, min(first + BLOCK_ROWS, row_count))
+        segment = np.searchsorted(stop_row, rows, "right")
+        window = segments.first_window[segment] + segments.repeats[segment] - (stop_row[segment] - rows)
+        start, end = window_seconds(score, reduction.recipe, window)
+        bar, beat = score.bars.locate(score.timeline.ticks(start).round(3))  # or a bar line may be missed
+        voice = segments.voice[segment]
+        return column_lines(
+            [
+                (np.zeros_like(rows), lambda _: cell(name)),
+                (voice, lambda index: str(score.voices[index].track)),
+                (voice, lambda index: str(score.voices[index].channel)),
+                _rounded(start),
+                _rounded(end),
+                (bar, str),
+                _rounded(beat, BEAT_DECIMALS),
+                (segments.stop_note[segment] - segments.first_note[segment], str),
+                *((bits.round(DECIMALS) + 0.0, _value) for bits in entropies[segment].T),
+                *((curve.of_segment[segment], _value) for curve in analysis.curves.values()),
+            ]
+        )
+
+    return map(block, range(0, row_count, BLOCK_ROWS))
+
+
+def _measure_column(measure: str) -> str:
+    """The note's own pitch already has that name."""
+    return f"{measure}_entropy" if measure in NOTE_COLUMNS else measure
+
+
+def _rounded(values: Floats, decimals: int = TIME_DECIMALS) -> Column:
+    return values.round(decimals), lambda value: f"{value:.{decimals}f}".rstrip("0").rstrip(".")
+
+
+def _value(value: float) -> str:
+    """Every decimal that a threshold compares."""
+    return f"{value:.{DECIMALS}f}" if value == value else ""
