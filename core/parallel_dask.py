@@ -1,6 +1,7 @@
 """A pool whose workers belong to a Dask scheduler."""
 
 from concurrent.futures import CancelledError, Executor, Future
+from importlib import metadata
 from typing import Any
 
 from particella.core.errors import ParticellaError
@@ -9,8 +10,6 @@ from particella.core.version import VERSION
 
 CONNECT_SECONDS = 10
 FIRST_WORKER_SECONDS = 30
-# An expression, since a worker without Particella could not even load a function of ours.
-VERSION_THERE = "__import__('importlib').import_module('particella.core.version').VERSION"
 
 
 class DaskPool(Pool):
@@ -45,7 +44,8 @@ class DaskPool(Pool):
             self._client.wait_for_workers(1, timeout=FIRST_WORKER_SECONDS)
         except TimeoutError:
             raise ParticellaError(f"the scheduler at {self._address} has no workers.") from None
-        for worker, version in self._client.run(eval, VERSION_THERE, on_error="return").items():
+        versions = self._client.run(metadata.version, "particella", on_error="return")
+        for worker, version in versions.items():
             if version != VERSION and not isinstance(version, OSError):  # OSError: it has just left
                 found = f"version {version}" if isinstance(version, str) else "none"
                 raise ParticellaError(f"the worker at {worker} needs Particella {VERSION}, and has {found}.")

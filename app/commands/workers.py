@@ -3,19 +3,21 @@
 import sys
 import time
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING
 
+from particella.app.commands.options import warn
 from particella.core.errors import Progress, no_progress
 
 if TYPE_CHECKING:
+    from particella.core.batch_report import FileReport
     from particella.core.parallel import Pool
 
 MAX_JOBS = 1024
 QUIET_SECONDS = 0.5  # shorter work shows nothing
 SECONDS_BETWEEN_LINES = 0.2
-BAR_WIDTH = 24
+BAR_WIDTH, LINE_WIDTH = 24, 66
 
 
 def add_worker_options(parser: ArgumentParser) -> None:
@@ -41,10 +43,17 @@ def progress_line(label: str) -> Iterator[Progress]:
     start = time.monotonic()
     due, width = start + QUIET_SECONDS, 0
 
+    def wipe() -> None:
+        nonlocal width
+        print(" " * width, end="\r", file=sys.stderr, flush=True)
+        width = 0
+
     def show(done: int, total: int) -> None:
         nonlocal due, width
         now = time.monotonic()
-        if now < due or not total:
+        if done == total:
+            return wipe()
+        if now < due:
             return
         bar = "#" * (BAR_WIDTH * done // total)
         left = f", {clock_time((now - start) * (total - done) / done + 1)} left" if done else ""
@@ -55,8 +64,15 @@ def progress_line(label: str) -> Iterator[Progress]:
     try:
         yield show
     finally:
-        if width:
-            print(" " * width, end="\r", file=sys.stderr, flush=True)
+        wipe()
+
+
+def announced(reports: "Iterable[FileReport]") -> "Iterator[FileReport]":
+    """Pass the reports on, and name each file that has a message."""
+    for report in reports:
+        if report.message:
+            warn(f"{report.name}: {report.message}".ljust(LINE_WIDTH * sys.stderr.isatty()))
+        yield report
 
 
 def _jobs(text: str) -> int:

@@ -1,0 +1,72 @@
+"""`reduce`: a file to a file, or a folder to a folder."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from particella.app.commands.options import (
+    UsageError,
+    add_export_options,
+    add_piece_options,
+    export_options_from,
+    method_from,
+    reduction_from,
+    warn,
+)
+from particella.app.commands.workers import add_worker_options, announced, pool_from, progress_line
+from particella.core.documents import PROJECT_SUFFIX
+from particella.core.errors import ParticellaError
+from particella.core.files import same_file
+
+
+def reduce_options(parser: ArgumentParser) -> None:
+    parser.add_argument("input", type=Path, metavar="INPUT", help="a piece, a project or a folder")
+    parser.add_argument("-o", "--output", type=Path, required=True, help="a MIDI file, or a folder")
+    add_piece_options(parser)
+    add_export_options(parser)
+    add_worker_options(parser)
+    parser.add_argument(
+        "--report", type=Path, metavar="FILE", help="save a folder's CSV report, not print it"
+    )
+    parser.add_argument(
+        "--overwrite",
+        action="store_true",
+        help="in a folder, also replace files that are not unchanged exports",
+    )
+
+
+def reduce_command(args: Namespace) -> int:
+    is_piece = args.input.is_file() and args.input.suffix.lower() != PROJECT_SUFFIX
+    if args.input.is_dir() or (is_piece and args.output.is_dir()):
+        return _reduce_folder(args)
+    if args.report:
+        raise UsageError("--report applies to a folder; for one piece the shares are printed.")
+    if same_file(args.input, args.output):
+        raise ParticellaError(f"{args.output}: the output would overwrite the input; choose another name.")
+    reduction = reduction_from(args, args.input)
+    for warning in reduction.save(args.output, export_options_from(args)):
+        warn(f"{args.input.name}: {warning}")
+    print(f"{args.input.name}: {reduction.summary}")
+    return 0
+
+
+def _reduce_folder(args: Namespace) -> int:
+    from particella.core.batch import reduce_each
+    from particella.core.batch_report import REPORT_HEADER, Status, Tally, report_rows
+    from particella.core.formats import SUFFIXES
+    from particella.core.reports.csv_text import save_csv, write_csv
+
+    if args.report and args.report.suffix.lower() in SUFFIXES:
+        raise UsageError("the report is a CSV file, and this name could overwrite a piece.")
+    method, options, tally = method_from(args), export_options_from(args), Tally()
+    with pool_from(args) as pool, progress_line("Reducing") as progress:
+        reports = reduce_each(args.input, args.output, method, pool, progress, options, args.overwrite)
+        rows = report_rows(announced(reports), tally)
+        if args.report:
+            save_csv(args.report, REPORT_HEADER, rows, [args.recipe])
+        else:  # on a terminal, rows would run through the progress line
+            write_csv(sys.stdout, REPORT_HEADER, list(rows) if sys.stdout.isatty() else rows)
+    if tally.statuses[Status.LEFT_ALONE]:
+        warn("--overwrite replaces the files that were left alone.")
+    print(tally, file=sys.stdout if args.report else sys.stderr)
+    return int(tally.problems > 0)
