@@ -74,13 +74,14 @@ class Tally:
     def means(self) -> tuple[float, ...]:
         return tuple(total / self._measured for total in self._sums) if self._measured else ()
 
-    def __str__(self) -> str:
+    @property
+    def outcomes(self) -> str:
         parts = ", ".join(f"{self.statuses[status]:,} {status}" for status in Status if self.statuses[status])
-        total = self.statuses.total()
+        return f"{self.statuses.total():,} file{'s' * (self.statuses.total() != 1)}: {parts}"
+
+    def __str__(self) -> str:
         means = " On average the skyline removed {:.1%} and the thresholds {:.1%} of the rest."
-        return f"{total:,} file{'s' * (total != 1)}: {parts}." + (
-            means.format(*self.means) if self.means else ""
-        )
+        return f"{self.outcomes}.{means.format(*self.means) if self.means else ''}"
 
 
 def report_rows(reports: Iterable[FileReport], tally: Tally | None = None) -> Iterator[tuple[object, ...]]:

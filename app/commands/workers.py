@@ -3,7 +3,7 @@
 import sys
 import time
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING
 
@@ -22,7 +22,9 @@ BAR_WIDTH, LINE_WIDTH = 24, 66
 
 def add_worker_options(parser: ArgumentParser) -> None:
     place = parser.add_argument_group("many files").add_mutually_exclusive_group()
-    place.add_argument("--jobs", type=_jobs, metavar="N", help="processes to use (default: one a core)")
+    place.add_argument(
+        "--jobs", type=whole_number(MAX_JOBS), metavar="N", help="processes to use (default: one a core)"
+    )
     place.add_argument("--scheduler", metavar="ADDRESS", help="use the workers of this Dask scheduler")
 
 
@@ -75,7 +77,10 @@ def announced(reports: "Iterable[FileReport]") -> "Iterator[FileReport]":
         yield report
 
 
-def _jobs(text: str) -> int:
-    if not text.isdecimal() or not 1 <= int(text) <= MAX_JOBS:
-        raise ArgumentTypeError(f"{text!r} is not a whole number from 1 to {MAX_JOBS}")
-    return int(text)
+def whole_number(highest: int, lowest: int = 1) -> Callable[[str], int]:
+    def number(text: str) -> int:
+        if not text.isdecimal() or not lowest <= int(text) <= highest:
+            raise ArgumentTypeError(f"{text!r} is not a whole number from {lowest} to {highest:,}")
+        return int(text)
+
+    return number

@@ -1,0 +1,164 @@
+"""`index`, `search` and `experiment`."""
+
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from pathlib import Path
+
+from particella.app.commands.options import UsageError, add_piece_options, method_from, warn
+from particella.app.commands.workers import (
+    add_worker_options,
+    announced,
+    pool_from,
+    progress_line,
+    whole_number,
+)
+from particella.core.errors import ParticellaError, concerning
+from particella.core.formats import SUFFIXES, find_pieces, read
+from particella.core.reduction.method import Method
+from particella.core.reduction.recipe import Recipe, as_recipe, presets
+from particella.core.reports.csv_text import write_csv
+from particella.core.search.index import DEFAULT_MATCHES, Index
+from particella.core.search.matches import MATCH_HEADER, MAX_MATCHES
+from particella.core.search.query import EXAMPLE, MAX_NOTES, Query, parse_query, query_of_score
+
+MAX_QUERIES = 100_000
+
+
+def index_options(parser: ArgumentParser) -> None:
+    parser.epilog = (
+        "With no recipe, an index keeps the one that it has, and a new index uses the preset melody."
+    )
+    parser.add_argument("folder", type=Path, metavar="FOLDER", help="the pieces, at any depth")
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="INDEX", help="the index file")
+    add_piece_options(parser)
+    add_worker_options(parser)
+
+
+def index_command(args: Namespace) -> int:
+    from particella.core.batch_report import Tally
+    from particella.core.search.update import IndexUpdate
+
+    update = IndexUpdate(args.folder, args.output)
+    if update.was_damaged:
+        warn(f"{args.output.name}: the index is damaged, and is being rebuilt.")
+    method = method_from(args, update.method.recipe)
+    if not (args.preset or args.recipe) and method == Method(update.method.recipe):
+        method = update.method
+    with pool_from(args) as pool, progress_line("Indexing") as progress:
+        tally = Tally(announced(update.run(method, pool, progress)))
+    gone = f", {len(update.removed):,} removed" if update.removed else ""
+    print(f"{tally.outcomes}{gone}. The index holds {Index.load(args.output).note_count:,} notes.")
+    return int(tally.problems > 0)
+
+
+def search_options(parser: ArgumentParser) -> None:
+    parser.add_argument("index", type=Path, metavar="INDEX", help="a file made by the command index")
+    parser.add_argument(
+        "query",
+        nargs="+",
+        metavar="QUERY",
+        help=f'a MIDI file, a folder of them, or notes such as "{EXAMPLE}"',
+    )
+    parser.add_argument(
+        "--top",
+        type=whole_number(MAX_MATCHES),
+        default=DEFAULT_MATCHES,
+        metavar="N",
+        help="files to list for each query (default: %(default)s)",
+    )
+
+
+def search_command(args: Namespace) -> int:
+    text = " ".join(args.query)
+    status = 0
+    queries: dict[str, Query] = {}
+    if os.path.exists(text) or text.lower().endswith(SUFFIXES):  # noqa: PTH110 (Path raises on long text)
+        for name, path in find_pieces(text).items():
+            try:
+                queries[name] = _query_in(name, path)
+            except ParticellaError as error:
+                warn(error)
+                status = 1
+    else:
+        try:
+            queries[text] = parse_query(text)
+            queries[text].check_length()
+        except ParticellaError as error:
+            raise UsageError(error) from None
+    if queries:
+        index = Index.load(args.index)
+        if index.is_outdated:
+            warn(f"{args.index.name}: another release made this index; index the folder again to renew it.")
+        rows = (
+            (name, rank, *match.row())
+            for name, query in queries.items()
+            for rank, match in enumerate(index.search(query, args.top), 1)
+        )
+        write_csv(sys.stdout, ("query", "rank", *MATCH_HEADER), rows)
+    return status
+
+
+def experiment_options(parser: ArgumentParser) -> None:
+    parser.epilog = "Queries are cut from the melodies in the folder's labels.csv, or else from main lines."
+    parser.add_argument("folder", type=Path, metavar="FOLDER", help="the pieces, at any depth")
+    parser.add_argument(
+        "--preset",
+        action="append",
+        default=[],
+        choices=presets(),
+        metavar="NAME",
+        help="repeatable (default: all)",
+    )
+    parser.add_argument("--recipe", action="append", default=[], type=Path, metavar="FILE", help="repeatable")
+    parser.add_argument(
+        "--queries",
+        type=whole_number(MAX_QUERIES),
+        default=100,
+        metavar="N",
+        help="of each length (default: 100)",
+    )
+    parser.add_argument(
+        "--seed", type=whole_number(2**31, 0), default=0, metavar="N", help="for another set of queries"
+    )
+    add_worker_options(parser)
+
+
+def experiment_command(args: Namespace) -> int:
+    from particella.core.search.experiment import QUERY_LENGTHS, Experiment, outcome_of
+
+    recipes = {name: as_recipe(name) for name in args.preset or ([] if args.recipe else presets())}
+    recipes |= {str(path): Recipe.load(path) for path in args.recipe}
+    with pool_from(args) as pool:
+        experiment = Experiment(args.folder, pool)
+        if not experiment.labels:
+            warn("with no labels.csv the queries come from main lines, which favours the melody presets.")
+        with progress_line("Making queries") as progress:
+            trials = experiment.trials(args.queries, seed=args.seed, progress=progress)
+
+        def rows() -> Iterator[tuple[object, ...]]:
+            for name, recipe in recipes.items():
+                with progress_line(f"Indexing {name}") as progress:
+                    index = experiment.index(Method(recipe), progress)
+                with progress_line(f"Searching {name}") as progress:
+                    *sizes, ranks, seconds = outcome_of(index, trials, progress)
+                scores = sum(ranks.values()) / len(ranks), *ranks.values()
+                yield name, len(index), *sizes, *(f"{score:.3f}" for score in scores), f"{1000 * seconds:.1f}"
+
+        sizes = "recipe", "files", "kept_notes", "index_notes", "index_bytes"
+        write_csv(
+            sys.stdout, (*sizes, "mrr", *(f"mrr_{length}" for length in QUERY_LENGTHS), "query_ms"), rows()
+        )
+    for report in experiment.failures.values():
+        warn(f"{report.name}: {report.message}")
+    return int(bool(experiment.failures))
+
+
+def _query_in(name: str, path: Path) -> Query:
+    query = query_of_score(read(path))
+    if len(query) > MAX_NOTES:
+        warn(f"{name}: the query is the first {MAX_NOTES} of its {len(query):,} notes.")
+    with concerning(name):
+        query.opening().check_length()
+    return query.opening()

@@ -1,0 +1,136 @@
+"""The fine pass: how likely is it that someone who meant this passage produced the query?
+
+Costs are negative natural logarithms of chances, less those of a faultless rendering. A first
+alignment by intervals finds each passage's key and tempo, and a second judges the notes against them.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from particella.core.arrays import Floats, Ints
+from particella.core.search.lines import BREAK, GAP_OF_ONE_SECOND, STEPS_PER_DOUBLING
+from particella.core.search.query import Query
+
+SPARE_NOTES = 4  # a passage is this much longer than the query
+PITCH_COSTS = np.full(512, 7.0, dtype=np.float32)  # by semitones off
+PITCH_COSTS[[0, 1, 2, 12]] = 0, 2.4, 5.5, 5.0
+INTERVAL_COSTS = np.full(512, 6.0, dtype=np.float32)
+INTERVAL_COSTS[:3] = 0, 1.3, 3.0
+TIMING_SPREAD = 0.17  # of the logarithm of a gap
+ROUGH_TIMING_SPREAD = 0.3  # while the tempo is only guessed
+WORST_TIMING_COST = 6.0
+UNKNOWN_RHYTHM_WEIGHT = 0.02  # enough to break ties
+DROPPED_COST, REPEATED_COST, STRAY_COST = 3.2, 3.2, 6.5
+HURRIED_COST = 0.7  # more, when a dropped or added note also shifts all that follow
+UNMATCHED_COST = 4.5  # each query note before or after the passage
+MOVES = ((1, 1), (1, 2), (2, 1), (1, 3), (3, 1), (2, 2))  # notes passed in the query and in the passage
+
+
+@dataclass(frozen=True, eq=False)
+class Alignments:
+    """A column for each passage."""
+
+    cost: Floats
+    partner: Ints  # for each query note, its note in the index, or -1
+    key: Ints  # semitones from the passage up to the query
+
+
+def align(query: Query, pitch: Ints, gap: Ints, ends: Ints) -> Alignments:
+    """Align the query with the passages that end near each of the notes `ends`."""
+    notes = ends + np.arange(2 - len(query) - SPARE_NOTES, 2)[:, None]
+    inside = notes.clip(0, len(pitch) - 1)
+    found, steps = pitch[inside].astype(np.int16), gap[inside].astype(np.float32)
+    gaps = np.exp2((steps - GAP_OF_ONE_SECOND) / STEPS_PER_DOUBLING)
+    gaps[(steps == BREAK) | (notes != inside)] = np.inf
+    sung = query.pitch.astype(np.int16)
+    sung_gaps = np.diff(query.onsets, prepend=-np.inf).astype(np.float32)
+    aligner = _Aligner(sung, sung_gaps, found, gaps, 1 if query.has_rhythm else UNKNOWN_RHYTHM_WEIGHT)
+
+    slower = np.log(sung_gaps[1:, None]) - np.log(gaps[SPARE_NOTES:-1])
+    _, partner = aligner.run(_robust_mean(slower, np.isfinite(slower), 1.0), None)
+    key, tempo = aligner.key_and_tempo(partner)
+    cost, partner = aligner.run(tempo, key)
+    return Alignments(cost, np.where(partner < 0, -1, notes[0] + partner), key)
+
+
+class _Aligner:
+    """Arrays have a row for each note and a column for each passage."""
+
+    def __init__(
+        self, sung: Ints, sung_gaps: Floats, found: Ints, gaps: Floats, rhythm_weight: float
+    ) -> None:
+        self.sung, self.found, self.rhythm_weight = sung, found, rhythm_weight
+        self.sung_spans, self.spans = _log_spans(sung_gaps), _log_spans(gaps)
+        self.columns = np.arange(found.shape[1])
+
+    def run(self, tempo: Floats, key: Ints | None) -> tuple[Floats, Ints]:
+        """The least cost of each passage, and the partners that give it."""
+        count = len(self.sung)
+        scale = np.float32(0.5 / (ROUGH_TIMING_SPREAD if key is None else TIMING_SPREAD) ** 2)
+        spans = {passed: span + tempo for passed, span in self.spans.items()}
+        barred = {passed: np.where(np.isfinite(span), np.float32(0), span) for passed, span in spans.items()}
+        best = np.empty((count, *self.found.shape), dtype=np.float32)
+        came_by = np.zeros(best.shape, dtype=np.int8)  # a place in MOVES, from 1; 0 starts the alignment
+        for note in range(count):
+            best[note] = note * UNMATCHED_COST
+            for move, (sung_passed, passed) in enumerate(MOVES[: 3 if key is None else None], 1):
+                start = note - sung_passed
+                if start < 0:
+                    continue
+                timing = scale * (spans[passed][passed:] - self.sung_spans[sung_passed][note]) ** 2
+                if sung_passed + passed == 3:
+                    hurried = scale * (spans[1][1:][: len(timing)] - self.sung_spans[1][start + 1]) ** 2
+                    np.minimum(timing, hurried + HURRIED_COST, out=timing)
+                cost = timing.clip(max=WORST_TIMING_COST) * self.rhythm_weight + best[start, :-passed]
+                cost += barred[passed][passed:] + self._edit_cost(start, note, passed)
+                if key is None:
+                    leap = self.found[passed:] - self.found[:-passed]
+                    cost += INTERVAL_COSTS.take(np.abs(leap - (self.sung[note] - self.sung[start])))
+                np.putmask(came_by[note, passed:], cost < best[note, passed:], move)
+                np.minimum(best[note, passed:], cost, out=best[note, passed:])
+            if key is not None:
+                best[note] += PITCH_COSTS.take(np.abs(self.found + (key - self.sung[note])))
+        best += UNMATCHED_COST * np.arange(count, dtype=np.float32)[::-1, None, None]
+        totals = best.reshape(-1, len(self.columns))
+        last = totals.argmin(axis=0)
+        return totals[last, self.columns], self._trace(came_by, *np.divmod(last, len(self.found)))
+
+    def key_and_tempo(self, partner: Ints) -> tuple[Ints, Floats]:
+        paired = partner >= 0
+        offsets = self.sung[:, None] - self.found[partner, self.columns]
+        disagreement = (PITCH_COSTS.take(np.abs(offsets[:, None] - offsets)) * paired).sum(axis=1)
+        key = offsets[np.where(paired, disagreement, np.inf).argmin(axis=0), self.columns]
+        slower = self.sung_spans[1][1:, None] - self.spans[1][partner[1:], self.columns]
+        return key, _robust_mean(slower, paired[:-1] & (np.diff(partner, axis=0) == 1), 2.5 * TIMING_SPREAD)
+
+    def _edit_cost(self, start: int, note: int, passed: int) -> float:
+        """An added note is likelier if it repeats the pitch before it."""
+        repeats = int(np.count_nonzero(np.abs(np.diff(self.sung[start:note])) <= 1))
+        return (
+            (passed - 1) * DROPPED_COST + repeats * REPEATED_COST + (note - start - 1 - repeats) * STRAY_COST
+        )
+
+    def _trace(self, came_by: Ints, note: Ints, place: Ints) -> Ints:
+        partner = np.full((len(self.sung), len(self.columns)), -1)
+        back = np.array([(0, 0), *MOVES])
+        for _ in range(len(self.sung)):
+            partner[note, self.columns] = place
+            move = back[came_by[note, place, self.columns]]
+            note, place = note - move[:, 0], place - move[:, 1]
+        return partner
+
+
+def _log_spans(gaps: Floats) -> dict[int, Floats]:
+    """The logarithm of the time to each note from the first, second and third before it."""
+    two = gaps + np.roll(gaps, 1, axis=0)
+    return {1: np.log(gaps), 2: np.log(two), 3: np.log(two + np.roll(gaps, 2, axis=0))}
+
+
+def _robust_mean(values: Floats, counted: np.ndarray, reach: float) -> Floats:
+    """Each column's mean over the counted values within `reach` of their median."""
+    ordered = np.sort(np.where(counted, values, np.inf), axis=0)
+    middle = ordered[(counted.sum(axis=0) - 1).clip(0) // 2, np.arange(values.shape[1])]
+    near = counted & (np.abs(values - np.nan_to_num(middle, posinf=0)) <= reach)
+    mean: Floats = np.where(near, values, 0).sum(axis=0) / near.sum(axis=0, dtype=np.float32).clip(1)
+    return mean

@@ -1,0 +1,127 @@
+"""The tune to look for: typed, or taken from notes. Neither its key nor its tempo matters."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from particella.core.arrays import Floats, Ints
+from particella.core.errors import ParticellaError
+from particella.core.names import pitch_name
+from particella.core.score import Score
+
+MIN_NOTES, MAX_NOTES = 5, 25
+MAX_CHARACTERS = 1000
+SHORTEST, LONGEST = 0.001, 10_000
+MIDDLE_C = 60
+CHORD_SECONDS = 0.03  # notes that start closer than this are struck together
+EXAMPLE = "G4 G4 G4 Eb4:4 F4 F4 F4 D4:4"
+
+LETTERS = {"c": 0, "d": 2, "e": 4, "f": 5, "g": 7, "a": 9, "b": 11}
+ACCIDENTALS = {"#": 1, "♯": 1, "x": 2, "𝄪": 2, "b": -1, "♭": -1, "𝄫": -2, "♮": 0}
+# A comma between digits is a decimal mark; any other parts two notes, as do bar lines and semicolons.
+WORD = re.compile(r"(?:[^\s,;|\"'“”‘’\ufeff\u200b]|(?<=[0-9]),(?=[0-9]))+")
+NOTE = re.compile(rf"([a-g])([{''.join(ACCIDENTALS)}]{{0,2}})(-1|[0-9])?")
+LENGTH = re.compile(r"([0-9]*[.,]?[0-9]+)(?:/([0-9]+))?")
+
+
+class MistypedQuery(ParticellaError):
+    """Knows which characters are at fault, so that the window can select them."""
+
+    def __init__(self, message: str, span: tuple[int, int] = (0, 0)) -> None:
+        super().__init__(message)
+        self.span = span
+
+
+@dataclass(frozen=True, eq=False)
+class Query:
+    pitch: Ints
+    onsets: Floats  # rising, in any unit
+    has_rhythm: bool = True
+
+    def __len__(self) -> int:
+        return len(self.pitch)
+
+    def check_length(self) -> None:
+        if not MIN_NOTES <= len(self) <= MAX_NOTES:
+            raise ParticellaError(
+                f"a query needs {MIN_NOTES} to {MAX_NOTES} notes, and this has {len(self)}."
+            )
+
+    def opening(self) -> "Query":
+        """As many of its notes as a search takes."""
+        return Query(self.pitch[:MAX_NOTES], self.onsets[:MAX_NOTES], self.has_rhythm)
+
+    def __str__(self) -> str:
+        """As it would be typed, with the middle note value as the unit."""
+        words = [pitch_name(pitch) for pitch in self.pitch.tolist()]
+        if self.has_rhythm and len(self) > 1:
+            gaps = np.diff(self.onsets)
+            lengths = np.clip(gaps / np.sort(gaps)[len(gaps) // 2], 0.01, LONGEST)
+            for place, length in enumerate(lengths.round(2).tolist()):
+                if length != 1 or place == 0:  # one stated length shows that the rhythm is meant
+                    words[place] += f":{length:g}"
+        return " ".join(words)
+
+
+def parse_query(text: str) -> Query:
+    """Notes such as `G4 G4 G4 Eb4:4`. If no length is given at all, the rhythm counts as unknown."""
+    if len(text) > MAX_CHARACTERS:
+        raise MistypedQuery(f"a query is {MAX_NOTES} notes at most, and this is {len(text):,} characters.")
+    pitches: list[int] = []
+    onsets: list[float] = []
+    now, has_rhythm = 0.0, False
+    for number, word in enumerate(WORD.finditer(text), 1):
+        name, colon, length = unicodedata.normalize("NFKC", word[0]).lower().replace("⁄", "/").partition(":")
+        try:
+            if name != "r":
+                pitches.append(_pitch(name, pitches[-1] if pitches else None))
+                onsets.append(now)
+            now += _length(length) if colon else 1
+        except ParticellaError as error:
+            raise MistypedQuery(f"note {number}, {word[0][:20]!r}, {error}", word.span()) from None
+        has_rhythm |= bool(colon) or name == "r"
+    return Query(np.array(pitches, dtype=np.int64), np.array(onsets), has_rhythm)
+
+
+def query_of_notes(pitch: ArrayLike, onset_seconds: ArrayLike) -> Query:
+    """Played or sung notes, in time order. Of a chord, the highest counts."""
+    onsets = np.asarray(onset_seconds, dtype=float)
+    chords = np.flatnonzero(np.diff(onsets, prepend=-np.inf) >= CHORD_SECONDS)
+    return Query(np.maximum.reduceat(np.asarray(pitch, dtype=np.int64), chords), onsets[chords])
+
+
+def query_of_score(score: Score) -> Query:
+    """The top line of its pitched notes."""
+    from particella.core.search.lines import top_line
+
+    notes = top_line(score.select(~score.is_drum), as_one_voice=True)
+    return query_of_notes(notes.pitch, notes.onset_seconds)
+
+
+def _pitch(name: str, previous: int | None) -> int:
+    """Without an octave, it is the nearest to the previous note."""
+    note = NOTE.fullmatch(name)
+    if not note:
+        raise ParticellaError("is not a note; write a letter from A to G, # or b, and an octave, as in Eb4.")
+    step = LETTERS[note[1]] + sum(ACCIDENTALS[sign] for sign in note[2])
+    if note[3]:
+        pitch = 12 * (int(note[3]) + 1) + step
+    else:
+        pitch = MIDDLE_C + step if previous is None else previous + (step - previous + 5) % 12 - 5
+    if not 0 <= pitch <= 127:
+        raise ParticellaError("lies outside the range of MIDI, C-1 to G9.")
+    return pitch
+
+
+def _length(text: str) -> float:
+    number = LENGTH.fullmatch(text)
+    if not number:
+        raise ParticellaError("needs a length after its colon, such as 2, 1.5 or 1/3.")
+    divisor = float(number[2] or 1)
+    length = float(number[1].replace(",", ".")) / divisor if divisor else 0.0
+    if not SHORTEST <= length <= LONGEST:
+        raise ParticellaError(f"needs a length from {SHORTEST} to {LONGEST:,}.")
+    return length
