@@ -1,0 +1,135 @@
+"""What the player's process does for each command: one output, the open piece, and perhaps an excerpt."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from particella.core.arrays import Ints
+from particella.core.playback.cues import Cues
+from particella.core.playback.messages import Message
+from particella.core.playback.output import Output
+from particella.core.playback.routing import Routing
+from particella.core.playback.sequencer import Sequencer, Span
+from particella.core.score import Voice
+
+
+class NoOutput(Output):
+    """Stands in until a device has been opened."""
+
+    def now(self) -> float:
+        return 0.0
+
+    def route(self, voices: Sequence[Voice]) -> Routing:
+        return Routing()
+
+    def transmit(self, when: float, channel: int, message: Message) -> None:
+        pass
+
+
+class Deck:
+    """A command that makes sound opens the chosen output if need be, and raises if it cannot."""
+
+    def __init__(self, open_output: Callable[[str], Output], output_name: str) -> None:
+        self.output_name = output_name
+        self.output: Output = NoOutput()
+        self.piece: Sequencer | None = None
+        self._excerpt: Sequencer | None = None
+        self._open_output = open_output
+        self._speed = 1.0
+
+    @property
+    def is_auditioning(self) -> bool:
+        return self._excerpt is not None and self._excerpt.playing
+
+    def work(self) -> float:
+        """Send what is due. Returns the seconds until there is more to do."""
+        next_due = math.inf
+        for sequencer in self._sequencers():
+            sequencer.advance()
+            next_due = min(next_due, sequencer.next_due)
+        return self.output.work(next_due)
+
+    def choose_output(self, name: str) -> None:
+        was_playing = self.piece is not None and self.piece.playing
+        self.close_output()
+        self.output_name = name
+        self._connect()
+        if was_playing:
+            self.play()
+
+    def close_output(self) -> None:
+        try:
+            self.pause()
+            self.output.close()
+        finally:
+            self._use(NoOutput())
+
+    def load(self, cues: Cues) -> None:
+        self.pause()
+        self.piece = Sequencer(cues, self.output)
+        self.piece.set_speed(self._speed)
+
+    def play(self) -> None:
+        self._end_excerpt()
+        self._connect()
+        if self.piece:
+            self.piece.play()
+
+    def pause(self) -> None:
+        self._end_excerpt()
+        if self.piece:
+            self.piece.pause()
+
+    def panic(self) -> None:
+        self.pause()
+        self.output.silence(self.output.now(), panic=True)
+
+    def seek(self, seconds: float) -> None:
+        if self.piece:
+            self.piece.seek(seconds)
+
+    def set_loop(self, loop: Span | None) -> None:
+        if self.piece:
+            self.piece.set_loop(loop)
+
+    def set_speed(self, speed: float) -> None:
+        self._speed = speed
+        for sequencer in self._sequencers():
+            sequencer.set_speed(speed)
+
+    def set_wanted(self, bits: Ints) -> None:
+        if self.piece:
+            wanted = np.unpackbits(bits.view(np.uint8), count=len(self.piece.cues.on_row))
+            self.piece.set_wanted(wanted.view(bool))
+
+    def hear_note(self, note: int) -> None:
+        self._end_excerpt()
+        if self.piece:
+            self.piece.hear_note(note)
+
+    def audition(self, cues: Cues, start_seconds: float, end_seconds: float) -> None:
+        self.pause()
+        self._connect()
+        self._excerpt = Sequencer(cues, self.output, end_seconds)
+        self._excerpt.set_speed(self._speed)
+        self._excerpt.seek(start_seconds)
+        self._excerpt.play()
+
+    def _sequencers(self) -> list[Sequencer]:
+        return [sequencer for sequencer in (self.piece, self._excerpt) if sequencer]
+
+    def _end_excerpt(self) -> None:
+        excerpt, self._excerpt = self._excerpt, None
+        if excerpt:
+            excerpt.pause()
+
+    def _connect(self) -> None:
+        if isinstance(self.output, NoOutput):
+            self.pause()
+            self._use(self._open_output(self.output_name))
+
+    def _use(self, output: Output) -> None:
+        self.output = output
+        if self.piece:
+            self.piece.output = output

@@ -1,0 +1,82 @@
+"""What a port and the built-in sound have in common, and the record of what has been sent to one."""
+
+from abc import ABC, abstractmethod
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from particella.core.events import CONTROL, NOTE_OFF, NOTE_ON
+from particella.core.playback.messages import ALL_NOTES_OFF, ALL_SOUND_OFF, SOSTENUTO, SUSTAIN, Message
+
+if TYPE_CHECKING:
+    from particella.core.playback.routing import Routing
+    from particella.core.score import Voice
+
+
+class Output(ABC):
+    """Each output has a clock of its own, in seconds, and every `when` is a time on it."""
+
+    latency_seconds = 0.0  # from `now` until it is heard
+    dropouts = 0  # how often the sound card has been left waiting
+
+    def __init__(self) -> None:
+        self.changed: defaultdict[int, set[int]] = defaultdict(set)  # controllers, for each channel used
+        self._holders: Counter[tuple[int, int]] = Counter()
+        self._strikes: Counter[tuple[int, int]] = Counter()
+
+    @abstractmethod
+    def now(self) -> float:
+        """Messages up to this time are due."""
+
+    @abstractmethod
+    def route(self, voices: "Sequence[Voice]") -> "Routing":
+        """Get ready for a piece with these voices."""
+
+    @abstractmethod
+    def transmit(self, when: float, channel: int, message: Message) -> None: ...
+
+    def work(self, next_due: float) -> float:
+        """Do what is needed between messages. Returns the seconds until there is more to do."""
+        return next_due - self.now()
+
+    def settle(self) -> None:  # noqa: B027
+        """Give the synth time to carry out a reset."""
+
+    def close(self) -> None:  # noqa: B027
+        """Deliver what has been sent, and let go of the device."""
+
+    @property
+    def is_ringing(self) -> bool:
+        return False
+
+    def send(self, when: float, channel: int, message: Message) -> None:
+        """Any message but a note."""
+        if message[0] == CONTROL:
+            self.changed[channel].add(message[1])
+        self.transmit(when, channel, message)
+
+    def strike(self, when: float, channel: int, pitch: int, velocity: int) -> None:
+        self._holders[channel, pitch] += 1
+        self._strikes[channel, pitch] += 1
+        self.transmit(when, channel, (NOTE_ON, pitch, velocity))
+
+    def release(self, when: float, channel: int, pitch: int, velocity: int = 0) -> None:
+        """A key comes up when its last holder lets go. Some synths want a note-off for every strike."""
+        self._holders[channel, pitch] -= 1
+        if self._holders[channel, pitch] <= 0:
+            del self._holders[channel, pitch]
+            for _ in range(self._strikes.pop((channel, pitch), 0)):
+                self.transmit(when, channel, (NOTE_OFF, pitch, velocity))
+
+    def silence(self, when: float, panic: bool = False) -> None:
+        """End every note. A panic also cuts their decay, on all channels whether used or not."""
+        channels = sorted({*self.changed, *(range(16) if panic else ())})
+        for channel in channels:
+            self.transmit(when, channel, (CONTROL, SUSTAIN, 0))
+            self.transmit(when, channel, (CONTROL, SOSTENUTO, 0))
+        for channel, pitch in list(self._holders.elements()):
+            self.release(when, channel, pitch)
+        for channel in channels:
+            self.transmit(when, channel, (CONTROL, ALL_NOTES_OFF, 0))
+            if panic:
+                self.transmit(when, channel, (CONTROL, ALL_SOUND_OFF, 0))

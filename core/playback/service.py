@@ -1,0 +1,161 @@
+"""The player's process. Commands come pickled on standard input, and reports leave on standard output.
+
+When its input closes, as it does however the program ends, it silences the synth and exits.
+"""
+
+import os
+import pickle
+import signal
+import sys
+import time
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from threading import Thread
+from typing import Any, BinaryIO
+
+from particella.core.errors import ParticellaError
+from particella.core.playback import BUILT_IN
+from particella.core.playback.deck import Deck, NoOutput
+from particella.core.playback.output import Output
+from particella.core.playback.player import Status
+from particella.core.playback.ports import PortList, PortOutput, find_again
+
+REPORT_SECONDS = 1 / 60
+SCAN_SECONDS = 0.5
+# Waiting for a command can overshoot by this much; sleeping is exact.
+WAIT_ERROR_SECONDS = 0.016 if sys.platform == "win32" else 0.0
+
+
+class Service:
+    def __init__(self, commands: BinaryIO, reports: BinaryIO) -> None:
+        self._reports = reports
+        self._inbox: SimpleQueue[tuple[str, tuple[Any, ...]] | None] = SimpleQueue()
+        self._ports = PortList()
+        self._outputs = tuple(self._ports.outputs())
+        self._deck = Deck(self._open_output, BUILT_IN)
+        self._chosen = BUILT_IN
+        self._commands_done = 0
+        self._reported: Status | None = None
+        self._next_report = self._next_scan = 0.0
+        Thread(target=self._receive, args=(commands,), daemon=True).start()
+
+    def run(self) -> None:
+        try:
+            while self._step():
+                pass
+        except Exception as error:
+            self._send(f"The player failed: {error!r}.")
+        finally:
+            self._deck.close_output()
+            self._ports.close()
+
+    def choose_output(self, name: str) -> None:
+        self._chosen, self._outputs = name, tuple(self._ports.outputs())
+        self._deck.choose_output(find_again(name, self._outputs) or BUILT_IN)
+
+    def quit(self, *_: object) -> None:
+        self._inbox.put(None)
+
+    def _step(self) -> bool:
+        try:
+            wait = self._deck.work()
+        except ParticellaError as error:
+            self._deck.close_output()
+            self._send(str(error))
+            return True
+        deadline = time.perf_counter() + wait
+        self._scan()
+        self._report()
+        wait = min(deadline - time.perf_counter(), REPORT_SECONDS if self._is_busy else SCAN_SECONDS)
+        try:
+            command = self._inbox.get(timeout=max(wait - WAIT_ERROR_SECONDS, 0))
+        except Empty:
+            if 0 < wait <= WAIT_ERROR_SECONDS:
+                time.sleep(min(wait, 0.002))
+            return True
+        if command is None:
+            return False
+        name, arguments = command
+        try:
+            getattr(self if name == "choose_output" else self._deck, name)(*arguments)
+        except ParticellaError as error:
+            self._send(str(error))
+        self._commands_done += 1
+        self._next_report = 0.0
+        return True
+
+    @property
+    def _is_busy(self) -> bool:
+        deck = self._deck
+        return bool(deck.piece and deck.piece.playing) or deck.is_auditioning or deck.output.is_ringing
+
+    def _receive(self, commands: BinaryIO) -> None:
+        with suppress(EOFError, OSError, pickle.UnpicklingError):
+            while command := pickle.load(commands):
+                self._inbox.put(command)
+        self.quit()
+
+    def _open_output(self, name: str) -> Output:
+        if name != BUILT_IN:
+            return PortOutput(self._ports.open(name))
+        from particella.core.playback.speaker import Speaker
+
+        return Speaker()
+
+    def _scan(self) -> None:
+        if time.perf_counter() < self._next_scan:
+            return
+        self._next_scan = time.perf_counter() + SCAN_SECONDS
+        if not self._is_busy:
+            self._ports.reconnect()
+        before, self._outputs = self._outputs, tuple(self._ports.outputs())
+        if (name := self._deck.output_name) not in self._outputs:
+            self._send(f"{name} is no longer connected{', so playback stopped' * self._is_busy}.")
+            self._deck.close_output()
+        if self._outputs != before and not self._is_busy:
+            best = find_again(self._chosen, self._outputs) or BUILT_IN
+            if best != name:
+                with suppress(ParticellaError):  # nobody has asked for sound yet
+                    self._deck.choose_output(best)
+
+    def _report(self) -> None:
+        if self._is_busy and time.perf_counter() < self._next_report:
+            return
+        self._next_report = time.perf_counter() + REPORT_SECONDS
+        deck = self._deck
+        status = Status(
+            commands_done=self._commands_done,
+            playing=bool(deck.piece and deck.piece.playing),
+            auditioning=deck.is_auditioning,
+            ringing=deck.output.is_ringing,
+            seconds=deck.piece.heard_position if deck.piece else 0.0,
+            output=deck.output_name,
+            is_open=not isinstance(deck.output, NoOutput),
+            outputs=self._outputs,
+            dropouts=deck.output.dropouts,
+        )
+        if status != self._reported:
+            self._reported = status
+            self._send(status)
+
+    def _send(self, report: Status | str) -> None:
+        with suppress(OSError):  # the program has gone, and the closed input will end this process
+            pickle.dump(report, self._reports)
+            self._reports.flush()
+
+
+def main() -> None:
+    reports = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # C libraries print there too
+    sys.setswitchinterval(0.001)  # the sound card's thread must not wait long for its turn
+    service = Service(os.fdopen(os.dup(0), "rb"), reports)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, service.quit)
+    try:
+        service.run()
+    finally:
+        os._exit(0)  # the thread that reads commands may still be waiting for one
+
+
+if __name__ == "__main__":
+    main()
