@@ -1,0 +1,47 @@
+"""Each note's probability of belonging to the main line."""
+
+from functools import cache
+
+import numpy as np
+
+from particella.core.arrays import Floats
+from particella.core.errors import Progress, no_progress
+from particella.core.melody.features import features, voice_profiles
+from particella.core.melody.graph import graph_of
+from particella.core.melody.network import Network
+from particella.core.melody.notes import Notes, pitched_notes
+from particella.core.score import Score
+from particella.resources import FOLDER
+
+WEIGHTS = FOLDER / "models" / "melody.npz"
+EXCERPT_NOTES, CONTEXT_NOTES = 12_000, 500  # a long piece is judged in excerpts that overlap
+MAX_LOG_ODDS = 12.0  # no pitched note is ruled out, or certain
+
+
+@cache
+def trained_network() -> Network:
+    with np.load(WEIGHTS) as stored:
+        return Network({name: stored[name].astype(np.float32) for name in stored.files})
+
+
+def melody_probability(score: Score, progress: Progress = no_progress) -> Floats:
+    """From pitch, time and voice alone. Drums get exactly 0, and every other note more."""
+    notes, row = pitched_notes(score)
+    probability = np.zeros(len(score))
+    probability[~score.is_drum] = probability_of(notes, trained_network(), progress)[row]
+    return probability
+
+
+def probability_of(notes: Notes, network: Network, progress: Progress = no_progress) -> Floats:
+    log_odds = np.zeros(len(notes))
+    if not len(notes):
+        return log_odds
+    profiles = voice_profiles(notes)
+    for start in range(0, len(notes), EXCERPT_NOTES):
+        progress(start, len(notes))
+        first, stop = max(start - CONTEXT_NOTES, 0), start + EXCERPT_NOTES
+        graph = graph_of(notes[first : stop + CONTEXT_NOTES])
+        excerpt = np.empty(len(graph.source))
+        excerpt[graph.source] = network.logits(features(graph, profiles)[0], graph)[:, 0]
+        log_odds[start:stop] = excerpt[start - first : stop - first]
+    return 1 / (1 + np.exp(-np.clip(log_odds, -MAX_LOG_ODDS, MAX_LOG_ODDS)))
