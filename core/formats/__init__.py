@@ -3,11 +3,13 @@
 import os
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from particella.core.errors import ParticellaError, concerning
 from particella.core.files import PathLike, read_bytes
-from particella.core.formats.midi_reader import parse_midi
-from particella.core.score import Score
+
+if TYPE_CHECKING:  # the notation converter's process loads this module, and starts sooner without numpy
+    from particella.core.score import Score
 
 MIDI_SUFFIXES = (".mid", ".midi", ".kar", ".rmi")
 NOTATION_SUFFIXES = (".musicxml", ".mxl", ".xml", ".krn", ".kern", ".mei")
@@ -15,11 +17,14 @@ SUFFIXES = MIDI_SUFFIXES + NOTATION_SUFFIXES
 MAX_FIRST_BAR = 99_999
 
 
-def read(path: PathLike, repeats: bool = False, first_bar: int | None = None) -> Score:
+def read(path: PathLike, repeats: bool = False, first_bar: int | None = None) -> "Score":
     """Open a music file. A `ParticellaError` names the file and the cause.
 
     `repeats` plays out the repeats of a notation file. `first_bar` is the number of the first bar.
     """
+    from particella.core.formats.midi_reader import parse_midi
+    from particella.core.score import Reading
+
     path = Path(path)
     if first_bar is not None and first_bar not in range(MAX_FIRST_BAR + 1):
         raise ParticellaError(f"the first bar must be a whole number from 0 to {MAX_FIRST_BAR:,}.")
@@ -31,9 +36,10 @@ def read(path: PathLike, repeats: bool = False, first_bar: int | None = None) ->
             score = parse_notation(read_bytes(path), path.name, path.absolute(), repeats)
         else:
             score = parse_midi(read_bytes(path), path.name, path.absolute())
-    if first_bar is None:
-        return score
-    return replace(score, bars=score.bars.renumbered(int(first_bar), count_on=not (is_notation and repeats)))
+    bars = score.bars
+    if first_bar is not None:
+        bars = bars.renumbered(int(first_bar), count_on=not (is_notation and repeats))
+    return replace(score, bars=bars, reading=Reading(repeats, first_bar))
 
 
 def find_pieces(source: PathLike, skip: Path | None = None) -> dict[str, Path]:
