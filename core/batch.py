@@ -4,13 +4,13 @@ import hashlib
 import os
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
-from particella.core.batch_report import Counts, FileReport, Status, failure
+from particella.core.batch_report import Counts, FileReport, Status, with_failures
 from particella.core.errors import ParticellaError, Progress, concerning, no_progress
 from particella.core.files import PARTIAL_SUFFIX, PathLike, read_bytes, same_file
 from particella.core.formats import find_pieces
@@ -59,11 +59,15 @@ def reduce_each(
     tasks = _plan(source, output)
     folder = source if source.is_dir() else source.parent
     reduce_one = partial(_reduce_one, folder.absolute(), output.absolute(), method, options, overwrite)
-    outcomes = pool.map(reduce_one, tasks, progress, lambda task: PurePosixPath(task.name).name)
-    return (
-        failure(task.name, outcome) if isinstance(outcome, ParticellaError) else outcome
-        for task, outcome in zip(tasks, outcomes, strict=True)
-    )
+    outcomes = pool.map(reduce_one, tasks, progress, lambda task: task.name)
+    return with_failures((task.name for task in tasks), outcomes)
+
+
+def measure_each(
+    folder: Path, names: Sequence[str], method: Method, pool: Pool, progress: Progress = no_progress
+) -> Iterator[FileReport]:
+    """What a reduction would remove from each of the folder's pieces. Nothing is written."""
+    return with_failures(names, pool.map(partial(_measure_one, folder.absolute(), method), names, progress))
 
 
 def output_names(names: Iterable[str]) -> dict[str, str]:
@@ -136,6 +140,12 @@ def _reduce_one(
     reduction = method.apply(source)
     warnings = *reduction.score.warnings, *reduction.warnings, *reduction.save(target, options)
     return FileReport(task.name, Status.REDUCED, Counts.of(reduction), task.output, " ".join(warnings))
+
+
+def _measure_one(folder: Path, method: Method, name: str) -> FileReport:
+    reduction = method.apply(folder / name)
+    warnings = *reduction.score.warnings, *reduction.warnings
+    return FileReport(name, Status.MEASURED, Counts.of(reduction), message=" ".join(warnings))
 
 
 def _stamp_of(path: Path) -> dict[str, Any] | None:

@@ -12,6 +12,7 @@ REPORT_HEADER = ("file", "output", "status", "notes", "kept", "skyline_ratio", "
 
 
 class Status(StrEnum):
+    MEASURED = "measured"
     REDUCED = "reduced"
     INDEXED = "indexed"
     UP_TO_DATE = "up to date"
@@ -49,7 +50,15 @@ class FileReport(NamedTuple):
 
 def failure(name: str, error: ParticellaError) -> FileReport:
     """The report names the file, so its message need not."""
-    return FileReport(name, Status.FAILED, message=str(error).removeprefix(f"{name.rpartition('/')[2]}: "))
+    message = str(error).removeprefix(f"{name}: ").removeprefix(f"{name.rpartition('/')[2]}: ")
+    return FileReport(name, Status.FAILED, message=message)
+
+
+def with_failures(
+    names: Iterable[str], outcomes: Iterable[FileReport | ParticellaError]
+) -> Iterator[FileReport]:
+    for name, outcome in zip(names, outcomes, strict=True):
+        yield failure(name, outcome) if isinstance(outcome, ParticellaError) else outcome
 
 
 class Tally:

@@ -13,6 +13,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from particella.core.errors import ParticellaError, Progress, no_progress
+from particella.core.names import clock_time
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -149,6 +150,11 @@ def worker_pool(jobs: int | None = None, scheduler: str | None = None) -> Iterat
         yield pool
     finally:
         pool.close()
+
+
+def how_far(done: int, total: int, seconds_so_far: float) -> str:
+    left = f", {clock_time(seconds_so_far * (total - done) / done + 1)} left" if done else ""
+    return f"{done:,} of {total:,}{left}"
 
 
 class _Crash(str):

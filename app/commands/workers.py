@@ -40,7 +40,7 @@ def progress_line(label: str) -> Iterator[Progress]:
     if not sys.stderr.isatty():
         yield no_progress
         return
-    from particella.core.names import clock_time
+    from particella.core.parallel import how_far
 
     start = time.monotonic()
     due, width = start + QUIET_SECONDS, 0
@@ -58,8 +58,7 @@ def progress_line(label: str) -> Iterator[Progress]:
         if now < due:
             return
         bar = "#" * (BAR_WIDTH * done // total)
-        left = f", {clock_time((now - start) * (total - done) / done + 1)} left" if done else ""
-        line = f"{label} [{bar:{BAR_WIDTH}}] {done:,} of {total:,}{left}"
+        line = f"{label} [{bar:{BAR_WIDTH}}] {how_far(done, total, now - start)}"
         print(line.ljust(width), end="\r", file=sys.stderr, flush=True)
         due, width = now + SECONDS_BETWEEN_LINES, max(width, len(line))
 

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -107,7 +108,7 @@ class Index:
     def byte_count(self) -> int:
         return sum(array.nbytes for array in self.arrays.values())
 
-    @property
+    @cached_property
     def method(self) -> Method:
         return Method.from_dict(self.settings)
 

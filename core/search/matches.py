@@ -7,7 +7,7 @@ import numpy as np
 
 from particella.core.arrays import Floats, Ints, Mask, run_starts
 from particella.core.errors import ParticellaError
-from particella.core.score import Score
+from particella.core.score import Reading, Score
 from particella.core.search.align import UNKNOWN_RHYTHM_WEIGHT, align
 from particella.core.search.grams import likely_notes
 from particella.core.search.index import Index
@@ -50,6 +50,7 @@ class Match:
     pitches: tuple[int, ...]  # of the notes matched
     onsets: tuple[float, ...]  # in seconds
     voices: tuple[int, ...]
+    reading: Reading  # how the index read the file
 
     @property
     def onset(self) -> float:
@@ -149,4 +150,5 @@ def _match(index: Index, query: Query, piece: int, partner: Ints, key: int, cost
         pitches=tuple(pitch.tolist()),
         onsets=tuple(seconds.tolist()),
         voices=tuple(voice.tolist()),
+        reading=index.method.reading,
     )

@@ -32,7 +32,7 @@ def scan(query: Query, pitch: Ints, gap: Ints) -> Ints:
 
 
 def _steps(pitch: Ints, gap: Ints) -> tuple[Ints, Ints, Ints, Ints]:
-    """The interval and the ratio that lead to each note: from the note before, and from the one before that."""
+    """The interval and the ratio that lead to each note from the one before, then from two before."""
     pitch = np.pad(pitch.astype(np.int16) * np.int16(SEMITONE_COST), (2, 0), "edge")
     gap = np.pad(gap.astype(np.int16), (2, 0))
     both = np.maximum(gap[2:], gap[1:-1]) + ADDED_BY_SHORTER_GAP.take(np.abs(gap[2:] - gap[1:-1]))

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from particella.core.batch import as_method, source_hash
 from particella.core.batch_report import FileReport, Status, failure
@@ -70,7 +70,7 @@ class IndexUpdate:
         }
         tasks = [(name, pieces[name][0].sha256 if name in pieces else "") for name in self._names]
         index_one = partial(_index_one, self._folder, method)
-        outcomes = pool.map(index_one, tasks, progress, lambda task: PurePosixPath(task[0]).name)
+        outcomes = pool.map(index_one, tasks, progress, lambda task: task[0])
         saved_at = time.monotonic()
         try:
             for name, outcome in zip(self._names, outcomes, strict=True):

@@ -1,0 +1,182 @@
+"""The two halves of the Collection workspace: the folder, and the search for a tune."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QStandardItem, QStandardItemModel
+from PySide6.QtWidgets import (
+    QComboBox,
+    QHBoxLayout,
+    QHeaderView,
+    QLineEdit,
+    QMenu,
+    QPushButton,
+    QStackedWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from particella.core.names import clock_time, pitch_name
+from particella.core.reduction.recipe import preset_about, presets
+from particella.core.search.matches import Match
+from particella.core.search.query import EXAMPLE, MAX_CHARACTERS
+from particella.widgets.collection_table import LEFT, RIGHT, CollectionTable, RowTable
+from particella.widgets.keyboard import Keyboard
+from particella.widgets.theme import describe, heading, plain_label, plain_tip
+
+AS_IN_REDUCE = "As in Reduce"
+INVITATION = (
+    "Open a folder of MIDI or notation files, or drop one here.\n\n"
+    "You can then see what a recipe removes from each piece,\nreduce them all, or look for a tune in them."
+)
+MATCH_COLUMNS = {
+    "File": ("Double-click a match to open it in Reduce", LEFT),
+    "Voice": ("The voice in which the match starts", LEFT),
+    "Bar": ("The bar in which the match starts", RIGHT),
+    "Time": ("When the match starts", RIGHT),
+    "Distance": ("0 is the same tune; below about 1 is a close match", RIGHT),
+}
+
+
+class FolderPanel(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.open_button = _button("Open folder…", "Choose the folder of pieces; its subfolders count too")
+        self.title = heading("")
+        self.title.setMinimumWidth(1)
+        self.recipe = _recipe_box("Recipe for the folder", "How the pieces are reduced")
+        self.reduce_button = _button("Reduce all…", "Export every piece, reduced, into another folder")
+        self.table = CollectionTable()
+        self.summary = plain_label(wrap=True)
+        invitation = plain_label(INVITATION)
+        invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(invitation)
+        self._pages.addWidget(self.table)
+        column = QVBoxLayout(self)
+        column.addLayout(
+            _row(self.open_button, self.title, plain_label("Recipe"), self.recipe, self.reduce_button, wide=1)
+        )
+        column.addWidget(self._pages, 1)
+        column.addWidget(self.summary)
+
+    def show_folder(self, name: str, path: str, files: Sequence[str]) -> None:
+        self.title.setText(name)
+        self.title.setToolTip(plain_tip(path))
+        self.table.set_names(files)
+        self._pages.setCurrentWidget(self.table)
+
+
+class SearchPanel(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.recipe = _recipe_box(
+            "Recipe for the index", "Only the notes that this recipe keeps are searched"
+        )
+        self.index_button = _button(
+            "Build index", "Index the folder; later, only new and changed files are read"
+        )
+        self.index_state = plain_label(wrap=True)
+        self.tune = QLineEdit(placeholderText=EXAMPLE, clearButtonEnabled=True, maxLength=MAX_CHARACTERS + 1)
+        describe(self.tune, "Tune", "5 to 25 notes in any key; :2 doubles a note's length and r is a rest")
+        self.find_button = _button("Find", "List the pieces that hold the tune, nearest first")
+        self.keyboard = Keyboard()
+        self.selection_button = _button("From selection", "Take the tune from the notes selected in Reduce")
+        self.file_button = _button("From file…", "Take the tune from the start of a MIDI file")
+        self.input_button = _button("MIDI input", "Play the tune on an instrument; a pause ends it")
+        self.inputs = QMenu(self)
+        self.input_button.setMenu(self.inputs)
+        self.hear_button = _button("Hear tune", "Play the notes in the box")
+        self.message = plain_label(wrap=True)
+        self.matches = RowTable()
+        self.play_button = _button("Play match", "Hear the chosen match in its piece")
+        self.show_button = _button("Open in Reduce", "Open the piece with the matched notes selected")
+        self._prepare_matches()
+
+        column = QVBoxLayout(self)
+        column.addLayout(
+            _row(heading("Find a tune"), plain_label("Index by"), self.recipe, self.index_button, wide=0)
+        )
+        column.addWidget(self.index_state)
+        column.addLayout(_row(self.tune, self.find_button, wide=0))
+        column.addWidget(self.keyboard)
+        column.addLayout(_row(self.selection_button, self.file_button, self.input_button, self.hear_button))
+        column.addWidget(self.message)
+        column.addWidget(self.matches, 1)
+        column.addLayout(_row(QWidget(), self.play_button, self.show_button, wide=0))
+        self.tune.returnPressed.connect(self.find_button.click)
+        self.keyboard.struck.connect(self._add_note)
+        self.show_matches([])
+
+    @property
+    def chosen_row(self) -> int:
+        return self.matches.currentIndex().row()
+
+    def show_matches(self, matches: Sequence[Match], message: str = "") -> None:
+        self._rows.setRowCount(0)
+        for match in matches:
+            texts = match.file, match.voice, str(match.bar), clock_time(match.onset), f"{match.distance:.2f}"
+            cells = [QStandardItem(text) for text in texts]
+            for cell, (_, alignment) in zip(cells, MATCH_COLUMNS.values(), strict=True):
+                cell.setTextAlignment(alignment)
+                cell.setToolTip(
+                    plain_tip(f"{match.file}, {match.voice}: {' '.join(map(pitch_name, match.pitches))}")
+                )
+            self._rows.appendRow(cells)
+        self.matches.selectRow(0)
+        self.play_button.setEnabled(bool(matches))
+        self.show_button.setEnabled(bool(matches))
+        self.say(message)
+
+    def say(self, message: str) -> None:
+        self.message.setText(message[:1].upper() + message[1:])
+        self.message.setVisible(bool(message))
+
+    def point_at(self, first: int, stop: int) -> None:
+        """Select these characters of the tune. Qt counts those outside the basic plane twice."""
+        first, stop = (
+            len(self.tune.text()[:end].encode("utf-16-le", "replace")) // 2 for end in (first, stop)
+        )
+        self.tune.setFocus()
+        self.tune.setSelection(first, stop - first)
+
+    def _add_note(self, pitch: int) -> None:
+        self.tune.setText(f"{self.tune.text().strip()} {pitch_name(pitch)}".lstrip())
+
+    def _prepare_matches(self) -> None:
+        self._rows = QStandardItemModel(self)
+        self.matches.setModel(self._rows)
+        describe(self.matches, "Matches", "The best match in each piece, nearest first")
+        header = self.matches.horizontalHeader()
+        for place, (title, (tip, alignment)) in enumerate(MATCH_COLUMNS.items()):
+            cell = QStandardItem(title)
+            cell.setToolTip(tip)
+            cell.setTextAlignment(alignment)
+            self._rows.setHorizontalHeaderItem(place, cell)
+            modes = QHeaderView.ResizeMode
+            header.setSectionResizeMode(place, modes.Stretch if alignment == LEFT else modes.ResizeToContents)
+
+
+def _button(text: str, tip: str) -> QPushButton:
+    button = QPushButton(text)
+    describe(button, text.rstrip("…"), tip)
+    return button
+
+
+def _recipe_box(name: str, tip: str) -> QComboBox:
+    box = QComboBox()
+    tips = {AS_IN_REDUCE: "The recipe now set in Reduce"} | {
+        preset: preset_about(preset) for preset in presets()
+    }
+    for place, (text, about) in enumerate(tips.items()):
+        box.addItem(text)
+        box.setItemData(place, about, Qt.ItemDataRole.ToolTipRole)
+    describe(box, name, tip)
+    return box
+
+
+def _row(*widgets: QWidget, wide: int | None = None) -> QHBoxLayout:
+    row = QHBoxLayout()
+    for place, widget in enumerate(widgets):
+        row.addWidget(widget, int(place == wide))
+    return row
