@@ -126,7 +126,9 @@ def fates(score, recipe):
     for measure, threshold in recipe.thresholds.items():
         weights = WEIGHTS.get(measure, recipe.weights)
         values = [
-            round(math.fsum(weight * bits for weight, bits in zip(weights, segment.entropies, strict=True)), 9)
+            round(
+                math.fsum(weight * bits for weight, bits in zip(weights, segment.entropies, strict=True)), 9
+            )
             for segment in segments
         ]
         rank = math.floor(exact(threshold) * len(values))

@@ -6,22 +6,17 @@ from pathlib import Path
 import numpy as np
 
 from particella.core.bars import bars_of
-from particella.core.errors import ParticellaError
-from particella.core.events import NOTE_ON
+from particella.core.events import TEMPO, Events
 from particella.core.formats.midi_scanner import scan
 from particella.core.formats.note_pairing import pair_notes
 from particella.core.formats.voices import find_voices
-from particella.core.score import Score
+from particella.core.score import Layout, Score
 from particella.core.timeline import timeline_of
-
-MAX_NOTES = 5_000_000
 
 
 def parse_midi(data: bytes, name: str = "Untitled", path: Path | None = None) -> Score:
     layout, events, warnings = scan(data)
-    if np.count_nonzero((events.kind == NOTE_ON) & (events.data2 > 0)) > MAX_NOTES:
-        raise ParticellaError(f"the file has more than the limit of {MAX_NOTES:,} notes.")
-    timeline = timeline_of(events, layout.division, np.array(layout.track_start_ticks))
+    timeline = timeline_of(_in_force(events, layout), layout.division, np.array(layout.track_start_ticks))
     events, on_rows, off_rows = pair_notes(events)
     off_of = np.zeros(len(events), dtype=np.int32)
     off_of[on_rows] = off_rows
@@ -47,3 +42,11 @@ def parse_midi(data: bytes, name: str = "Untitled", path: Path | None = None) ->
         on_event=on_rows,
         off_event=off_rows,
     )
+
+
+def _in_force(events: Events, layout: Layout) -> Events:
+    """In type 2, a tempo set as one piece ends must not carry over into the next."""
+    if layout.file_type != 2:
+        return events
+    next_start = np.append(layout.track_start_ticks[1:], -1)[events.track]
+    return events.take(~(events.is_meta(TEMPO) & (events.tick == next_start)))

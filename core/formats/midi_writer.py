@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from particella.core.arrays import Ints, concatenated_ranges, run_starts
+from particella.core.errors import ParticellaError
 from particella.core.events import (
     END_OF_TRACK,
     META,
@@ -21,6 +22,7 @@ from particella.core.events import (
 from particella.core.score import Layout, Score
 
 MAX_DELTA = 2**28 - 1
+MAX_BRIDGES = 100_000
 MAX_PAYLOAD = 1_000_000  # mido refuses longer events
 WELL_FORMED_META = {
     meta_type: re.compile(pattern, re.DOTALL)
@@ -33,6 +35,7 @@ WELL_FORMED_META = {
         0x59: rb"[\x00-\x07\xf9-\xff][\x00\x01]",  # key signature
     }.items()
 }
+CLIPPED = bytes(min(byte, 127) for byte in range(256))
 WELL_FORMED_SYSEX = re.compile(rb"\xf0?[\x00-\x7f]*\xf7?\Z")
 
 
@@ -47,14 +50,17 @@ def exported_events(score: Score) -> tuple[Events, tuple[str, ...]]:
     for row, status, meta_type, index in zip(rows.tolist(), *columns, strict=True):
         data = payloads[index]
         form = WELL_FORMED_META.get(meta_type) if status == META else WELL_FORMED_SYSEX
-        if len(data) > MAX_PAYLOAD or (status == META and form and not form.match(data)):
+        is_malformed = form and not form.match(data)
+        # A packet's high bytes are live messages, which mending would turn into nonsense.
+        if len(data) > MAX_PAYLOAD or (is_malformed and status != SYSEX):
             wanted[row] = False
-            warnings["Malformed key, metre or other meta events were left out of the export."] = True
-        elif form and not form.match(data):
+            kind = "key, metre or other meta events" if status == META else "SysEx events"
+            warnings[f"Malformed or oversized {kind} were left out of the export."] = True
+        elif is_malformed:
             body = data.removesuffix(b"\xf7")
-            payloads[index] = bytes(min(byte, 127) for byte in body) + data[len(body) :]
+            payloads[index] = body.translate(CLIPPED) + data[len(body) :]
             warnings["SysEx bytes over 127 were exported as 127."] = True
-    return replace(events.take(wanted), payloads=tuple(payloads)), tuple(warnings)
+    return replace(events.take(np.flatnonzero(wanted)), payloads=tuple(payloads)), tuple(warnings)
 
 
 def encode_midi(events: Events, layout: Layout) -> bytes:
@@ -97,13 +103,16 @@ def _deltas(events: Events, layout: Layout) -> Ints:
 
 def _bridge_long_gaps(events: Events, layout: Layout) -> Events:
     delta = _deltas(events, layout)
+    rows = np.flatnonzero(delta > MAX_DELTA)
+    if (delta[rows] // MAX_DELTA).sum() > MAX_BRIDGES:
+        raise ParticellaError("the file's timing is damaged: its silences are too long to be written.")
     bridges = [
         (row, int(events.tick[row]) - back)
-        for row in np.flatnonzero(delta > MAX_DELTA).tolist()
+        for row in rows.tolist()
         for back in range(delta[row] - MAX_DELTA, 0, -MAX_DELTA)
     ]
-    rows = [(int(events.track[row]), tick, META, TEXT, 0, b"") for row, tick in bridges]
-    return events.insert([row for row, _ in bridges], rows)
+    texts = [(int(events.track[row]), tick, META, TEXT, 0, b"") for row, tick in bridges]
+    return events.insert([row for row, _ in bridges], texts)
 
 
 def _number(value: int) -> bytes:

@@ -7,7 +7,7 @@ would shift the ends of all later notes if it took part.
 
 import numpy as np
 
-from particella.core.arrays import Ints, run_starts
+from particella.core.arrays import Ints, Mask, run_starts
 from particella.core.events import END_OF_TRACK, NOTE_OFF, NOTE_ON, Events
 
 RELEASE_VELOCITY = 64
@@ -15,19 +15,9 @@ RELEASE_VELOCITY = 64
 
 def pair_notes(events: Events) -> tuple[Events, Ints, Ints]:
     """The events with any missing note-offs added, and each note's two rows in them."""
-    rows = np.flatnonzero(events.is_note)
-    # Rows are already by track, so a stable sort on 16 bits, which is a radix sort, groups the keys.
-    key = (events.status[rows] & 0x0F).astype(np.uint16) << 7 | events.data1[rows]
-    order = np.argsort(key, kind="stable")
-    rows = rows[order]
-    first_of_key = run_starts(key[order], events.track[rows])
-    is_on = (events.status[rows] >= NOTE_ON) & (events.data2[rows] > 0)
-
-    step = np.where(is_on, 1, -1)
-    balance = np.cumsum(step)
-    apart = np.cumsum(first_of_key) * (len(rows) + 1)  # so that no running minimum crosses keys
-    is_stray = balance - apart < np.minimum.accumulate(balance - step - apart)
-    is_surplus = is_on & (np.minimum.accumulate((balance + apart)[::-1])[::-1] == balance + apart)
+    rows, first_of_key = _by_key(events)
+    is_on = ((events.status >= NOTE_ON) & (events.data2 > 0))[rows]
+    is_stray, is_surplus = _unmatched(is_on, first_of_key)
     on_rows, off_rows = rows[is_on & ~is_surplus], rows[~is_on & ~is_stray]
     if not is_surplus.any():
         return events, on_rows, off_rows
@@ -49,7 +39,7 @@ def pair_notes(events: Events) -> tuple[Events, Ints, Ints]:
     # Each new note-off starts as a copy of its note-on.
     order = np.lexsort((end_ticks, before))
     before, unreleased = before[order], unreleased[order]
-    mended = events.take(np.insert(np.arange(len(events)), before, unreleased))
+    mended = events.take(np.insert(np.arange(len(events), dtype=np.int32), before, unreleased))
     added = before + np.arange(len(before))
     mended.tick[added] = end_ticks[order]
     mended.status[added] -= NOTE_ON - NOTE_OFF
@@ -59,3 +49,26 @@ def pair_notes(events: Events) -> tuple[Events, Ints, Ints]:
         return old_rows + np.searchsorted(before, old_rows, "right")
 
     return mended, moved(np.append(on_rows, unreleased)), np.append(moved(off_rows), added)
+
+
+def _by_key(events: Events) -> tuple[Ints, Mask]:
+    """The rows of note events, key by key and in file order within each, and where each key starts."""
+    rows = np.flatnonzero(events.is_note).astype(np.int32)
+    # Rows are already by track, so a stable sort on 16 bits, which is a radix sort, groups the keys.
+    key = (events.status[rows] & 0x0F).astype(np.uint16) << 7 | events.data1[rows]
+    order = np.argsort(key, kind="stable")
+    rows = rows[order]
+    return rows, run_starts(key[order], events.track[rows])
+
+
+def _unmatched(is_on: Mask, first_of_key: Mask) -> tuple[Mask, Mask]:
+    """The stray note-offs and the surplus note-ons."""
+    step = is_on.view(np.int8) * 2 - 1
+    balance = np.cumsum(step, dtype=np.int32)
+    # Two keys are set further apart than both can move, so that no running minimum crosses keys.
+    firsts = np.flatnonzero(first_of_key)
+    sizes = np.diff(firsts, append=len(step))
+    apart = np.repeat((2 * firsts + sizes).astype(np.int32), sizes)
+    falling, rising = balance - apart, balance + apart
+    is_stray = falling < np.minimum.accumulate(falling - step)
+    return is_stray, is_on & (np.minimum.accumulate(rising[::-1])[::-1] == rising)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from particella.core.errors import ParticellaError
 from particella.core.events import META, SEQUENCER_SPECIFIC, Events
 from particella.core.formats.midi_writer import encode_midi
 from particella.core.score import Layout
@@ -13,7 +14,11 @@ from particella.core.score import Layout
 STAMP_VERSION = 1
 NON_COMMERCIAL_ID = b"\x7d"
 BLANK_HASH = b"0" * 64
-STAMP = re.compile(rb'\x7d(\{"program":"Particella",[ -~]{1,8000}?"content_sha256":"([0-9a-f]{64})"\})')
+STAMP = re.compile(  # the first event of the first track
+    rb"MThd.{10}MTrk.{4}\x00\xff\x7f[\x80-\xff]{0,3}[\x00-\x7f]\x7d"
+    rb'(\{"program":"Particella",[ -~]+?"content_sha256":"([0-9a-f]{64})"\})',
+    re.DOTALL,
+)
 
 
 def encode_stamped(events: Events, layout: Layout, provenance: Mapping[str, object]) -> bytes:
@@ -27,8 +32,16 @@ def encode_stamped(events: Events, layout: Layout, provenance: Mapping[str, obje
 
 def read_stamp(data: bytes) -> dict[str, Any] | None:
     """The provenance of an export of ours. None for any other file, or an export edited since."""
-    stamp = STAMP.search(data)
+    stamp = STAMP.match(data)
     if not stamp:
         return None
     blanked = data[: stamp.start(2)] + BLANK_HASH + data[stamp.end(2) :]
-    return dict(json.loads(stamp[1])) if hashlib.sha256(blanked).hexdigest() == stamp[2].decode() else None
+    if hashlib.sha256(blanked).hexdigest() != stamp[2].decode():
+        return None
+    try:
+        fields: dict[str, Any] = json.loads(stamp[1])
+    except (ValueError, RecursionError):
+        return None
+    if fields.get("stamp") not in range(1, STAMP_VERSION + 1):
+        raise ParticellaError("this export is from a newer Particella; update the program to trace it.")
+    return fields

@@ -1,17 +1,20 @@
 """Each voice's port and instrument, and whether it is a drum part under GM, GS or XG."""
 
 import re
+from collections.abc import Iterator
 
 import numpy as np
 
-from particella.core.arrays import Ints
+from particella.core.arrays import Ints, Mask
 from particella.core.errors import ParticellaError
 from particella.core.events import CONTROL, PORT, PROGRAM, SYSEX, Events
 from particella.core.score import Voice
+from particella.core.timeline import MAX_TICKS
 
 MAX_VOICES = 4096
 DRUM_CHANNEL = 9
 BANK_SELECT = 0
+NONE = -1
 XG_DRUM_BANKS, GM2_DRUM_BANK, GM2_MELODY_BANK = (126, 127), 120, 121
 GS_PART_CHANNELS = (9, 0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 11, 12, 13, 14, 15)
 
@@ -29,21 +32,27 @@ def find_voices(events: Events, on_rows: Ints) -> tuple[tuple[Voice, ...], Ints]
     if is_used.sum() > MAX_VOICES:
         raise ParticellaError(f"the file has more than the limit of {MAX_VOICES:,} voices.")
 
-    ports = track_ports(events)
-    drum_parts, is_xg = _declared_drum_parts(events, ports)
-    programs = _Settings(events, ports, np.flatnonzero(events.kind == PROGRAM), events.data1)
-    is_bank = (events.kind == CONTROL) & (events.data1 == BANK_SELECT)
-    banks = _Settings(events, ports, np.flatnonzero(is_bank), events.data2)
+    rows, ports = on_rows[first_note[is_used]], track_ports(events)
+    track, channel = events.track[rows], events.status[rows] & 0x0F
+    program = _in_force(events, ports, events.kind == PROGRAM, rows)
+    bank = _in_force(events, ports, (events.kind == CONTROL) & (events.data1 == BANK_SELECT), rows)
+    bank_number = np.where(bank == NONE, 0, events.data2[bank])
+    # Only a program change makes a bank take effect. Drums are given the benefit of the doubt.
+    is_latched = (program != NONE) & (events.tick[program] >= events.tick[bank])
+    is_drum = (channel == DRUM_CHANNEL) & ~((bank_number == GM2_MELODY_BANK) & is_latched)
+    is_drum |= bank_number == GM2_DRUM_BANK
 
-    voices = []
-    for row in on_rows[first_note[is_used]].tolist():
-        track, channel = int(events.track[row]), int(events.status[row] & 0x0F)
-        port, bank = int(ports[track]), banks.at(row)
-        drum_bank = bank == GM2_DRUM_BANK or (is_xg and bank in XG_DRUM_BANKS)
-        by_default = channel == DRUM_CHANNEL and bank != GM2_MELODY_BANK
-        is_drum = drum_parts.get((port, channel), drum_bank or by_default)
-        voices.append(Voice(track, channel, port, programs.at(row), is_drum))
-    return tuple(voices), (np.cumsum(is_used) - 1).astype(np.int16)[keys]
+    messages = list(events.contents(events.status == SYSEX))
+    if any(XG_ON.match(data) for _, _, data in messages):
+        is_drum |= np.isin(bank_number, XG_DRUM_BANKS)
+    if modes := list(_part_modes(messages, ports)):
+        parts, ticks, is_rhythm = np.array(modes).T
+        mode = _latest(parts, ticks, ports[track] * 16 + channel, events.tick[rows])
+        is_drum = np.where(mode == NONE, is_drum, is_rhythm[mode] > 0)
+
+    columns = track, channel, ports[track], np.where(program == NONE, 0, events.data1[program]), is_drum
+    voices = tuple(map(Voice, *(column.tolist() for column in columns)))
+    return voices, (np.cumsum(is_used) - 1).astype(np.int16)[keys]
 
 
 def track_ports(events: Events) -> Ints:
@@ -55,31 +64,34 @@ def track_ports(events: Events) -> Ints:
     return ports
 
 
-def _declared_drum_parts(events: Events, ports: Ints) -> tuple[dict[tuple[int, int], bool], bool]:
-    parts, is_xg = {}, False
-    for track, _, data in events.contents(events.status == SYSEX):
-        if part := GS_RHYTHM_PART.match(data):
-            parts[int(ports[track]), GS_PART_CHANNELS[part[1][0] & 0x0F]] = part[2] != b"\0"
-        elif part := XG_PART_MODE.match(data):
-            parts[int(ports[track]), part[1][0]] = part[2] != b"\0"
-        is_xg = is_xg or bool(XG_ON.match(data))
-    return parts, is_xg
+def _part_modes(messages: list[tuple[int, int, bytes]], ports: Ints) -> Iterator[tuple[int, int, int]]:
+    """Part, tick and mode of each SysEx message that makes a part pitched (0) or drums."""
+    for track, tick, data in messages:
+        if found := GS_RHYTHM_PART.match(data):
+            yield ports[track] * 16 + GS_PART_CHANNELS[found[1][0] & 0x0F], tick, found[2][0]
+        elif found := XG_PART_MODE.match(data):
+            yield ports[track] * 16 + found[1][0], tick, found[2][0]
 
 
-class _Settings:
-    """The values that one setting takes on each port and channel."""
+def _in_force(events: Events, ports: Ints, is_setting: Mask, note_rows: Ints) -> Ints:
+    """The row of the setting at each note's onset. Tracks that share a channel each prefer their own."""
+    rows = np.flatnonzero(is_setting)
 
-    def __init__(self, events: Events, ports: Ints, rows: Ints, values: Ints) -> None:
-        self._events, self._ports, self._values = events, ports, values
-        self._rows = rows[np.argsort(events.tick[rows], kind="stable")]
-        self._parts, self._ticks = self._part(self._rows), events.tick[self._rows]
+    def latest(owner_of_track: Ints) -> Ints:
+        parts, note_parts = (
+            owner_of_track[events.track[these]] * 16 + (events.status[these] & 0x0F)
+            for these in (rows, note_rows)
+        )
+        return np.append(rows, NONE)[_latest(parts, events.tick[rows], note_parts, events.tick[note_rows])]
 
-    def _part(self, rows: Ints | int) -> Ints:
-        return self._ports[self._events.track[rows]] * 16 + (self._events.status[rows] & 0x0F)
+    own = latest(np.arange(len(ports)))
+    return np.where(own == NONE, latest(ports), own)
 
-    def at(self, note_row: int) -> int:
-        """The value at a note's onset. Tracks that share a channel each prefer their own."""
-        earlier = np.searchsorted(self._ticks, self._events.tick[note_row], "right")
-        rows = self._rows[:earlier][self._parts[:earlier] == self._part(note_row)]
-        own = rows[self._events.track[rows] == self._events.track[note_row]]
-        return int(self._values[(own if len(own) else rows)[-1]]) if len(rows) else 0
+
+def _latest(parts: Ints, ticks: Ints, asked_parts: Ints, asked_ticks: Ints) -> Ints:
+    """For each asked part and tick, the index of that part's last entry by then, or NONE."""
+    keys, asked = parts * (MAX_TICKS + 1) + ticks, asked_parts * (MAX_TICKS + 1)
+    order = np.argsort(keys, kind="stable")
+    first = np.searchsorted(keys, asked, sorter=order)
+    stop = np.searchsorted(keys, asked + asked_ticks, "right", sorter=order)
+    return np.append(order, NONE)[np.where(stop > first, stop - 1, NONE)]
