@@ -7,7 +7,9 @@ events, and a recipe's numbers.
 import math
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
+from dataclasses import replace
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 SET_TEMPO = 0x51
@@ -72,8 +74,9 @@ def skyline(notes, overlap):
 
 def ioi_classes(iois, tolerance):
     firsts, classes = [], []
+    part, whole = tolerance.as_integer_ratio()
     for ioi in iois:
-        fitting = (number for number, first in enumerate(firsts) if abs(ioi - first) <= first * tolerance)
+        fitting = (number for number, first in enumerate(firsts) if abs(ioi - first) * whole <= first * part)
         classes.append(next(fitting, len(firsts)))
         if classes[-1] == len(firsts):
             firsts.append(ioi)
@@ -89,6 +92,8 @@ def segments_of(voice, notes, time, recipe):
     onsets = [time(note.onset) for note in notes]
     followers = [*onsets[1:], time(notes[-1].onset + notes[-1].length)]
     iois = [follower - onset for onset, follower in zip(onsets, followers, strict=True)]
+    denominator = math.lcm(*(ioi.denominator for ioi in iois))
+    iois = [int(ioi * denominator) for ioi in iois]  # only their ratios count, and integers are quicker
     start = Fraction(0)
     while start <= onsets[-1]:
         inside = slice(bisect_left(onsets, start), bisect_left(onsets, start + window))
@@ -100,6 +105,7 @@ def segments_of(voice, notes, time, recipe):
         start += hop
 
 
+@lru_cache(1)
 def analyse(score, recipe):
     """The notes that the skyline leaves, and the segments."""
     voices = defaultdict(list)
@@ -112,14 +118,13 @@ def analyse(score, recipe):
         if recipe.skyline:
             notes = skyline(notes, exact(recipe.skyline_overlap))
         survivors += notes
-        if recipe.thresholds:
-            segments += segments_of(voice, notes, time, recipe)
+        segments += segments_of(voice, notes, time, recipe)
     return survivors, segments
 
 
 def fates(score, recipe):
     """For each note: "kept", "skyline" or "threshold"."""
-    survivors, segments = analyse(score, recipe)
+    survivors, segments = analyse(score, replace(recipe, thresholds={}))
     result = ["skyline"] * len(score)
     for note in survivors:
         result[note.number] = "threshold" if recipe.thresholds else "kept"
