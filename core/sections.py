@@ -53,7 +53,7 @@ def bar_range_name(bar_range: BarRange) -> str:
 
 
 def whole_range(score: Score) -> BarRange:
-    return int(score.bars.number_of(0)), int(score.bars.number_of(_last_index(score)))
+    return int(score.bars.number_of(0)), int(score.bars.number_of(last_bar_index(score)))
 
 
 def bar_span_ticks(score: Score, bar_range: BarRange) -> tuple[int, int]:
@@ -92,7 +92,7 @@ def split_ranges(score: Score, bars: Iterable[int] | None = None) -> list[BarRan
     return ranges
 
 
-def _last_index(score: Score) -> int:
+def last_bar_index(score: Score) -> int:
     """By the file's notes, so that a reduction has all the bars of its source."""
     end = score.events.tick[score.events.is_note].max(initial=1)
     return max(int(score.bars.index_at(max(end - 1, score.onset_ticks.max(initial=0)))), _last_known(score))
@@ -116,7 +116,7 @@ def _ticks(score: Score, first_index: int, last_index: int) -> tuple[int, int]:
 def _indices(score: Score, bar_range: BarRange) -> tuple[int, int]:
     if bar_range[1] < bar_range[0]:
         raise ParticellaError(f"{bar_range_name(bar_range)} run backwards.")
-    index, final, found = 0, _last_index(score), []
+    index, final, found = 0, last_bar_index(score), []
     for number in bar_range:
         candidates = score.bars.indices_of(number)
         candidates = candidates[(candidates >= index) & (candidates <= final)]
@@ -131,7 +131,7 @@ def _indices(score: Score, bar_range: BarRange) -> tuple[int, int]:
 
 def _sections(score: Score, bars: Iterable[int] | None) -> list[tuple[int, int]]:
     """First and last bar indices. A marker counts from the nearest bar line; silent sections are dropped."""
-    final = _last_index(score)
+    final = last_bar_index(score)
     if bars is None:
         ticks = np.array([tick for tick, _ in markers(score)])
         index = score.bars.index_at(ticks)

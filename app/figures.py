@@ -1,0 +1,95 @@
+"""Saving a figure from the window: a few choices, a file name, then the drawing in the background.
+
+`parent` is a controller, with a `.widget`.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QSettings
+
+from particella.app.dialogs import ask_save
+from particella.app.jobs import Worker
+from particella.app.session import Session
+from particella.core.reduction.reduce import Reduction
+from particella.core.reports import figures
+from particella.core.score import Score
+from particella.core.sections import BarRange, bar_span_ticks
+from particella.core.similarity.matrix import DistanceMatrix
+from particella.core.similarity.symbols import PAPER_MEDIAN
+from particella.widgets.figure_dialog import FigureDialog
+
+FIGURE_FILES = "PDF (*.pdf);;SVG (*.svg);;PNG (*.png)"
+WIDTH_SETTING = "figure_width_cm"
+
+Draw = Callable[[Path, str, float, BarRange | None], tuple[str, ...]]
+
+
+def save_reduction_figure(parent: Any, reduction: Reduction, bars: BarRange | None = None) -> None:
+    def draw(path: Path, kind: str, width_cm: float, bars: BarRange | None) -> tuple[str, ...]:
+        return figures.save_figure(reduction, path, kind, width_cm, bars)
+
+    _save(parent, figures.kinds_for(reduction), draw, [reduction.score], bars)
+
+
+def save_symbols_figure(
+    parent: Any,
+    scores: Sequence[Score],
+    median: int = PAPER_MEDIAN,
+    transpose: int = 0,
+    about: Mapping[str, object] | None = None,
+) -> None:
+    """Each score's `name` heads its panel. `transpose` moves the first; `about` joins the metadata."""
+
+    def draw(path: Path, kind: str, width_cm: float, bars: BarRange | None) -> tuple[str, ...]:
+        return figures.save_indices_figure(scores, path, width_cm, bars, median, transpose, about)
+
+    _save(parent, {"indices": figures.REDUCTION_KINDS["indices"]}, draw, scores)
+
+
+def save_matrix_figure(
+    parent: Any,
+    matrix: DistanceMatrix,
+    about: Mapping[str, object] | None = None,
+    sources: Sequence[Path] = (),
+) -> None:
+    """`about` (the settings) and the hashes of the `sources` (the compared files) join the metadata."""
+
+    def draw(path: Path, kind: str, width_cm: float, bars: BarRange | None) -> tuple[str, ...]:
+        return figures.save_distance_figure(matrix, path, kind, width_cm, about, sources)
+
+    has_tree = matrix.rows == matrix.columns and len(matrix.rows) > 1
+    _save(parent, figures.MATRIX_KINDS if has_tree else {"matrix": "Distance matrix"}, draw)
+
+
+def _save(
+    parent: Any,
+    kinds: Mapping[str, str],
+    draw: Draw,
+    scores: Sequence[Score] = (),
+    bars: BarRange | None = None,
+) -> None:
+    def check_bars(bars: BarRange) -> None:
+        for score in scores:
+            bar_span_ticks(score, bars)
+
+    width_cm = float(str(QSettings().value(WIDTH_SETTING, figures.DEFAULT_WIDTH_CM)))
+    dialog = FigureDialog(parent.widget, kinds, width_cm, bars, check_bars if scores else None)
+    accepted = dialog.exec()
+    dialog.deleteLater()
+    if not accepted:
+        return
+    kind, width_cm, bars = dialog.kind, dialog.width_cm, dialog.bars
+    QSettings().setValue(WIDTH_SETTING, width_cm)
+    stem = scores[0].path.stem if scores and scores[0].path else "pieces"
+    path = ask_save(parent.widget, "Export Figure", f"{stem}-{kind}.pdf", FIGURE_FILES)
+    if path is None:
+        return
+
+    def report(warnings: tuple[str, ...]) -> None:
+        if session := parent.widget.window().findChild(Session):
+            session.tell(" ".join((f"Saved {path.name}.", *warnings)))
+
+    worker = Worker(parent)  # its own, so that a second figure does not cancel the first
+    worker.run(f"Drawing {path.name}", lambda _: draw(path, kind, width_cm, bars), report)

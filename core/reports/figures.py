@@ -1,0 +1,122 @@
+"""Figures for print, as PDF, SVG or PNG. matplotlib loads only when one is drawn.
+
+Each function returns a sentence for anything that the figure had to leave out.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from particella.core.errors import ParticellaError, concerning
+from particella.core.files import PathLike
+from particella.core.reduction.reduce import Reduction
+from particella.core.score import Score
+from particella.core.sections import BarRange
+from particella.core.similarity.matrix import DistanceMatrix
+from particella.core.similarity.symbols import PAPER_MEDIAN
+
+REDUCTION_KINDS = {
+    "rolls": "Piano rolls, original and reduced",
+    "curves": "Entropy curves",
+    "overview": "One roll above the entropy curves",
+    "indices": "Sequence indices",
+}
+MATRIX_KINDS = {"matrix": "Distance matrix with its tree", "tree": "Tree alone"}
+FORMATS = ("pdf", "svg", "png")
+DEFAULT_WIDTH_CM, MIN_WIDTH_CM, MAX_WIDTH_CM = 17.0, 6.0, 60.0
+
+
+def check_figure(path: PathLike, width_cm: float) -> None:
+    """Refuse what could not be written, before any slow work."""
+    if Path(path).suffix[1:].lower() not in FORMATS:
+        raise ParticellaError(f"{Path(path).name}: a figure's name must end in .pdf, .svg or .png.")
+    if not MIN_WIDTH_CM <= width_cm <= MAX_WIDTH_CM:
+        raise ParticellaError(f"the width must be from {MIN_WIDTH_CM:g} to {MAX_WIDTH_CM:g} cm.")
+
+
+def kinds_for(reduction: Reduction) -> dict[str, str]:
+    """Curves need an entropy measure."""
+    unfit = () if reduction.analysis.curves else ("curves", "overview")
+    return {kind: label for kind, label in REDUCTION_KINDS.items() if kind not in unfit}
+
+
+def save_figure(
+    reduction: Reduction,
+    path: PathLike,
+    kind: str = "rolls",
+    width_cm: float = DEFAULT_WIDTH_CM,
+    bars: BarRange | None = None,
+) -> tuple[str, ...]:
+    """Draw a reduction. The whole piece decides the fates and the thresholds; `bars` only frames them."""
+    check_figure(path, width_cm)
+    _check_kind(kind, REDUCTION_KINDS)
+    score = reduction.score
+    if kind == "indices":
+        return save_indices_figure([reduction.reduced], path, width_cm, bars, about=reduction.provenance)
+    if kind not in kinds_for(reduction):
+        raise ParticellaError("curves belong to entropy measures, and this recipe has none.")
+    from particella.core.reports.figure_axis import BarAxis
+    from particella.core.reports.figure_reduction import draw_reduction
+    from particella.core.reports.figure_sheet import new_sheet
+
+    with new_sheet(width_cm) as sheet:
+        with concerning(score.name):
+            draw_reduction(sheet, reduction, kind, BarAxis.of(score, bars))
+        about = {**reduction.provenance, "figure": _settings(kind, width_cm, bars=bars)}
+        return sheet.save(path, about, [score.path])
+
+
+def save_indices_figure(
+    scores: Sequence[Score],
+    path: PathLike,
+    width_cm: float = DEFAULT_WIDTH_CM,
+    bars: BarRange | None = None,
+    median: int = PAPER_MEDIAN,
+    transpose: int = 0,
+    about: Mapping[str, object] | None = None,
+) -> tuple[str, ...]:
+    """A panel for each score. `transpose` moves the first, as a comparison does. `about` joins the metadata."""
+    check_figure(path, width_cm)
+    from particella.core.reports.figure_axis import BarAxis
+    from particella.core.reports.figure_sheet import new_sheet
+    from particella.core.reports.figure_similarity import draw_indices
+
+    with new_sheet(width_cm) as sheet:
+        for place, score in enumerate(scores):
+            with concerning(score.name):
+                axis = BarAxis.of(score, bars)
+                draw_indices(sheet, score, axis, median, 0 if place else transpose, is_first=not place)
+        settings = _settings("indices", width_cm, bars=bars, median=median, transpose=transpose)
+        found = {"sources": [score.sha256 for score in scores], **(about or {}), "figure": settings}
+        return sheet.save(path, found, [score.path for score in scores])
+
+
+def save_distance_figure(
+    matrix: DistanceMatrix,
+    path: PathLike,
+    kind: str = "matrix",
+    width_cm: float = DEFAULT_WIDTH_CM,
+    about: Mapping[str, object] | None = None,
+    sources: Iterable[Path] = (),
+) -> tuple[str, ...]:
+    """The hashes of the `sources`, the files that were compared, join `about` in the metadata."""
+    check_figure(path, width_cm)
+    _check_kind(kind, MATRIX_KINDS)
+    if not matrix.values.size:
+        raise ParticellaError("there are no distances to draw.")
+    from particella.core.reports.figure_sheet import file_hash, new_sheet
+    from particella.core.reports.figure_similarity import draw_matrix, draw_tree
+
+    sources = list(dict.fromkeys(sources))
+    with new_sheet(width_cm) as sheet:
+        (draw_matrix if kind == "matrix" else draw_tree)(sheet, matrix)
+        found = {"sources": list(map(file_hash, sources)), "distance": matrix.method, **(about or {})}
+        return sheet.save(path, {**found, "figure": _settings(kind, width_cm)}, sources)
+
+
+def _check_kind(kind: str, kinds: Mapping[str, str]) -> None:
+    if kind not in kinds:
+        raise ParticellaError(f"there is no figure {kind!r}; choose from {', '.join(kinds)}.")
+
+
+def _settings(kind: str, width_cm: float, **more: object) -> dict[str, object]:
+    return {"kind": kind, "width_cm": float(width_cm)} | {key: value for key, value in more.items() if value}
