@@ -40,7 +40,7 @@ class Status:
 
 
 class Player:
-    """`on_report` is called on another thread, with each new `Status` and with a sentence for each failure."""
+    """`on_report` is called on another thread, with each new `Status` or a sentence about a failure."""
 
     def __init__(self, on_report: Callable[[Status | str], object]) -> None:
         self.status = Status()

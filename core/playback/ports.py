@@ -11,6 +11,7 @@ from typing import Any
 from particella.core.errors import ParticellaError
 from particella.core.events import NOTE_ON, SYSEX
 from particella.core.playback import BUILT_IN, VIRTUAL
+from particella.core.playback.jack_watch import JackWatch
 from particella.core.playback.messages import Message
 from particella.core.playback.output import Output
 from particella.core.playback.routing import Routing, onto_sixteen_channels
@@ -27,6 +28,7 @@ class PortList:
     def __init__(self, inputs: bool = False) -> None:
         self._inputs = inputs
         self._clients: dict[int, Any] = {}
+        self._jack: JackWatch | None = None
         self.reconnect()
 
     def __enter__(self) -> "PortList":
@@ -43,6 +45,8 @@ class PortList:
             for api in set(rtmidi.get_compiled_api()) - set(self._clients):
                 with suppress(rtmidi.RtMidiError):
                     self._clients[api] = self._new_client(api)
+                    if api == rtmidi.API_UNIX_JACK:
+                        self._jack = JackWatch()
 
     def names(self) -> list[str]:
         return [name for _, names in self._by_system() for name in names]
@@ -70,9 +74,8 @@ class PortList:
         raise ParticellaError(f"{name} is not connected.")
 
     def close(self) -> None:
-        with _quietly():
-            while self._clients:
-                self._clients.popitem()[1].delete()
+        for api in list(self._clients):
+            self._disconnect(api)
 
     def _new_client(self, api: int) -> Any:
         import rtmidi
@@ -80,11 +83,23 @@ class PortList:
         return (rtmidi.MidiIn if self._inputs else rtmidi.MidiOut)(api, CLIENT)
 
     def _by_system(self) -> Iterator[tuple[int, list[str]]]:
-        for api, client in sorted(self._clients.items()):
+        if self._clients:
             import rtmidi
 
-            with suppress(rtmidi.RtMidiError):  # a port can go between being counted and being named
-                yield api, [name for name in client.get_ports() if name]
+            if self._jack and self._jack.has_ended.is_set():
+                self._disconnect(rtmidi.API_UNIX_JACK)
+            for api, client in sorted(self._clients.items()):
+                with suppress(rtmidi.RtMidiError):  # a port can go between being counted and being named
+                    yield api, [name for name in client.get_ports() if name]
+
+    def _disconnect(self, api: int) -> None:
+        import rtmidi
+
+        with _quietly():
+            self._clients.pop(api).delete()
+            if self._jack and api == rtmidi.API_UNIX_JACK:
+                self._jack.close()
+                self._jack = None
 
 
 class PortOutput(Output):
@@ -153,7 +168,7 @@ def input_names() -> list[str]:
 
 
 def open_input(name: str, on_note: Callable[[int, float], object]) -> Input:
-    """Call `on_note(pitch, seconds)`, on another thread, for each key struck. Time starts at the first message."""
+    """Call `on_note(pitch, seconds)`, on another thread, for each key struck. Time starts near 0."""
     with PortList(inputs=True) as ports:
         return Input(ports.open(find_port(name, ports.names())), on_note)
 

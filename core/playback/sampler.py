@@ -130,7 +130,7 @@ class Sampler(Output):
         controls = np.array([sounds[channel] for channel in channels])
         sound, level = mix(tones, self.now() - BLOCK_SECONDS, controls)
         if (excess := len(tones) - POLYPHONY) > 0:
-            self._cut(self.now(), level <= np.partition(level, excess)[excess - 1])
+            self._cut(self.now(), level.argsort().argsort() < excess)
         if not level.all():
             self._tones = self._room[: np.count_nonzero(level)]
             self._tones[:] = tones[level > 0]

@@ -106,13 +106,12 @@ class Service:
         if time.perf_counter() < self._next_scan:
             return
         self._next_scan = time.perf_counter() + SCAN_SECONDS
-        if not self._is_busy:
-            self._ports.reconnect()
-        before, self._outputs = self._outputs, tuple(self._ports.outputs())
+        self._outputs = tuple(self._ports.outputs())
         if (name := self._deck.output_name) not in self._outputs:
             self._send(f"{name} is no longer connected{', so playback stopped' * self._is_busy}.")
             self._deck.close_output()
-        if self._outputs != before and not self._is_busy:
+        if not self._is_busy:  # the rest takes long enough to be heard
+            self._ports.reconnect()
             best = find_again(self._chosen, self._outputs) or BUILT_IN
             if best != name:
                 with suppress(ParticellaError):  # nobody has asked for sound yet
