@@ -14,7 +14,7 @@ SECONDS_BETWEEN_REPORTS = 0.05
 
 
 class Worker(QObject):
-    """One line of work. The window finds every worker below it, shows its progress and stops it on closing."""
+    """One line of work. The window above it shows its progress and errors, and closes it."""
 
     started = Signal(str)  # what it is doing, such as "Opening song.mid"
     progressed = Signal(int, int)
@@ -28,6 +28,18 @@ class Worker(QObject):
         self._pool = ThreadPoolExecutor(1)
         self._request: object | None = None
         self._returned.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        above: QObject | None = parent
+        while above is not None and not hasattr(above, "watch"):
+            above = above.parent()
+        if above is not None:
+            above.watch(self)  # type: ignore[attr-defined]
+
+    @classmethod
+    def once(cls, parent: QObject) -> "Worker":
+        """For one piece of work, such as saving, that no later request should displace."""
+        worker = cls(parent)
+        worker._returned.connect(worker._retire, Qt.ConnectionType.QueuedConnection)
+        return worker
 
     @property
     def busy(self) -> bool:
@@ -77,3 +89,7 @@ class Worker(QObject):
             self.failed.emit(str(error))
         else:
             done(result)
+
+    def _retire(self) -> None:
+        self.close()
+        self.deleteLater()

@@ -1,6 +1,7 @@
 """What things are called: pitches, voices, places in a piece, and the text that a file carries."""
 
 from collections import Counter
+from typing import NamedTuple
 
 from particella.core.events import INSTRUMENT_NAME, LYRIC, MARKER, TEXT, TRACK_NAME
 from particella.core.files import decode_text
@@ -10,6 +11,18 @@ from particella.resources import FOLDER
 PITCH_CLASSES = ("C", "C♯", "D", "E♭", "E", "F", "F♯", "G", "A♭", "A", "B♭", "B")
 MAX_TEXT_BYTES = 200
 CONTROL_BYTES_TO_SPACES = bytes.maketrans(bytes(range(32)), b" " * 32)
+
+
+class Captions(NamedTuple):
+    """A piece's words. Markers and lyrics are (tick, text), in time order."""
+
+    voices: list[str]
+    markers: list[tuple[int, str]]
+    lyrics: list[tuple[int, str]]
+
+
+def captions_of(score: Score) -> Captions:
+    return Captions(voice_names(score), markers(score), lyrics(score))
 
 
 def pitch_name(pitch: int) -> str:

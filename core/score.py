@@ -6,6 +6,7 @@ Notes are in order of onset, then of their place in the file. Tracks and channel
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -37,12 +38,14 @@ class Layout:
     track_start_ticks: tuple[int, ...]  # all 0, except in type 2, where tracks follow one another
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     """The choices made on opening a file."""
 
     repeats: bool = False  # a notation file's repeats are played out
     first_bar: int | None = None  # the first bar's number, if not the file's own
+
+
+AS_WRITTEN = Reading()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -65,7 +68,7 @@ class Score:
     on_event: Ints  # rows of `events`; every note has both
     off_event: Ints
 
-    reading: Reading = Reading()
+    reading: Reading = AS_WRITTEN
 
     def __post_init__(self) -> None:
         for column in NOTE_COLUMNS:

@@ -17,7 +17,9 @@ def paper() -> QColor:
 
 def ink(strength: float = 1.0) -> QColor:
     """The text colour, thinned toward the background."""
-    return thinned(QApplication.palette().color(QPalette.ColorGroup.Active, QPalette.ColorRole.Text), strength)
+    return thinned(
+        QApplication.palette().color(QPalette.ColorGroup.Active, QPalette.ColorRole.Text), strength
+    )
 
 
 def accent(opacity: float = 1.0) -> QColor:

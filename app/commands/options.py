@@ -1,6 +1,7 @@
 """What several commands share: the recipe options, and how they speak to the user."""
 
 import sys
+import tomllib
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
@@ -41,12 +42,17 @@ def add_recipe_options(parser: ArgumentParser) -> None:
     group.add_argument("--hop", type=float, help="the step from one window to the next")
     group.add_argument("--unit", choices=UNITS, help="of the window and the hop")
     group.add_argument("--weights", type=_weights, metavar="C,D,CD", help="of the measure mixed")
+    group.add_argument(
+        "--set", action="append", default=[], metavar="KEY=VALUE", help="any line of a recipe file: bass=true"
+    )
     group.add_argument("--polyphony", type=int, metavar="N", help="hold at most N notes at once")
 
 
 def recipe_from(args: Namespace, default: Recipe | str = DEFAULT_PRESET) -> Recipe:
     recipe = Recipe.load(args.recipe) if args.recipe else as_recipe(args.preset or default)
     try:
+        if args.set:
+            recipe = Recipe.from_dict(recipe.to_dict() | tomllib.loads("\n".join(args.set)))
         recipe = recipe.changed(
             **{key: getattr(args, key) for key in SETTINGS if getattr(args, key) is not None}
         )
@@ -54,6 +60,8 @@ def recipe_from(args: Namespace, default: Recipe | str = DEFAULT_PRESET) -> Reci
             recipe = recipe.changed({measure: value} if measure else value)
     except BadSetting as error:
         raise UsageError(error) from None
+    except tomllib.TOMLDecodeError:
+        raise UsageError("--set takes each setting once, as a recipe file has it: bass=true") from None
     return recipe
 
 
@@ -93,7 +101,9 @@ def reduction_from(args: Namespace, path: Path) -> Reduction:
         project = open_project(path)
         if project.lost_pins:
             raise ParticellaError(f"{path.name}: {project.warnings[0]}")
-        reduction = method_from(args, project.reduction.recipe).reduce(project.reduction.score, project.reduction)
+        reduction = method_from(args, project.reduction.recipe).reduce(
+            project.reduction.score, project.reduction
+        )
         warnings = project.warnings
     else:
         reduction, warnings = method_from(args).apply(path), ()

@@ -57,9 +57,10 @@ class Analysis:
     line: Mask | None  # the best single line through the piece
     bass: Mask | None
 
-    def serves(self, recipe: Recipe) -> bool:
-        """Whether `recipe` differs only in what the instant half decides."""
-        return _slow_part(recipe) == _slow_part(self.recipe)
+    def serves(self, recipe: Recipe, pins: Pins | None = None) -> bool:
+        """Whether a recipe, and new pins if there are any, differ only in what the instant half decides."""
+        same_notes = pins is None or np.array_equal(self.included, analysed_notes(self.score, pins))
+        return same_notes and _slow_part(recipe) == _slow_part(self.recipe)
 
 
 def analyse(

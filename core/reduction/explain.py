@@ -23,15 +23,23 @@ def explain(reduction: Reduction, note: int) -> Explanation:
     if reduction.pins[note] != Pin.NONE:
         return Explanation(f"{'Kept' if fate == Fate.KEPT else 'Removed'}: you pinned it.")
     if fate == Fate.POLYPHONY:
-        return Explanation(f"Removed by the limit of {recipe.polyphony} notes at once: others here matter more.")
+        return Explanation(
+            f"Removed by the limit of {recipe.polyphony} notes at once: others here matter more."
+        )
     if fate == Fate.LINE:
         return _outside_the_line(reduction, note)
 
     judged = [name for name in recipe.thresholds if not np.isnan(reduction.values(name)[note])]
     if fate == Fate.SKYLINE:
         rival = _skyline_rival(reduction, note)
-        when = "with it" if reduction.score.onset_ticks[rival] == reduction.score.onset_ticks[note] else "just before"
-        covered = f"{pitch_name(int(reduction.score.pitch[rival]))} in the same voice starts {when} and covers it"
+        when = (
+            "with it"
+            if reduction.score.onset_ticks[rival] == reduction.score.onset_ticks[note]
+            else "just before"
+        )
+        covered = (
+            f"{pitch_name(int(reduction.score.pitch[rival]))} in the same voice starts {when} and covers it"
+        )
         clauses = [covered, *(_against_cut(reduction, name, note) for name in judged)]
         return Explanation(f"Removed by the skyline: {', and '.join(clauses)}.", rival=rival)
     if fate == Fate.THRESHOLD:
@@ -44,7 +52,9 @@ def explain(reduction: Reduction, note: int) -> Explanation:
         return _by_measures("Kept", reduction, passed, note)
     if recipe.thresholds or not analysis.survivors[note]:
         return Explanation("Kept: it belongs to the bass line.")
-    return Explanation("Kept: no note of its voice covers it." if recipe.skyline else "Kept: no measure is on.")
+    return Explanation(
+        "Kept: no note of its voice covers it." if recipe.skyline else "Kept: no measure is on."
+    )
 
 
 def _by_measures(verdict: str, reduction: Reduction, measures: list[str], note: int) -> Explanation:
@@ -56,11 +66,17 @@ def _by_measures(verdict: str, reduction: Reduction, measures: list[str], note: 
 def _against_cut(reduction: Reduction, measure: str, note: int) -> str:
     value, cut = float(reduction.values(measure)[note]), reduction.cuts[measure]
     side = "above" if value > cut else "not above"
-    digits = next((n for n in range(3 if measure == MELODY else 2, 10) if round(value, n) != round(cut, n)), 2)
+    digits = next(
+        (n for n in range(3 if measure == MELODY else 2, 10) if round(value, n) != round(cut, n)), 2
+    )
     if measure == MELODY:
         return f"its melody probability is {value:.{digits}f}, {side} the threshold of {cut:g}"
     found = f"its best window has {value:.{digits}f} bits of {MEASURES[measure].label.lower()}"
-    return f"{found}, {side} the threshold of {cut:.{digits}f}" if np.isfinite(cut) else f"{found}, and none is cut"
+    return (
+        f"{found}, {side} the threshold of {cut:.{digits}f}"
+        if np.isfinite(cut)
+        else f"{found}, and none is cut"
+    )
 
 
 def _best_window(reduction: Reduction, measure: str, note: int) -> tuple[float, float]:
@@ -84,7 +100,9 @@ def _skyline_rival(reduction: Reduction, note: int) -> int:
         & (score.pitch >= score.pitch[note])
     )
     lengths = score.end_ticks[rivals] - score.onset_ticks[rivals]
-    rivals = rivals[onset - score.onset_ticks[rivals] <= np.round(lengths * reduction.recipe.skyline_overlap, 3)]
+    rivals = rivals[
+        onset - score.onset_ticks[rivals] <= np.round(lengths * reduction.recipe.skyline_overlap, 3)
+    ]
     return int(rivals[np.argmax(score.pitch[rivals])])
 
 

@@ -21,6 +21,7 @@ class Measure:
 
 
 MELODY = "melody"
+MELODY_AXIS_POWER = 3  # useful thresholds are small, so sliders and axes run by the cube root
 MEASURES = {
     MELODY: Measure("Melody", "How likely each note is to belong to the main line", is_entropy=False),
     "mixed": Measure("Weighted entropy", "A weighted sum of the pitch, rhythm and joint entropies"),

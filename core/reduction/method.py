@@ -1,7 +1,7 @@
 """A way to reduce any file: what the command line asks for, and what a batch sends to its workers."""
 
 import re
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,7 @@ from particella.core.reduction.provenance import fingerprint_of, settings_of
 from particella.core.reduction.recipe import Recipe
 from particella.core.reduction.reduce import Reduction, decide
 from particella.core.reduction.target import keep_about
-from particella.core.score import Reading, Score
+from particella.core.score import AS_WRITTEN, Reading, Score
 
 VOICE_NAME = re.compile(r"drums|([0-9]{1,5})(?::([0-9]{1,2}))?", re.IGNORECASE)
 
@@ -24,7 +24,7 @@ VOICE_NAME = re.compile(r"drums|([0-9]{1,5})(?::([0-9]{1,2}))?", re.IGNORECASE)
 @dataclass(frozen=True)
 class Method:
     recipe: Recipe
-    reading: Reading = Reading()
+    reading: Reading = AS_WRITTEN
     keep_voices: tuple[str, ...] = ()  # each "drums", "TRACK" or "TRACK:CHANNEL"
     remove_voices: tuple[str, ...] = ()
     keep_share: float | None = None
@@ -39,7 +39,7 @@ class Method:
             raise BadSetting("keeping a share of the notes moves thresholds, and this recipe has none.")
 
     def apply(self, path: Path) -> Reduction:
-        score = replace(read(path, **asdict(self.reading)), reading=self.reading)
+        score = replace(read(path, *self.reading), reading=self.reading)
         with concerning(path.name):
             return self.reduce(score)
 

@@ -3,7 +3,6 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import asdict
 from functools import cache
 from typing import Any
 
@@ -14,7 +13,9 @@ from particella.resources import FOLDER
 
 
 def settings_of(recipe: Recipe, reading: Reading, rules: Mapping[str, object]) -> dict[str, Any]:
-    chosen = {key: value for key, value in asdict(reading).items() if value is not None and value is not False}
+    chosen = {
+        key: value for key, value in reading._asdict().items() if value is not None and value is not False
+    }
     return {"recipe": recipe.to_dict(), **chosen, **rules}
 
 

@@ -8,7 +8,7 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
-from particella.core.documents import BadSetting, read_document
+from particella.core.documents import BadSetting, Table, read_document
 from particella.core.errors import concerning
 from particella.core.files import PathLike, write_bytes
 from particella.core.reduction.measures import MEASURES, MELODY, Weights
@@ -60,7 +60,7 @@ class Recipe:
                 raise BadSetting(f"{key} must be true or false, not {getattr(self, key)!r}.", key)
         if self.polyphony is not None:
             plain["polyphony"] = int(_number("polyphony", self.polyphony, 1, MAX_POLYPHONY, whole=True))
-        _check_table("thresholds", self.thresholds, list(MEASURES))
+        Table(self.thresholds, "thresholds").allow(*MEASURES)
         plain["thresholds"] = {
             name: _number(name, self.thresholds[name], 0, 1, f"the {name} threshold")
             for name in MEASURES
@@ -94,7 +94,7 @@ class Recipe:
 
     def changed(self, threshold: Threshold | None = None, **settings: Any) -> "Recipe":
         """A copy with other settings. One that could have no effect is refused."""
-        _check_table("a recipe", settings, [setting.name for setting in fields(self)])
+        Table(settings, "a recipe").allow(*(setting.name for setting in fields(self)))
         recipe = replace(self, **settings)
         by_name = isinstance(threshold, Mapping)
         for key in (*settings, *(["threshold"] if threshold is not None and not by_name else [])):
@@ -119,9 +119,9 @@ class Recipe:
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> "Recipe":
-        _check_table("a recipe", values, [setting.name for setting in fields(cls)])
+        Table(values, "a recipe").allow(*(setting.name for setting in fields(cls)))
         if "weights" in values:
-            _check_table("weights", values["weights"], list(Weights._fields))
+            Table(values["weights"], "weights").allow(*Weights._fields)
             values = {**values, "weights": Weights(**values["weights"])}
         return cls(**values)
 
@@ -132,12 +132,8 @@ class Recipe:
 
     @classmethod
     def load(cls, path: PathLike) -> "Recipe":
-        with concerning(Path(path).name):
-            values, text = read_document(Path(path), "recipe", RECIPE_VERSION)
-            try:
-                return cls.from_dict(values)
-            except BadSetting as error:
-                raise error.at_line_in(text) from None
+        with concerning(Path(path).name), read_document(Path(path), "recipe", RECIPE_VERSION) as document:
+            return cls.from_dict(document.values)
 
 
 @cache
@@ -172,11 +168,3 @@ def _number(key: str, value: Any, low: float, high: float, called: str = "", who
         kind = "a whole number" if whole else "a number"
         raise BadSetting(f"{called or key} must be {kind} from {low:g} to {high:g}, not {value!r}.", key)
     return float(value)
-
-
-def _check_table(called: str, table: object, known: list[str]) -> None:
-    if not isinstance(table, Mapping):
-        raise BadSetting(f"{called} must be a table of names and values.", called)
-    for key in table:
-        if key not in known:
-            raise BadSetting(f"{key!r} does not belong in {called}; the names are {', '.join(known)}.", key)

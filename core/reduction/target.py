@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 
 from particella.core.errors import ParticellaError
-from particella.core.reduction.measures import MELODY
+from particella.core.reduction.measures import MELODY, MELODY_AXIS_POWER
 from particella.core.reduction.reduce import Fate, Reduction, decide
 
 STEPS = 1000
@@ -25,7 +25,7 @@ def keep_about(start: Reduction, share: float) -> Reduction:
     if MELODY in start.recipe.thresholds and (not entropy or (too_many and _exhausted(best, entropy))):
         if entropy:
             best = _with(best, entropy, 1)
-        best = _closest(best, [MELODY], wanted, lambda step: round((step / STEPS) ** 3, 6))
+        best = _closest(best, [MELODY], wanted, lambda step: round((step / STEPS) ** MELODY_AXIS_POWER, 6))
         if (cut := best.cuts[MELODY]) > start.cuts[MELODY]:
             notes.append(f"Keeping {share:.0%} cuts into the melody: its threshold rose to {cut:.3g}.")
     reached = best.count(Fate.KEPT) / max(len(best.fate), 1)
@@ -43,7 +43,9 @@ def _exhausted(best: Reduction, entropy: list[str]) -> bool:
     return _with(best, entropy, 1).count(Fate.KEPT) == best.count(Fate.KEPT)
 
 
-def _closest(start: Reduction, measures: list[str], wanted: float, value_at: Callable[[int], float]) -> Reduction:
+def _closest(
+    start: Reduction, measures: list[str], wanted: float, value_at: Callable[[int], float]
+) -> Reduction:
     @cache
     def surplus(step: int) -> float:
         return _with(start, measures, value_at(step)).count(Fate.KEPT) - wanted

@@ -41,7 +41,9 @@ def _entropy_trace(analysis: Analysis, name: str) -> Trace:
     start, end = window_seconds(analysis.score, analysis.recipe, window)
     voice = segments.voice[segment]
     starts_line = run_starts(voice) | (is_first & (np.diff(window, prepend=0) > 1))
-    return Trace(voice, (start + end) / 2, curve.of_segment[segment], starts_line, curve.of_segment, curve.repeats)
+    return Trace(
+        voice, (start + end) / 2, curve.of_segment[segment], starts_line, curve.of_segment, curve.repeats
+    )
 
 
 def _melody_trace(analysis: Analysis) -> Trace:

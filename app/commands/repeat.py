@@ -1,0 +1,46 @@
+"""The command line that repeats an export made in the window."""
+
+import os
+import shlex
+import subprocess
+from pathlib import Path
+
+from particella.core.reduction.export import ExportOptions
+from particella.core.reduction.recipe import Recipe, presets
+from particella.core.score import Score
+
+
+def reduce_arguments(score: Score, recipe: Recipe, export: ExportOptions, project: Path | None) -> list[str]:
+    """A saved project holds everything, and is the only way to pass on pins."""
+    output = ["-o", os.path.join(os.curdir, f"{Path(score.name).stem}-reduced.mid")]  # noqa: PTH118 (keeps ./)
+    if project:
+        return ["reduce", str(project.absolute()), *output]
+    options = min((_from_preset(name, recipe) for name in presets()), key=len)
+    chosen = export.to_dict() | score.reading._asdict()
+    for key, value in chosen.items():
+        flag = f"--{key.replace('_', '-')}"
+        if value is True:
+            options.append(flag)
+        elif value is not None and value is not False:
+            options.append(f"{flag}={'-'.join(map(str, value)) if key == 'bars' else value}")
+    return ["reduce", str(score.path), *output, *options]
+
+
+def command_line(arguments: list[str]) -> str:
+    return (subprocess.list2cmdline if os.name == "nt" else shlex.join)(["particella", *arguments])
+
+
+def _from_preset(name: str, recipe: Recipe) -> list[str]:
+    preset, options = presets()[name].to_dict(), ["--preset", name]
+    for key, value in recipe.to_dict().items():
+        if value == preset.get(key):
+            continue
+        if key == "thresholds" and value.keys() == preset[key].keys():
+            options += [f"--threshold={one}={value[one]}" for one in value if value[one] != preset[key][one]]
+        elif key == "polyphony" or (key in ("window", "hop", "unit") and recipe.entropy_measures):
+            options.append(f"--{key}={value}")
+        elif isinstance(value, dict):
+            options += ["--set", f"{key}={{{','.join(f'{one}={value[one]}' for one in value)}}}"]
+        else:
+            options += ["--set", f"{key}={repr(value).lower()}"]
+    return options

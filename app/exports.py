@@ -1,0 +1,112 @@
+"""Everything that the open piece can be saved as, and the command that would repeat it."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QApplication, QWidget
+
+from particella.app.actions import Action
+from particella.app.commands.repeat import command_line, reduce_arguments
+from particella.app.dialogs import ask_open, ask_save
+from particella.app.jobs import Worker
+from particella.app.projects import Projects
+from particella.app.session import Session
+from particella.core.reduction.recipe import Recipe
+from particella.core.reduction.reduce import Reduction
+
+RECIPE_FILES = "Recipes (*.toml)"
+TABLE_FILES = "Tables (*.csv)"
+
+
+class Exports(QObject):
+    saved = Signal(str)  # a sentence for the status bar
+
+    def __init__(self, session: Session, projects: Projects, widget: QWidget, parent: QObject) -> None:
+        super().__init__(parent)
+        self._session, self._projects, self.widget = session, projects, widget
+
+    def actions(self) -> list[Action]:
+        session = self._session
+
+        def is_open() -> bool:
+            return session.reduction is not None
+
+        def has_windows() -> bool:
+            return is_open() and bool(session.recipe.entropy_measures)
+
+        return [
+            Action("File", "&Load Recipe…", self.load_recipe, starts_group=True),
+            Action("File", "Save Re&cipe…", self.save_recipe, tip="The settings alone, for other pieces"),
+            Action("File", "&Export MIDI…", self.save_midi, "Ctrl+E", enabled=is_open, starts_group=True),
+            Action("File", "Export &Figure…", self.save_figure, tip="PDF, SVG or PNG", enabled=is_open),
+            Action("File", "Export Table of &Notes…", self.save_notes, enabled=is_open),
+            Action("File", "Export Table of &Windows…", self.save_windows, enabled=has_windows),
+            Action(
+                "File", "Copy Co&mmand Line", self.copy_command, tip="It repeats the export", enabled=is_open
+            ),
+        ]
+
+    def load_recipe(self) -> None:
+        if path := ask_open(self.widget, "Load Recipe", f"{RECIPE_FILES};;All files (*)"):
+            self._session.set_recipe(Recipe.load(path))
+
+    def save_recipe(self) -> None:
+        if path := ask_save(self.widget, "Save Recipe", "recipe.toml", RECIPE_FILES):
+            self._session.recipe.save(path)
+            self.saved.emit(f"Saved {path.name}.")
+
+    def save_midi(self) -> None:
+        options = self._session.export
+        self._save(
+            "Export MIDI", "reduced.mid", "MIDI (*.mid *.midi)", lambda done, path: done.save(path, options)
+        )
+
+    def save_notes(self) -> None:
+        from particella.core.reports.tables import save_notes
+
+        self._save("Export Notes", "notes.csv", TABLE_FILES, save_notes)
+
+    def save_windows(self) -> None:
+        from particella.core.reports.tables import save_windows
+
+        self._save("Export Windows", "windows.csv", TABLE_FILES, save_windows)
+
+    def save_figure(self) -> None:
+        from particella.app.figures import save_reduction_figure
+
+        assert self._session.reduction
+        save_reduction_figure(self, self._session.reduction, self._session.export.bars)
+
+    def copy_command(self) -> None:
+        session = self._session
+        assert session.reduction
+        has_pins = session.choices.pins.any()
+        if (
+            has_pins
+            and (self._projects.has_unsaved_work or not session.project_path)
+            and not self._projects.save()
+        ):
+            session.tell("Pins reach the command line through a project, so it must be saved first.")
+            return
+        project = session.project_path if has_pins else None
+        arguments = reduce_arguments(session.reduction.score, session.recipe, session.export, project)
+        QApplication.clipboard().setText(command_line(arguments))
+        self.saved.emit("Copied the command line.")
+
+    def _save(
+        self, title: str, ending: str, kinds: str, write: Callable[[Reduction, Path], Iterable[str] | None]
+    ) -> None:
+        session = self._session
+        if session.reduction is None:
+            return
+        latest = session.latest()
+        path = ask_save(self.widget, title, f"{Path(session.reduction.score.name).stem}-{ending}", kinds)
+        if path is None:
+            return
+
+        def report(warnings: Iterable[str] | None) -> None:
+            self.saved.emit(f"Saved {path.name}.")
+            session.tell(*warnings or ())
+
+        Worker.once(self).run(f"Saving {path.name}", lambda progress: write(latest(progress), path), report)

@@ -1,0 +1,52 @@
+"""The Reduce workspace laid out: voices to the left, the score in the middle, the recipe to the right."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QScrollArea, QSplitter, QVBoxLayout, QWidget
+
+from particella.widgets import theme
+from particella.widgets.export_panel import ExportPanel
+from particella.widgets.note_inspector import NoteInspector
+from particella.widgets.recipe_panel import RecipePanel
+from particella.widgets.score_view import ScoreView
+from particella.widgets.voice_table import VoiceTable
+
+
+class ReducePage(QSplitter):
+    open_asked = Signal()
+
+    def __init__(self) -> None:
+        super().__init__(childrenCollapsible=False)
+        self.voices, self.inspector, self.view = VoiceTable(), NoteInspector(), ScoreView()
+        self.recipe_panel, self.export_panel = RecipePanel(), ExportPanel()
+        self.piece_name = theme.heading("")
+        self.piece_name.setMinimumWidth(1)
+        open_button = QPushButton("Open…")
+        theme.describe(
+            open_button, "Open a piece", "Open a MIDI file, a score or a project; or drop one here"
+        )
+        open_button.clicked.connect(self.open_asked)
+
+        left, right = QWidget(), QWidget()
+        title, column = QHBoxLayout(), QVBoxLayout(left)
+        title.addWidget(self.piece_name, 1)
+        title.addWidget(open_button)
+        column.setContentsMargins(8, 4, 2, 6)
+        column.addLayout(title)
+        column.addWidget(self.voices, 1)
+        column.addWidget(self.inspector)
+
+        scroller = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        scroller.setWidget(self.recipe_panel)
+        right.setMinimumWidth(self.recipe_panel.minimumSizeHint().width() + 16)
+        column = QVBoxLayout(right)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(scroller, 1)
+        column.addWidget(self.export_panel)
+
+        for part in (left, self.view, right):
+            self.addWidget(part)
+        self.setStretchFactor(1, 1)
+        self.setSizes([250, 780, 250])
