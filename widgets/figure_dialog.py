@@ -19,7 +19,7 @@ from particella.widgets.theme import describe, plain_label
 
 
 class FigureDialog(QDialog):
-    """`check_bars` raises a `ParticellaError` for bars that the piece lacks. Without it, none are asked for."""
+    """`check_bars` raises a `ParticellaError` for bars that the piece lacks. None hides the bars."""
 
     def __init__(
         self,

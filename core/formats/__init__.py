@@ -26,20 +26,23 @@ def read(path: PathLike, repeats: bool = False, first_bar: int | None = None) ->
     from particella.core.score import Reading
 
     path = Path(path)
-    if first_bar is not None and first_bar not in range(MAX_FIRST_BAR + 1):
-        raise ParticellaError(f"the first bar must be a whole number from 0 to {MAX_FIRST_BAR:,}.")
-    is_notation = path.suffix.lower() in NOTATION_SUFFIXES
     with concerning(path.name or path):
-        if is_notation:
+        if path.suffix.lower() in NOTATION_SUFFIXES:
             from particella.core.formats.notation import parse_notation
 
             score = parse_notation(read_bytes(path), path.name, path.absolute(), repeats)
         else:
             score = parse_midi(read_bytes(path), path.name, path.absolute())
-    bars = score.bars
-    if first_bar is not None:
-        bars = bars.renumbered(int(first_bar), count_on=not (is_notation and repeats))
-    return replace(score, bars=bars, reading=Reading(repeats, first_bar))
+    score = replace(score, reading=Reading(repeats))
+    return score if first_bar is None else with_first_bar(score, first_bar)
+
+
+def with_first_bar(score: "Score", first_bar: int) -> "Score":
+    """Renumber the bars. Numbers that start again are counted on, except in repeats that are played out."""
+    if first_bar not in range(MAX_FIRST_BAR + 1):
+        raise ParticellaError(f"the first bar must be a whole number from 0 to {MAX_FIRST_BAR:,}.")
+    bars = score.bars.renumbered(int(first_bar), count_on=not score.reading.repeats)
+    return replace(score, bars=bars, reading=score.reading._replace(first_bar=int(first_bar)))
 
 
 def find_pieces(source: PathLike, skip: Path | None = None) -> dict[str, Path]:

@@ -47,7 +47,10 @@ SECONDS_PER_MEGABYTE = {"xml": 10, "kern": 200}  # kern says as much in a twenti
 MAX_SECONDS = 300
 MAX_STAVES = 256
 PITCHED_CHANNELS = [channel for channel in range(16) if channel != DRUM_CHANNEL]
-KERN_FAULTS = {
+FAULTS = {
+    r"Element referenced in @plist not found: (?:label-)?(\S{1,40})": (
+        "the repeats cannot be played out, since the converter finds no section {0}."
+    ),
     r"Error on line (\d+):\s+Expected (\d+) fields,\s+but found (\d+)": (
         "line {0} should have a field for each of {1} spines, and has {2}."
     ),
@@ -109,7 +112,7 @@ def _convert(data: bytes, kind: str, repeats: bool) -> Conversion:
         )
     except subprocess.TimeoutExpired:
         raise ParticellaError(f"the converter was stopped after {seconds} s without finishing.") from None
-    for pattern, sentence in KERN_FAULTS.items():  # after these, verovio aborts or gives a part as the whole
+    for pattern, sentence in FAULTS.items():  # after these, verovio aborts or gives a part as the whole
         if fault := re.search(pattern, child.stderr.decode(errors="replace")):
             raise ParticellaError(sentence.format(*fault.groups()))
     if child.returncode:

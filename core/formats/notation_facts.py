@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from typing import Any, TypedDict
 from xml.etree.ElementTree import Element
 
-from particella.core.formats.notation_sources import XML_ID
+from particella.core.formats.notation_sources import HEADING, XML_ID
 
 SMUFL_ACCIDENTALS = str.maketrans("\ue260\ue261\ue262", "♭♮♯")
-HEADING = re.compile(r"(var(iat\w*|iaz\w*)?|th?[eè]m[ae]|trio|coda)(?![a-z])", re.IGNORECASE)
 METRE_SIGNS = {"common": ("4", "4"), "cut": ("2", "2")}
 # General MIDI programs from 0, for scores that only name their instruments. The first match wins.
 PROGRAMS = {

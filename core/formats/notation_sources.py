@@ -11,6 +11,7 @@ from particella.core.files import decode_text
 
 MEI_NAMESPACE = "http://www.music-encoding.org/ns/mei"
 XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
+HEADING = re.compile(r"(var(iat\w*|iaz\w*)?|th?[eè]m[ae]|trio|coda)(?![a-z])", re.IGNORECASE)
 SHARPS = "fcgdaeb"
 
 
@@ -30,6 +31,10 @@ def kern_source(data: bytes) -> Source:
     last_record = next(line for line in reversed(lines) if not line.startswith("!"))
     if not last_record.startswith("*-"):
         raise ParticellaError("the kern file is cut short: its spines do not end with *-.")
+    if not any(line.startswith("*>[") for line in lines):  # verovio drops section labels such as Var1
+        for place, line in enumerate(lines):
+            if line.startswith("*>") and HEADING.match(line, 2):
+                lines[place] = "!!!OMD: " + line[2:].partition("\t")[0]
     return Source("humdrum", "\n".join(lines) + "\n")
 
 

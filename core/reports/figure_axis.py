@@ -31,8 +31,8 @@ class BarAxis:
             return cls(score.bars, *bar_span_ticks(score, bar_range))
         return cls(score.bars, 0, float(score.bars.start_of(last_bar_index(score) + 1)))
 
-    def apply(self, sheet: Sheet, axes: Axes, left: float, right: float, numbered: bool) -> None:
-        """Draw bar lines on the axes that were placed last and, if `numbered`, the scale below them."""
+    def apply(self, sheet: Sheet, axes: Axes, left: float, right: float, titled: bool) -> None:
+        """Draw bar lines on the axes that were placed last, and the scale below them."""
         first, last = self.bars.index_at([self.start + 0.5, self.end - 0.5]).tolist()
         index = np.arange(first, last + 1, (last - first) // MAX_LISTED_BARS + 1)
         cm_per_tick = (right - left) / (self.end - self.start)
@@ -40,13 +40,12 @@ class BarAxis:
         lined = index if (right - left) / len(index) >= CLOSEST_BAR_LINES else marked
         lines = self.bars.start_of(lined)
         axes.vlines(lines, 0, 1, transform=axes.get_xaxis_transform(), color="0.86", lw=HAIRLINE, zorder=0)
-        labels = [str(number) if numbered else "" for number in self.bars.number_of(marked).tolist()]
+        labels = list(map(str, self.bars.number_of(marked).tolist()))
         axes.set_xticks(self.bars.start_of(marked), labels)
         axes.set_xlim(self.start, self.end)
-        if numbered:
+        if titled:
             sheet.text((left + right) / 2, sheet.top + 0.08 + 1.4 * sheet.line, "Bar", ha="center")
-            sheet.top += 0.08 + 1.9 * sheet.line
-        sheet.top += 0.2
+        sheet.top += 0.28 + (1.9 if titled else 0.85) * sheet.line
 
     def _marked(self, sheet: Sheet, index: Ints, cm_per_tick: float, overhang: float) -> Ints:
         """Round numbers, and the first whole bar, as far as their labels have room."""

@@ -21,7 +21,7 @@ Colour = tuple[float, float, float]
 
 REMOVED = (0.76, 0.76, 0.76)
 LUMA = (0.299, 0.587, 0.114)
-GREYS = (0.16, 0.5, 0.28, 0.4)  # what successive voices look like without colour; all darker than REMOVED
+GREYS = (0.14, 0.5, 0.32, 0.42, 0.23)  # voices without colour: five, so that twelve hues give sixty pairs
 MAX_VOICES = 24
 SHORTEST_NOTE, NOTE_GAP, THINNEST_NOTE = 0.012, 0.02, 0.03  # cm
 BOXES_AT_ONCE = 2000  # the window waits while one path is drawn
@@ -36,7 +36,7 @@ def draw_reduction(sheet: Sheet, reduction: Reduction, kind: str, axis: BarAxis)
         raise ParticellaError("these bars have no notes to draw.")
     counts = np.bincount(score.voice[shown])
     voices = np.flatnonzero(counts).tolist()
-    colours = {voice: _print_colour(voice, GREYS[place % len(GREYS)]) for place, voice in enumerate(voices)}
+    colours = {voice: _print_colour(voice) for voice in voices}
     if len(voices) > MAX_VOICES:
         sheet.left_out.append(
             f"Of {len(voices)} voices, only the {MAX_VOICES} with the most notes are named."
@@ -59,7 +59,7 @@ def draw_reduction(sheet: Sheet, reduction: Reduction, kind: str, axis: BarAxis)
     for title, remark, solid, pale in rolls.get(kind, []):
         sheet.heading(left, title, remark)
         axes = _roll(sheet, reduction, axis, left, right, shown, solid, pale, colours)
-        axis.apply(sheet, axes, left, right, numbered=title == "Reduced")
+        axis.apply(sheet, axes, left, right, titled=title == "Reduced")
     if kind == "rolls":
         sheet.top -= 0.15
         key: list[tuple[str, Artist]] = [
@@ -71,14 +71,14 @@ def draw_reduction(sheet: Sheet, reduction: Reduction, kind: str, axis: BarAxis)
     row = float(np.clip(10 / len(names) / len(measures), sheet.line, 1.1 if kind == "overview" else 1.5))
     for measure in measures:
         axes = _curves(sheet, reduction, measure, axis, left, right, row, names, colours)
-        axis.apply(sheet, axes, left, right, numbered=measure == measures[-1])
+        axis.apply(sheet, axes, left, right, titled=measure == measures[-1])
     sheet.top -= 0.2
 
 
-def _print_colour(voice: int, grey: float) -> Colour:
-    """The voice's hue on screen, darkened or lightened to a given grey."""
+def _print_colour(voice: int) -> Colour:
+    """The voice's hue on screen, darkened or lightened to its own grey."""
     colour = np.array(to_rgb(voice_colour(voice)))
-    luma = colour @ LUMA
+    luma, grey = colour @ LUMA, GREYS[voice % len(GREYS)]
     red, green, blue = colour * grey / luma if grey < luma else 1 - (1 - colour) * (1 - grey) / (1 - luma)
     return red, green, blue
 
@@ -156,7 +156,7 @@ def _curves(
     cut = reduction.cuts[measure]
     top = max(int(np.ceil(reduction.analysis.curves[measure].of_segment.max(initial=0))), 1)
     pitch = 1.12 * top  # from one row's zero to the next
-    remark = f"0–{top} bits" + (f"; dashed: threshold {cut:.2f}" if np.isfinite(cut) else "")
+    remark = f"each row 0–{top} bits" + (f"; threshold {cut:.2f}, dashed" if np.isfinite(cut) else "")
     sheet.heading(left, MEASURES[measure].label, remark)
     axes = sheet.axes(left, right, row * len(names))
     floors = pitch * np.arange(len(names))[::-1]

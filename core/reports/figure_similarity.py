@@ -61,7 +61,7 @@ def draw_indices(
             x, y = edges[first : stop + 1].repeat(2)[1:-1], values.repeat(2)
             axes.add_line(Line2D(x, y, zorder=2 + (order > 1), solid_joinstyle="miter", **style))  # type: ignore[arg-type]
     axes.set(ylim=(-2, 65), yticks=[0, 16, 32, 48, 63])
-    axis.apply(sheet, axes, left, sheet.right, numbered=True)
+    axis.apply(sheet, axes, left, sheet.right, titled=True)
     sheet.top -= 0.2
 
 

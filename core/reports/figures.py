@@ -74,7 +74,7 @@ def save_indices_figure(
     transpose: int = 0,
     about: Mapping[str, object] | None = None,
 ) -> tuple[str, ...]:
-    """A panel for each score. `transpose` moves the first, as a comparison does. `about` joins the metadata."""
+    """A panel for each score. `transpose` moves the first; `about` joins the metadata."""
     check_figure(path, width_cm)
     from particella.core.reports.figure_axis import BarAxis
     from particella.core.reports.figure_sheet import new_sheet
