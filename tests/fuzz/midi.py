@@ -1,9 +1,10 @@
 """Fuzzes reading, reducing and exporting. It needs atheris, which is not among the project's packages.
 
-    python -m tests.fuzz.midi FOLDER -max_total_time=600
+    while python -m tests.fuzz.midi FOLDER; do :; done
 
 FOLDER gathers the inputs, starting from the odd files of the tests. The only failure allowed is a
-`ParticellaError`, and every export must open in mido and read back as the kept notes.
+`ParticellaError`, and every export must open in mido and read back as the kept notes. A run is
+short because atheris never frees the result of comparing two arrays.
 """
 
 import sys
@@ -38,5 +39,6 @@ if __name__ == "__main__":
     folder.mkdir(parents=True, exist_ok=True)
     for name, (data, _) in CASES.items():
         (folder / name).write_bytes(data)
-    atheris.Setup([*sys.argv, "-timeout=10", "-rss_limit_mb=1000", f"-artifact_prefix={folder}-"], try_input)
+    options = ["-runs=40000", "-max_len=1500", "-timeout=30", f"-artifact_prefix={folder}-"]
+    atheris.Setup([sys.argv[0], *options, *sys.argv[1:]], try_input)
     atheris.Fuzz()
