@@ -1,8 +1,10 @@
 """Reduce a folder into a folder of the same shape. The exports' own stamps tell what is up to date."""
 
 import hashlib
+import math
 import os
 import re
+import time
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -55,12 +57,13 @@ def reduce_each(
     options: ExportOptions = WHOLE_PIECE,
     overwrite: bool = False,
 ) -> Iterator[FileReport]:
-    """The folders are checked at once; the files are reduced as their reports are asked for."""
+    """The files are reduced as their reports are asked for."""
     tasks = _plan(source, output)
     folder = source if source.is_dir() else source.parent
     reduce_one = partial(_reduce_one, folder.absolute(), output.absolute(), method, options, overwrite)
     outcomes = pool.map(reduce_one, tasks, progress, lambda task: task.name)
-    return with_failures((task.name for task in tasks), outcomes)
+    yield from with_failures((task.name for task in tasks), outcomes)
+    remove_scratch_files(output / above for above in {task.output.rpartition("/")[0] for task in tasks})
 
 
 def measure_each(
@@ -102,7 +105,6 @@ def _plan(source: Path, output: Path) -> list[_Task]:
     with concerning(output):
         output.mkdir(parents=True, exist_ok=True)
     outputs = output_names(pieces)
-    _remove_scratch_files({output / folder for folder in {name.rpartition("/")[0] for name in pieces}})
     inputs = set(map(_identity, pieces.values())) - {None}
     return [_Task(name, target, _identity(output / target) in inputs) for name, target in outputs.items()]
 
@@ -115,12 +117,15 @@ def _identity(path: Path) -> tuple[int, int] | None:
     return status.st_dev, status.st_ino
 
 
-def _remove_scratch_files(folders: Iterable[Path]) -> None:
-    """A killed worker leaves its file under a scratch name."""
+def remove_scratch_files(folders: Iterable[Path], older_than_seconds: float = -math.inf) -> None:
+    """A killed process leaves its file under a scratch name."""
     for folder in folders:
         with suppress(OSError), os.scandir(folder) as entries:
             for entry in entries:
-                if SCRATCH_NAME.fullmatch(entry.name):
+                if (
+                    SCRATCH_NAME.fullmatch(entry.name)
+                    and entry.stat().st_mtime < time.time() - older_than_seconds
+                ):
                     (folder / entry.name).unlink()
 
 

@@ -61,11 +61,11 @@ def _reduce_folder(args: Namespace) -> int:
     method, options, tally = method_from(args), export_options_from(args), Tally()
     with pool_from(args) as pool, progress_line("Reducing") as progress:
         reports = reduce_each(args.input, args.output, method, pool, progress, options, args.overwrite)
-        rows = report_rows(announced(reports), tally)
-        if args.report:
-            save_csv(args.report, REPORT_HEADER, rows, [args.recipe])
-        else:  # on a terminal, rows would run through the progress line
-            write_csv(sys.stdout, REPORT_HEADER, list(rows) if sys.stdout.isatty() else rows)
+        rows = report_rows(list(announced(reports)), tally)
+    if args.report:
+        save_csv(args.report, REPORT_HEADER, rows, [args.recipe])
+    else:
+        write_csv(sys.stdout, REPORT_HEADER, rows)
     if tally.statuses[Status.LEFT_ALONE]:
         warn("--overwrite replaces the files that were left alone.")
     print(tally, file=sys.stdout if args.report else sys.stderr)

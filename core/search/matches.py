@@ -80,7 +80,9 @@ def find_matches(index: Index, query: Query, count: int, filtered: bool = True) 
         return []
     fits = align(query, index.arrays["pitch"], index.arrays["gap"], ends)
     firsts = np.where(fits.partner < 0, index.note_count - 1, fits.partner).min(axis=0)
-    cost = fits.cost - REPEAT_WEIGHT * np.log(index.arrays["heard"][firsts].astype(float))
+    # What a piece repeats is likelier to be remembered. That excuses part of the cost, but never all.
+    excuse = REPEAT_WEIGHT * np.log(index.arrays["heard"][firsts].astype(float))
+    cost = fits.cost * (1 - excuse / (fits.cost + excuse + 1))
     piece = index.piece_holding(firsts)
     order = np.lexsort((firsts, cost, piece))
     best = order[run_starts(piece[order])]

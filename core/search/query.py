@@ -76,7 +76,7 @@ def parse_query(text: str) -> Query:
     onsets: list[float] = []
     now, has_rhythm = 0.0, False
     for number, word in enumerate(WORD.finditer(text), 1):
-        name, colon, length = unicodedata.normalize("NFKC", word[0]).lower().replace("⁄", "/").partition(":")
+        name, colon, length = unicodedata.normalize("NFKC", word[0]).lower().partition(":")
         try:
             if name != "r":
                 pitches.append(_pitch(name, pitches[-1] if pitches else None))

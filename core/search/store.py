@@ -1,6 +1,7 @@
 """An index as one file: a mark, a version, a JSON header, arrays, a checksum, and the mark again.
 
-It is replaced whole or not at all, and mapped into memory when read.
+It is replaced whole or not at all, and mapped into memory when read. Every version must keep the
+marks, the place of the version and the checksum, which tell a newer index from a damaged one.
 """
 
 import json
@@ -48,12 +49,14 @@ def read_store(path: Path) -> tuple[dict[str, Any], Columns]:
             data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if path.stat().st_size else b""
         if not MARK.startswith(data[: len(MARK)]) and data[-len(MARK) :] != MARK:
             raise ParticellaError("this is not a Particella index.")
-        mark, version, length = OPENING.unpack(data[: OPENING.size].ljust(OPENING.size))
-        if mark == MARK and len(data) >= OPENING.size and version > INDEX_VERSION:
-            raise ParticellaError("this index is from a newer Particella; update the program to open it.")
     try:
         if data[-CLOSING.size :] != CLOSING.pack(zlib.crc32(memoryview(data)[: -CLOSING.size]), MARK):
             raise ValueError
+        _, version, length = OPENING.unpack(data[: OPENING.size])
+        if version > INDEX_VERSION:
+            raise ParticellaError(
+                f"{path.name}: this index is from a newer Particella; update the program to open it."
+            )
         offset = OPENING.size + length
         header, arrays = json.loads(data[OPENING.size : offset]), {}
         for name, kind, count in header.pop("arrays"):

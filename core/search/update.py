@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from particella.core.batch import as_method, source_hash
+from particella.core.batch import as_method, remove_scratch_files, source_hash
 from particella.core.batch_report import FileReport, Status, failure
 from particella.core.errors import Cancelled, ParticellaError, Progress, no_progress
 from particella.core.files import PathLike
@@ -20,6 +20,7 @@ from particella.core.search.store import DamagedIndex
 INDEX_PRESET = "melody"
 INDEX_SUFFIX = ".index"
 SECONDS_BETWEEN_SAVES = 120
+ABANDONED_SECONDS = 600  # a newer scratch file may be another index being saved
 
 
 def index_folder(
@@ -108,6 +109,7 @@ class IndexUpdate:
             pieces = (self._pieces[name] for name in self._names if name in self._pieces)
             Index.of(self._folder, method, pieces).save(self._path)
             self._is_saved = True
+            remove_scratch_files([self._path.parent], ABANDONED_SECONDS)
 
 
 def _index_one(folder: Path, method: Method, task: tuple[str, str]) -> tuple[Piece, str] | None:

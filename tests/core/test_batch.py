@@ -1,0 +1,118 @@
+from itertools import product
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from particella.core.batch import as_method, output_names, reduce_each, reduce_folder
+from particella.core.batch_report import Status, Tally
+from particella.core.errors import ParticellaError
+from particella.core.formats import read
+from particella.core.parallel import Pool
+from particella.core.reduction.export import ExportOptions
+from particella.core.reduction.reduce import reduce
+from tests.builders import midi_bytes, tune
+from tests.songs import contents, melody, write_songs
+
+SUFFIXES = ".mid", ".MID", ".kar"
+CLASHING_NAMES = list(map("".join, product(("", "a.kar.mid/"), "aA", ("", *SUFFIXES), SUFFIXES)))
+
+
+@pytest.fixture
+def songs(tmp_path):
+    return write_songs(tmp_path / "songs", 3)
+
+
+def statuses(songs, output, recipe="entropy-4", **options):
+    return [report.status for report in reduce_folder(songs, output, recipe, jobs=1, **options)]
+
+
+def test_a_folder_gives_the_same_bytes_as_its_files_one_by_one(songs, tmp_path):
+    write_songs(songs / "deep" / "er", 2)
+    reduce_folder(songs, tmp_path / "out", "entropy-4", jobs=2)
+    for name in contents(songs):
+        reduce(read(songs / name), "entropy-4").save(tmp_path / "single" / name)
+    assert contents(tmp_path / "out") == contents(tmp_path / "single")
+
+
+def test_the_means_are_over_files_and_leave_out_bad_and_empty_ones(tmp_path):
+    (tmp_path / "chords.mid").write_bytes(midi_bytes(tune([60, 62]) + tune([64, 65])))  # half are covered
+    (tmp_path / "line.mid").write_bytes(midi_bytes(tune(range(60, 80))))
+    (tmp_path / "silent.mid").write_bytes(midi_bytes([]))
+    (tmp_path / "bad.mid").write_text("not music")
+    reports = reduce_folder(tmp_path, tmp_path / "out", "skyline", jobs=1)
+    assert Tally(reports).means == (0.25, 0)
+    assert (reports[0].status, reports[0].message) == (Status.FAILED, "this is not a MIDI file.")
+    assert set(contents(tmp_path / "out")) == {"chords.mid", "line.mid", "silent.mid"}
+
+
+def test_a_second_run_redoes_only_what_changed_and_reports_the_same_counts(songs, tmp_path):
+    output = tmp_path / "out"
+    first = reduce_folder(songs, output, "entropy-4", jobs=1)
+    untouched = (output / "0.mid").stat()
+    (songs / "1.mid").write_bytes(midi_bytes(melody(9)))
+    (output / "2.mid").unlink()
+    second = reduce_folder(songs, output, "entropy-4", jobs=1)
+    assert [report.status for report in second] == ["up to date", "reduced", "reduced"]
+    assert second[0].counts == first[0].counts
+    assert (output / "0.mid").stat().st_ino == untouched.st_ino
+
+
+def test_another_recipe_other_export_options_or_pins_make_an_export_stale(songs, tmp_path):
+    output = tmp_path / "out"
+    statuses(songs, output)
+    assert statuses(songs, output, "skyline") == ["reduced"] * 3
+    score = read(songs / "0.mid")
+    reduce(score, "skyline", pins=[1] * len(score)).save(output / "0.mid")
+    assert statuses(songs, output, "skyline") == ["reduced", "up to date", "up to date"]
+    reports = reduce_each(songs, output, as_method("skyline"), Pool(1), options=ExportOptions(one_track=True))
+    assert [report.status for report in reports] == ["reduced"] * 3
+
+
+def test_foreign_and_edited_files_are_left_alone_unless_overwriting_is_asked_for(songs, tmp_path):
+    output = tmp_path / "out"
+    statuses(songs, output)
+    clean = contents(output)
+    (output / "0.mid").write_bytes(midi_bytes(tune([60])))
+    (output / "1.mid").write_bytes(clean["1.mid"] + b"\0")
+    theirs = contents(output)
+    assert statuses(songs, output) == ["left alone", "left alone", "up to date"]
+    assert contents(output) == theirs
+    assert statuses(songs, output, overwrite=True) == ["reduced", "reduced", "up to date"]
+    assert contents(output) == clean
+
+
+def test_the_output_folder_is_not_searched_for_inputs(songs):
+    statuses(songs, songs / "out")
+    assert statuses(songs, songs / "out") == ["up to date"] * 3
+
+
+def test_no_input_is_overwritten_even_when_overwriting(songs):
+    write_songs(songs / "songs", 1, notes=10)  # its output, one folder up, would be the input 0.mid
+    before = contents(songs)
+    assert statuses(songs, songs.parent, overwrite=True) == ["reduced"] * 3 + ["failed"]
+    with pytest.raises(ParticellaError, match="overwrite the input"):
+        statuses(songs, songs, overwrite=True)
+    assert contents(songs) == before
+
+
+def test_the_scratch_file_of_a_killed_run_is_cleared_away(songs, tmp_path):
+    output = tmp_path / "out"
+    output.mkdir()
+    (output / ".0123456789abcdef.partial").write_bytes(b"MThd")
+    (output / "mine.partial").write_bytes(b"notes")
+    statuses(songs, output)
+    assert set(contents(output)) == {"0.mid", "1.mid", "2.mid", "mine.partial"}
+
+
+def test_other_suffixes_are_kept_before_the_new_one():
+    names = {"a.kar": "a.kar.mid", "a.mid": "a.mid", "B.MID": "B.mid", "c/d.krn": "c/d.krn.mid"}
+    assert output_names(names) == names
+
+
+@given(st.sets(st.sampled_from(CLASHING_NAMES)))
+def test_no_two_inputs_share_an_output_on_any_file_system(names):
+    outputs = [name.lower() for name in output_names(names).values()]
+    assert len(set(outputs)) == len(names)
+    assert all(name.endswith(".mid") for name in outputs)
+    assert not set(outputs) & {name.partition("/")[0] for name in outputs if "/" in name}
