@@ -120,7 +120,7 @@ class Projects(QObject):
                 return
 
     def close(self, keep_work: bool) -> None:
-        """With `keep_work`, as when the system ends the program, unsaved work is offered at the next launch."""
+        """With `keep_work`, as when the system ends the program, the next launch offers unsaved work."""
         self._autosave_timer.stop()
         self._autosaver.close()
         with suppress(OSError, ParticellaError):

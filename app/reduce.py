@@ -13,7 +13,7 @@ from particella.app.listening import Listening
 from particella.app.selection import Selection
 from particella.app.session import Session
 from particella.core.errors import ParticellaError
-from particella.core.formats import MIDI_SUFFIXES
+from particella.core.formats import MAX_FIRST_BAR, NOTATION_SUFFIXES
 from particella.core.reduction.export import ExportOptions
 from particella.core.reduction.measures import MEASURES, MELODY
 from particella.core.reduction.recipe import DEFAULT_PRESET, as_recipe
@@ -25,7 +25,6 @@ from particella.widgets.theme import plain_tip
 
 Keys = QKeySequence.StandardKey
 DETAILS_DELAY_MS = 40
-MAX_BAR_NUMBER = 1_000_000
 ZOOM = 1.5
 NUDGE = 0.05
 FIRST_ENTROPY_THRESHOLD = 0.5
@@ -44,6 +43,7 @@ class ReduceWorkspace(QObject):
         self._details.timeout.connect(self._show_details)
         session.opened.connect(self._show_piece)
         session.reduced.connect(self._show_reduction)
+        session.renumbered.connect(self._show_bar_numbers)
         session.edited.connect(self._show_recipe)
         listening.moved.connect(self._show_playhead)
         listening.loop_changed.connect(lambda: page.view.set_loop(listening.loop))
@@ -71,7 +71,7 @@ class ReduceWorkspace(QObject):
             return session.reduction is not None
 
         def is_notation() -> bool:
-            return is_open() and not self._score.name.lower().endswith(MIDI_SUFFIXES)
+            return is_open() and self._score.name.lower().endswith(NOTATION_SUFFIXES)
 
         def repeats() -> bool:
             return is_open() and self._score.reading.repeats
@@ -247,7 +247,7 @@ class ReduceWorkspace(QObject):
     def _ask_number(self, title: str, label: str, tick: float) -> int | None:
         present = int(self._score.bars.locate(tick)[0])
         number, accepted = QInputDialog.getInt(
-            self.widget, title, label, min(present, MAX_BAR_NUMBER), 0, MAX_BAR_NUMBER
+            self.widget, title, label, min(present, MAX_FIRST_BAR), 0, MAX_FIRST_BAR
         )
         return number if accepted else None
 
@@ -261,8 +261,10 @@ class ReduceWorkspace(QObject):
             number := self._ask_number("First Bar", "The first bar is number (0 for a pickup):", 0)
         ) is not None:
             self._session.renumber_bars(number)
-            self.widget.view.ruler.set_score(self._score, self._session.captions)
-            self.widget.view.redraw()
+
+    def _show_bar_numbers(self) -> None:
+        self.widget.view.ruler.set_score(self._score, self._session.captions)
+        self.widget.view.redraw()
 
     def _reopen(self, repeats: bool) -> None:
         assert self._score.path

@@ -44,6 +44,7 @@ class Session(QObject):
     opened = Signal()  # another piece; `reduced` follows
     reduced = Signal()  # another reduction, at every step of a slider too
     edited = Signal()  # the choices, the export options or the pieces in Compare changed
+    renumbered = Signal()  # the bars
     selected = Signal()
     revealed = Signal()  # the selection should be brought into view
     compare_pieces_loaded = Signal()
@@ -96,7 +97,7 @@ class Session(QObject):
                 except SourceMissing:
                     return None
             else:
-                score = replace(read(path, *reading), reading=reading)
+                score = read(path, *reading)
                 pins = no_pins(score)
                 with concerning(score.name):
                     project = Project(decide(analyse(score, recipe, pins, progress=progress), recipe, pins))
@@ -147,13 +148,20 @@ class Session(QObject):
     def renumber_bars(self, first_bar: int) -> None:
         """The notes stay the same, so pins and undo do too."""
         assert self.reduction
-        score = self.reduction.score
-        score = replace(
-            score, bars=score.bars.renumbered(first_bar), reading=score.reading._replace(first_bar=first_bar)
-        )
-        self.reduction = replace(self.reduction, analysis=replace(self.reduction.analysis, score=score))
-        self._choose(self.choices)
-        self.edited.emit()
+        old = self.reduction.score
+
+        def show(new: Score) -> None:
+            assert self.reduction
+            if new.sha256 != old.sha256:
+                self.tell(f"{old.name} has changed on disk; open it again before numbering its bars.")
+                return
+            score = replace(old, bars=new.bars, reading=new.reading)
+            self.reduction = replace(self.reduction, analysis=replace(self.reduction.analysis, score=score))
+            self._choose(self.choices)
+            self.renumbered.emit()
+            self.edited.emit()
+
+        self._opener.run("Numbering bars", lambda _: read(old.path or "", old.reading.repeats, first_bar), show)
 
     def select(self, notes: Mask) -> None:
         self.selection = notes

@@ -5,7 +5,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QByteArray, QSettings, QSize, QTimer
+from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import (
     QApplication,
@@ -31,6 +31,7 @@ from particella.widgets.notices import Banner, BusyBar
 from particella.widgets.theme import describe, plain_label
 
 WORKSPACES = ("Reduce", "Compare", "Collection")
+FIRST_SIZE = QSize(1440, 860)
 NOTICE_MS = 3000
 FIRST_EXAMPLE = EXAMPLES / "band.mid"
 
@@ -142,7 +143,11 @@ class MainWindow(QMainWindow):
         self.statusBar().addPermanentWidget(self.busy_bar)
         geometry = QSettings().value("geometry")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
-            self.resize(self.screen().availableSize().boundedTo(QSize(1440, 860)))
+            room = self.screen().availableSize()
+            self.resize(FIRST_SIZE.boundedTo(room * 0.95))
+            if room.width() <= FIRST_SIZE.width():
+                self.setWindowState(Qt.WindowState.WindowMaximized)
+        self.reduce.widget.view.setFocus()
 
     def _fill_menus(self) -> None:
         opening, *rest = self.projects.actions()

@@ -34,10 +34,10 @@ def draw_shapes(painter: QPainter, boxes: Floats, fate: Fate, voice: int | None)
         boxes[:, 1] += boxes[:, 3] // 2
         boxes[:, 3] = 1
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(theme.thinned(colour, 0.6))
+        painter.setBrush(theme.thinned(colour, 0.7))
     else:
         boxes[:, 2:] -= 1
-        painter.setPen(theme.thinned(colour, 0.5))
+        painter.setPen(theme.thinned(colour, 0.65))
         painter.setBrush(Qt.BrushStyle.NoBrush)
     draw_boxes(painter, boxes)
 
@@ -159,7 +159,7 @@ class NoteLayers:
 
     @cached_property
     def _pale_image(self) -> QImage:
-        return self._image(np.True_, _palette(0.25))
+        return self._image(np.True_, _palette(0.3))
 
     @cached_property
     def _full_image(self) -> QImage:

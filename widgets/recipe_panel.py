@@ -146,7 +146,6 @@ class RecipePanel(QWidget):
         form.addRow("Window", _row(self._number("window"), unit))
         form.addRow("Hop", self._number("hop"))
         form.addRow("Polyphony", limit)
-        self.setTabOrder(self.settings["window"], unit)
         return form
 
     def _detailed_settings(self) -> QWidget:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QGraphicsRectItem
 
 from particella.core.arrays import Mask
 from particella.core.names import Captions
+from particella.core.reduction.measures import MEASURES
 from particella.core.reduction.reduce import Reduction
 from particella.core.reduction.traces import Trace
 from particella.widgets import theme
@@ -19,6 +20,7 @@ from particella.widgets.strip import HEADER, MIN_SPAN_SECONDS, Picture, Span, St
 from particella.widgets.time_axis import Ruler
 
 GUTTER = 50
+FIRST_LANE_ROW = 3
 MIN_PITCHES = 18
 ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
 PAGES = {Qt.Key.Key_PageUp: -0.8, Qt.Key.Key_PageDown: 0.8}
@@ -54,6 +56,11 @@ class ScoreView(theme.ThemedPlot):
             self.scene().addItem(mark)
         self.ci.setContentsMargins(0, 0, 0, 0)
         self.ci.setSpacing(0)
+        self.ci.layout.setColumnFixedWidth(0, GUTTER)
+        self._rows: dict[Strip, int] = {}
+        for row, strip in enumerate((self.ruler, self.original, self.reduced)):
+            self._add(strip, row)
+        self._add(self.overview, FIRST_LANE_ROW + len(MEASURES))
         self._arrange()
         self._recolour()
         self.theme_changed.connect(self._recolour)
@@ -155,23 +162,23 @@ class ScoreView(theme.ThemedPlot):
             lane.line_dragged.connect(partial(self.cut_dragged.emit, measure))
             lane.line_released.connect(self.cut_released)
             lane.hovered.connect(self.lane_hovered)
+            self._add(lane, FIRST_LANE_ROW + list(MEASURES).index(measure))
         return self._built_lanes[measure]
 
+    def _add(self, strip: Strip, row: int) -> None:
+        self._rows[strip] = row
+        for column, item in enumerate((strip.gutter, strip)):
+            item.setPreferredHeight(0)
+            self.ci.addItem(item, row, column)
+
     def _arrange(self) -> None:
+        """Rows that are not in use are hidden, and then take no room."""
         rolls = [self.original, self.reduced] if self.is_stacked else [self.original]
-        strips: list[Strip] = [self.ruler, *rolls, *self.lanes.values(), self.overview]
-        self.ci.clear()
-        layout = self.ci.layout
-        layout.setColumnFixedWidth(0, GUTTER)
-        for row in range(layout.rowCount()):
-            layout.setRowStretchFactor(row, 0)
-        for row, strip in enumerate(strips):
-            for column, item in enumerate((strip.gutter, strip)):
-                item.setPreferredHeight(0)
-                self.ci.addItem(item, row, column)
-            layout.setRowStretchFactor(
-                row, 20 // len(rolls) if strip in rolls else 5 * isinstance(strip, Lane)
-            )
+        shares = dict.fromkeys(rolls, 20 // len(rolls)) | dict.fromkeys(self.lanes.values(), 6)
+        for strip, row in self._rows.items():
+            for item in (strip.gutter, strip):
+                item.setVisible(strip in shares or strip in (self.ruler, self.overview))
+            self.ci.layout.setRowStretchFactor(row, shares.get(strip, 0))
 
     def _recolour(self) -> None:
         self.contents.layers = self.overview.layers = None

@@ -39,7 +39,7 @@ class Method:
             raise BadSetting("keeping a share of the notes moves thresholds, and this recipe has none.")
 
     def apply(self, path: Path) -> Reduction:
-        score = replace(read(path, *self.reading), reading=self.reading)
+        score = read(path, *self.reading)
         with concerning(path.name):
             return self.reduce(score)
 
