@@ -36,7 +36,8 @@ def entropies(
         progress(first, len(sizes))
         notes = concatenated_ranges(segments.first_note[first:stop], sizes[first:stop])
         sums[first:stop] = _count_classes(notes, sizes[first:stop], pitch_class, segments.ioi, slack, n_log_n)
-    return (n_log_n[sizes, None] - sums) / sizes[:, None]
+    bits: Floats = (n_log_n[sizes, None] - sums) / sizes[:, None]
+    return bits
 
 
 def _count_classes(

@@ -43,4 +43,5 @@ def _top_of_each_chord(score: Score) -> Ints:
     chord = np.cumsum(starts) - 1
     rank = score.pitch[notes] * (score.end_ticks.max() + 1) + score.end_ticks[notes]
     is_top = rank == np.maximum.reduceat(rank, np.flatnonzero(starts))[chord]
-    return notes[is_top][run_starts(chord[is_top])]
+    tops: Ints = notes[is_top]
+    return tops[run_starts(chord[is_top])]

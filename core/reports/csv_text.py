@@ -64,4 +64,4 @@ def column_lines(columns: Sequence[Column]) -> str:
         )
         fields.append(cells[which].view(np.uint8).reshape(len(values), cells.itemsize))
     padded = np.hstack(fields)
-    return padded[padded != 0].tobytes().decode()
+    return str(padded[padded != 0].data, "utf-8")
