@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QSettings
+from PySide6.QtWidgets import QMainWindow
 
 from particella.app.dialogs import ask_save
 from particella.app.jobs import Worker
@@ -21,6 +22,7 @@ from particella.core.similarity.symbols import PAPER_MEDIAN
 from particella.widgets.figure_dialog import FigureDialog
 
 FIGURE_FILES = "PDF (*.pdf);;SVG (*.svg);;PNG (*.png)"
+MESSAGE_MILLISECONDS = 5000
 WIDTH_SETTING = "figure_width_cm"
 
 Draw = Callable[[Path, str, float, BarRange | None], tuple[str, ...]]
@@ -88,8 +90,10 @@ def _save(
         return
 
     def report(warnings: tuple[str, ...]) -> None:
-        if session := parent.widget.window().findChild(Session):
-            session.tell(" ".join((f"Saved {path.name}.", *warnings)))
+        window = parent.widget.window()
+        if isinstance(window, QMainWindow):
+            window.statusBar().showMessage(f"Saved {path.name}.", MESSAGE_MILLISECONDS)
+        if session := window.findChild(Session):
+            session.tell(*warnings)
 
-    worker = Worker(parent)  # its own, so that a second figure does not cancel the first
-    worker.run(f"Drawing {path.name}", lambda _: draw(path, kind, width_cm, bars), report)
+    Worker.once(parent).run(f"Drawing {path.name}", lambda _: draw(path, kind, width_cm, bars), report)
