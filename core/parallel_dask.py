@@ -1,7 +1,7 @@
 """A pool whose workers belong to a Dask scheduler."""
 
 from concurrent.futures import CancelledError, Executor, Future
-from importlib import metadata
+from importlib import import_module, metadata
 from typing import Any
 
 from particella.core.errors import ParticellaError
@@ -16,7 +16,7 @@ class DaskPool(Pool):
     def __init__(self, address: str) -> None:
         super().__init__()
         try:
-            import distributed
+            distributed = import_module("distributed")  # an optional extra
         except ImportError:
             raise ParticellaError(
                 "a scheduler needs Dask; install Particella with its extra 'cluster'."
@@ -24,7 +24,7 @@ class DaskPool(Pool):
         self.lost_worker = distributed.KilledWorker
         self._address = address
         try:
-            self._client: Any = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+            self._client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError, TypeError):
             raise ParticellaError(
                 f"no Dask scheduler answers at {address!r}; an address looks like tcp://host:8786."

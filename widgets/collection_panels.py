@@ -148,6 +148,7 @@ class SearchPanel(QWidget):
         self.matches.setModel(self._rows)
         describe(self.matches, "Matches", "The best match in each piece, nearest first")
         header = self.matches.horizontalHeader()
+        header.setMinimumSectionSize(7 * self.fontMetrics().horizontalAdvance("0"))
         for place, (title, (tip, alignment)) in enumerate(MATCH_COLUMNS.items()):
             cell = QStandardItem(title)
             cell.setToolTip(tip)

@@ -25,6 +25,7 @@ FILE, NOTES, SKYLINE, THRESHOLD, KEPT, STATUS = range(len(COLUMNS))
 STATUS_RANKS = {status: 2 * rank for rank, status in enumerate(reversed(Status))}  # trouble first
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+INDENT = "   "  # parts the status from the numbers on its left
 NO_PARENT = QModelIndex()
 ANSWERED_ROLES = frozenset((Role.DisplayRole, Role.ToolTipRole, Role.TextAlignmentRole, Role.FontRole))
 
@@ -99,6 +100,7 @@ class CollectionModel(QAbstractTableModel):
         if orientation != Qt.Orientation.Horizontal:
             return None
         title, tip = list(COLUMNS.items())[section]
+        title = f"{INDENT}{title}" if section == STATUS else title
         shown = {Role.DisplayRole: title, Role.ToolTipRole: tip, Role.TextAlignmentRole: _alignment(section)}
         return shown.get(Role(role))
 
@@ -115,7 +117,7 @@ class CollectionModel(QAbstractTableModel):
         if column == FILE:
             text = self.names[number]
         elif column == STATUS and report:
-            text = f"  {report.status}: {report.message}" if report.message else f"  {report.status}"
+            text = INDENT + ": ".join(filter(None, (report.status, report.message)))
         else:
             value = self._values[column, number]
             text = "" if np.isnan(value) else f"{value:,.0f}" if column == NOTES else f"{value:.1%}"
@@ -158,7 +160,9 @@ class CollectionTable(RowTable):
         header.setStretchLastSection(True)
         header.setSortIndicator(FILE, Qt.SortOrder.AscendingOrder)
         self.setSortingEnabled(True)
-        self.row_chosen.connect(lambda row: self.open_asked.emit(self.files.names[self.files.order[row]]))
+        self.row_chosen.connect(
+            lambda row: self.open_asked.emit(self.files.names[int(self.files.order[row])])
+        )
 
     def set_names(self, names: Sequence[str]) -> None:
         self.files.set_names(names)

@@ -13,9 +13,9 @@ from particella.core.search.lines import BREAK, GAP_OF_ONE_SECOND, STEPS_PER_DOU
 from particella.core.search.query import Query
 
 SPARE_NOTES = 4  # a passage is this much longer than the query
-PITCH_COSTS = np.full(512, 7.0, dtype=np.float32)  # by semitones off
+PITCH_COSTS = np.full(1024, 7.0, dtype=np.float32)  # by semitones off
 PITCH_COSTS[[0, 1, 2, 12]] = 0, 2.4, 5.5, 5.0
-INTERVAL_COSTS = np.full(512, 6.0, dtype=np.float32)
+INTERVAL_COSTS = np.full(1024, 6.0, dtype=np.float32)
 INTERVAL_COSTS[:3] = 0, 1.3, 3.0
 TIMING_SPREAD = 0.17  # of the logarithm of a gap
 ROUGH_TIMING_SPREAD = 0.3  # while the tempo is only guessed
@@ -40,7 +40,7 @@ def align(query: Query, pitch: Ints, gap: Ints, ends: Ints) -> Alignments:
     """Align the query with the passages that end near each of the notes `ends`."""
     notes = ends + np.arange(2 - len(query) - SPARE_NOTES, 2)[:, None]
     inside = notes.clip(0, len(pitch) - 1)
-    found, steps = pitch[inside].astype(np.int16), gap[inside].astype(np.float32)
+    found, steps = query.comparable(pitch[inside]), gap[inside].astype(np.float32)
     gaps = np.exp2((steps - GAP_OF_ONE_SECOND) / STEPS_PER_DOUBLING)
     gaps[(steps == BREAK) | (notes != inside)] = np.inf
     sung = query.pitch.astype(np.int16)

@@ -82,7 +82,8 @@ def likely_notes(query: Query, table: Columns) -> Ints:
 
 def _lookups(query: Query, known: Ints) -> tuple[Ints, Floats, Ints]:
     """Places in `known`, the chance of each becoming the query's gram, and how far the query then runs on."""
-    keys, chances, grams, rhythms, notes_to_end = [], [], [], [], []
+    keys, chances, grams, notes_to_end = [], [], [], []
+    rhythms: list[Floats] = []
     for first, skipped in product(range(len(query)), range(GRAM_NOTES - 1, 0, -1)):
         notes = first + np.arange(GRAM_NOTES)
         has_added_note = skipped < GRAM_NOTES - 1

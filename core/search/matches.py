@@ -114,14 +114,14 @@ def _best_ends(index: Index, query: Query, wanted: int, filtered: bool) -> Ints:
     """The notes on which the scan's best alignments end, a few from each file."""
     pitch, gap = index.arrays["pitch"], index.arrays["gap"]
     notes = None
-    if filtered and index.note_count > FILTER_ABOVE_NOTES:
+    if filtered and query.has_octaves and index.note_count > FILTER_ABOVE_NOTES:
         notes = likely_notes(query, index.arrays)
         notes = notes[(notes >= 0) & (notes < index.note_count)]
         pitch, gap = pitch[notes], gap[notes]
     costs = scan(query, pitch, gap)
     # Neighbours of a good end are the same alignment, slightly spoilt.
     padded = np.pad(costs, 1, constant_values=np.iinfo(costs.dtype).max)
-    ends = np.flatnonzero((costs < padded[:-2]) & (costs <= padded[2:]))
+    ends: Ints = np.flatnonzero((costs < padded[:-2]) & (costs <= padded[2:]))
     costs = costs[ends]
     enough = np.searchsorted(np.cumsum(np.bincount(costs)), wanted * PASSAGES_FROM_ONE_FILE)
     ends, costs = ends[costs <= enough], costs[costs <= enough]
@@ -139,14 +139,20 @@ def _match(index: Index, query: Query, piece: int, partner: Ints, key: int, cost
     pitch, seconds, voice, bar = (
         index.arrays[name][first : last + 1] for name in ("pitch", "seconds", "voice", "bar")
     )
-    emd = earth_movers_distance(query, paired, pitch.astype(int) + key, seconds, partner[paired] - first)
+    partners, line = partner[paired] - first, query.comparable(pitch)
+    if not query.has_octaves:
+        key += 12 * round(np.median(query.pitch[paired] - line[partners] - key) / 12)
+    emd = earth_movers_distance(query, paired, line + key, seconds, partners)
     entry = index.entry(piece)
+    voice_name, track, channel = entry.voices[voice[0]]
     return Match(
         entry.name,
         index.folder / entry.name,
         cost / len(query) + EMD_WEIGHT * emd,
         emd,
-        *entry.voices[voice[0]],
+        voice_name,
+        track,
+        channel,
         bar=int(bar[0]),
         transposition=-key,
         pitches=tuple(pitch.tolist()),

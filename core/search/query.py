@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,6 +21,8 @@ MIDDLE_C = 60
 QUARTER_TICKS, VELOCITY = 480, 90
 CHORD_SECONDS = 0.03  # notes that start closer than this are struck together
 EXAMPLE = "G4 G4 G4 Eb4:4 F4 F4 F4 D4:4"
+
+Interval = TypeVar("Interval", int, Ints)
 
 LETTERS = {"c": 0, "d": 2, "e": 4, "f": 5, "g": 7, "a": 9, "b": 11}
 ACCIDENTALS = {"#": 1, "♯": 1, "x": 2, "𝄪": 2, "b": -1, "♭": -1, "𝄫": -2, "♮": 0}
@@ -42,6 +45,7 @@ class Query:
     pitch: Ints
     onsets: Floats  # rising, in any unit
     has_rhythm: bool = True
+    has_octaves: bool = True  # if not, each pitch is the nearest of its name to the one before
 
     def __len__(self) -> int:
         return len(self.pitch)
@@ -54,7 +58,15 @@ class Query:
 
     def opening(self) -> "Query":
         """As many of its notes as a search takes."""
-        return Query(self.pitch[:MAX_NOTES], self.onsets[:MAX_NOTES], self.has_rhythm)
+        return Query(self.pitch[:MAX_NOTES], self.onsets[:MAX_NOTES], self.has_rhythm, self.has_octaves)
+
+    def comparable(self, pitch: Ints) -> Ints:
+        """A line's pitches, down the first axis, as this query would have spelt them."""
+        pitch = pitch.astype(np.int16)
+        if not self.has_octaves:
+            pitch[1:] = _nearest_step(np.diff(pitch, axis=0))
+            np.cumsum(pitch, axis=0, out=pitch)  # a long line may overflow, which spares the intervals
+        return pitch
 
     def __str__(self) -> str:
         """As it would be typed, with the middle note value as the unit."""
@@ -69,12 +81,12 @@ class Query:
 
 
 def parse_query(text: str) -> Query:
-    """Notes such as `G4 G4 G4 Eb4:4`. If no length is given at all, the rhythm counts as unknown."""
+    """Notes such as `G4 G4 G4 Eb4:4`. With no lengths at all, or no octaves, those count as unknown."""
     if len(text) > MAX_CHARACTERS:
         raise MistypedQuery(f"a query is {MAX_NOTES} notes at most, and this is {len(text):,} characters.")
     pitches: list[int] = []
     onsets: list[float] = []
-    now, has_rhythm = 0.0, False
+    now, has_rhythm, has_octaves = 0.0, False, False
     for number, word in enumerate(WORD.finditer(text), 1):
         name, colon, length = unicodedata.normalize("NFKC", word[0]).lower().partition(":")
         try:
@@ -85,7 +97,8 @@ def parse_query(text: str) -> Query:
         except ParticellaError as error:
             raise MistypedQuery(f"note {number}, {word[0][:20]!r}, {error}", word.span()) from None
         has_rhythm |= bool(colon) or name == "r"
-    return Query(np.array(pitches, dtype=np.int64), np.array(onsets), has_rhythm)
+        has_octaves |= name[-1].isdigit()
+    return Query(np.array(pitches, dtype=np.int64), np.array(onsets), has_rhythm, has_octaves)
 
 
 def query_of_notes(pitch: ArrayLike, onset_seconds: ArrayLike) -> Query:
@@ -128,10 +141,14 @@ def _pitch(name: str, previous: int | None) -> int:
     if note[3]:
         pitch = 12 * (int(note[3]) + 1) + step
     else:
-        pitch = MIDDLE_C + step if previous is None else previous + (step - previous + 5) % 12 - 5
+        pitch = MIDDLE_C + step if previous is None else previous + _nearest_step(step - previous)
     if not 0 <= pitch <= 127:
         raise ParticellaError("lies outside the range of MIDI, C-1 to G9.")
     return pitch
+
+
+def _nearest_step(interval: Interval) -> Interval:
+    return (interval + 5) % 12 - 5
 
 
 def _length(text: str) -> float:

@@ -26,7 +26,7 @@ def scan(query: Query, pitch: Ints, gap: Ints) -> Ints:
     costs = np.empty(len(pitch), dtype=np.int16)
     for first in range(0, len(pitch), BLOCK_NOTES):
         block = slice(max(first - lead, 0), first + BLOCK_NOTES)
-        found = _scan_block(wanted, _steps(pitch[block], gap[block]), query.has_rhythm)
+        found = _scan_block(wanted, _steps(query.comparable(pitch[block]), gap[block]), query.has_rhythm)
         costs[first : block.stop] = found[first - block.start :]
     return costs
 

@@ -48,7 +48,8 @@ def test_cancelling_stops_the_work():
 def test_workers_end_when_their_parent_is_killed(tmp_path):
     notes = [tmp_path / "a", tmp_path / "b"]
     script = (
-        "import sys; from particella.core.parallel import Pool; from tests.songs import note_process_and_wait\n"
+        "import sys; from particella.core.parallel import Pool\n"
+        "from tests.songs import note_process_and_wait\n"
         "list(Pool(2).map(note_process_and_wait, sys.argv[1:]))"
     )
     with subprocess.Popen([sys.executable, "-c", script, *notes], cwd=ROOT) as parent:

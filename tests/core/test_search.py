@@ -70,6 +70,17 @@ def test_rhythm_counts_only_when_it_is_given():
     assert index.search("C:1 D E F G A")[0].file == "even"
 
 
+def test_without_octaves_a_leap_may_go_either_way():
+    twinkle = [72, 72, 79, 79, 81, 81, 79, 77]
+    index = index_of(
+        fifth_up=tune([20, 90, 30, *twinkle]), fourth_down=tune([60, 60, 55, 55, 57, 57, 55, 52])
+    )
+    best = index.search("C C G G A A G F")[0]
+    assert (best.file, best.pitches, best.transposition) == ("fifth_up", tuple(twinkle), 12)
+    assert best.distance == pytest.approx(0, abs=1e-3)
+    assert index.search("C4 C G G A A G F")[0].file == "fourth_down"
+
+
 def test_an_exact_match_beats_a_near_one_that_is_repeated_often():
     pitches = [note[2] for note in melody(1, 8)]
     near = [*pitches[:4], pitches[4] + 1, *pitches[5:]]

@@ -1,0 +1,182 @@
+import threading
+
+import pytest
+from PySide6.QtCore import QObject, QPoint, Qt
+
+from particella.app import collection_input, collection_search
+from particella.app.collection import CollectionWorkspace
+from particella.app.session import Session
+from particella.core.batch import reduce_folder
+from particella.core.batch_report import Counts, FileReport, Status
+from particella.core.parallel import worker_pool
+from particella.core.search.update import index_folder
+from particella.widgets.collection_table import NOTES, STATUS, CollectionTable
+from tests.builders import midi_bytes
+from tests.songs import contents, melody, typed, write_songs
+
+
+class Ear:
+    def __init__(self):
+        self.heard = []
+
+    def audition(self, score, *span):
+        self.heard.append((score, *span))
+
+
+class Desk:
+    def __init__(self, qtbot, songs):
+        self.qtbot, self.songs, self.owner, self.ear = qtbot, songs, QObject(), Ear()
+        self.session = Session(self.owner)
+        self.workspace = CollectionWorkspace(self.session, self.ear, self.owner)
+        self.search, self.panel = self.workspace.search, self.workspace.search.panel
+        qtbot.addWidget(self.workspace.widget)
+        self.workspace.widget.show()
+        self.workspace.panel.recipe.setCurrentText("skyline")
+        self.panel.recipe.setCurrentText("skyline")
+        self.workspace.drop([songs])
+        self.settle()
+
+    def settle(self):
+        self.qtbot.waitUntil(lambda: not self.workspace.busy and not self.session.busy, timeout=60_000)
+
+    def find(self, text):
+        self.panel.tune.setText(text)
+        self.qtbot.keyClick(self.panel.tune, Qt.Key.Key_Return)
+        self.settle()
+
+
+@pytest.fixture
+def desk(qtbot, tmp_path, monkeypatch):
+    monkeypatch.setattr(collection_search, "own_index_path", lambda folder: tmp_path / "own.index")
+    for module in ("collection", "collection_search"):  # starting processes is tested elsewhere
+        monkeypatch.setattr(f"particella.app.{module}.worker_pool", lambda: worker_pool(1))
+    songs = write_songs(tmp_path / "songs", 3)
+    (songs / "bad.mid").write_text("not music")
+    desk = Desk(qtbot, songs)
+    yield desk
+    desk.workspace.close()
+
+
+def cells(table, row):
+    model = table.model()
+    return [model.index(row, column).data().strip() for column in range(model.columnCount())]
+
+
+def test_an_opened_folder_is_measured_and_nothing_is_written(desk, tmp_path):
+    table = desk.workspace.panel.table
+    assert cells(table, 0) == ["0.mid", "60", "16.7%", "0.0%", "83.3%", "measured"]
+    assert cells(table, 3)[-1] == "failed: this is not a MIDI file."
+    assert len(contents(tmp_path)) == 4
+
+
+def test_the_window_reduces_as_python_does_and_saves_its_table(desk, tmp_path):
+    desk.workspace.reduce_into(tmp_path / "window")
+    assert not desk.workspace.panel.reduce_button.isEnabled()
+    desk.settle()
+    reduce_folder(desk.songs, tmp_path / "python", "skyline", jobs=1)
+    assert contents(tmp_path / "window") == contents(tmp_path / "python")
+    assert "3 reduced, 1 failed" in desk.workspace.panel.summary.text()
+    desk.workspace.save_table(tmp_path / "table.csv")
+    desk.settle()
+    assert (tmp_path / "table.csv").read_text("utf-8").splitlines()[-1] == "mean,,,,,0.166667,0.000000,"
+
+
+def test_the_first_search_builds_the_index_and_its_match_plays_and_opens_marked(desk):
+    passage = melody(2)[12:20]
+    desk.find(typed(passage, transpose=3))
+    assert cells(desk.panel.matches, 0)[::2] == ["2.mid", str(passage[0][0] // 1920 + 1), "0.00"]
+    desk.panel.play_button.click()
+    desk.settle()
+    score, start, end = desk.ear.heard[0]
+    assert score.name == "2.mid" and start == pytest.approx(passage[0][0] / 960, abs=0.02)
+    assert end > passage[-1][0] / 960
+    desk.qtbot.keyClick(desk.panel.matches, Qt.Key.Key_Return)
+    desk.settle()
+    selected = desk.session.reduction.score.select(desk.session.selection)
+    assert selected.onset_ticks.tolist() == [note[0] for note in passage]
+
+    desk.panel.tune.clear()
+    desk.panel.selection_button.click()
+    desk.settle()
+    assert (desk.search.matches[0].file, desk.search.matches[0].transposition) == ("2.mid", 0)
+
+
+def test_a_mistake_is_selected_in_the_box(desk):
+    desk.find("C4 B𝄫3 Q4 E4 F4")
+    assert desk.panel.tune.selectedText() == "Q4"
+    assert desk.panel.message.text().startswith("Note 3, 'Q4', is not a note")
+    desk.find("C4 D4")
+    assert desk.panel.message.text() == "A query needs 5 to 25 notes, and this has 2."
+
+
+def test_the_keyboard_types_and_sounds_its_notes(desk):
+    keyboard = desk.panel.keyboard
+    for pitch in (67, 63):
+        area = keyboard.key_area(pitch)
+        desk.qtbot.mouseClick(
+            keyboard, Qt.MouseButton.LeftButton, pos=QPoint(area.center().x(), area.bottom() - 3)
+        )
+    desk.qtbot.keyClick(keyboard, Qt.Key.Key_Left)
+    desk.qtbot.keyClick(keyboard, Qt.Key.Key_Return)
+    assert desk.panel.tune.text() == "G4 E♭4 D4"
+    assert [heard[0].pitch.tolist() for heard in desk.ear.heard] == [[67], [63], [62]]
+
+
+def test_a_tune_played_on_an_input_is_searched_after_a_pause(desk, monkeypatch):
+    class Instrument(threading.Thread):
+        def __init__(self, name, on_note):
+            super().__init__(target=lambda: [on_note(note[2], note[0] / 700) for note in melody(1)[:9]])
+            self.close = self.join
+            self.start()
+
+    monkeypatch.setattr(collection_input, "open_input", Instrument)
+    desk.search.played.pause.setInterval(200)
+    desk.search.played.listen_to("Piano")
+    desk.qtbot.waitUntil(lambda: bool(desk.search.matches), timeout=60_000)
+    assert (desk.search.matches[0].file, len(desk.search.matches[0].pitches)) == ("1.mid", 9)
+
+
+def test_a_dropped_index_brings_its_folder_and_a_dropped_piece_is_the_tune(desk, tmp_path):
+    index_folder(write_songs(tmp_path / "more", 6), tmp_path / "more.index", "original", jobs=1)
+    (tmp_path / "hummed.mid").write_bytes(midi_bytes(melody(5)))
+    for path in (tmp_path / "more.index", tmp_path / "hummed.mid"):
+        desk.workspace.drop([path])
+        desk.settle()
+    assert (desk.workspace.folder.name, desk.panel.recipe.currentText()) == ("more", "original")
+    assert desk.search.matches[0].file == "5.mid" and "first 25 notes" in desk.panel.message.text()
+
+
+def test_a_damaged_index_is_reported_and_rebuilt(desk, tmp_path):
+    (tmp_path / "own.index").write_bytes(b"Particella index, cut short")
+    desk.workspace.open_folder(desk.songs)
+    desk.settle()
+    assert "damaged" in desk.panel.index_state.text()
+    desk.panel.index_button.click()
+    desk.settle()
+    assert "from 3 files. 1 more could not be read" in desk.panel.index_state.text()
+
+
+def test_the_table_sorts_by_value_with_gaps_last_and_keeps_its_selection(qtbot):
+    table = CollectionTable()
+    qtbot.addWidget(table)
+    table.set_names(["a", "b", "<b>c", "d"])
+    reports = {
+        0: FileReport("a", Status.REDUCED, Counts(1000, 0, 0, 0)),
+        2: FileReport("<b>c", Status.REDUCED, Counts(9, 0, 0, 0)),
+        3: FileReport("d", Status.FAILED),
+    }
+    table.files.add_reports(reports.items())
+    table.selectRow(2)
+
+    def sorted_by(column, order):
+        table.sortByColumn(column, order)
+        return [cells(table, row)[0] for row in range(4)]
+
+    assert sorted_by(NOTES, Qt.SortOrder.DescendingOrder) == ["a", "<b>c", "b", "d"]
+    assert sorted_by(NOTES, Qt.SortOrder.AscendingOrder) == ["<b>c", "a", "b", "d"]
+    assert sorted_by(STATUS, Qt.SortOrder.AscendingOrder) == ["d", "a", "<b>c", "b"]
+    assert "&lt;b&gt;c" in table.files.index(2, 0).data(Qt.ItemDataRole.ToolTipRole)
+    sorted_by(NOTES, Qt.SortOrder.AscendingOrder)
+    with qtbot.waitSignal(table.open_asked) as asked:
+        qtbot.keyClick(table, Qt.Key.Key_Return)
+    assert asked.args == ["<b>c"]
