@@ -109,8 +109,8 @@ class Listening(QObject):
         self.seek(self._start_seconds)
 
     def panic(self) -> None:
-        if self._player:
-            self._player.panic()
+        if player := self._start_player():  # a player that died may have left notes sounding
+            player.panic()
             self._show_playing(False)
 
     def rewind(self) -> None:

@@ -89,7 +89,7 @@ def jack_server(period=256):
 
 @contextmanager
 def _free_jack_name():
-    """JACK has room for eight names on a machine, and keeps that of a killed server until it is used again."""
+    """JACK has room for eight names on a machine, and keeps a killed server's until it is reused."""
     for number in itertools.count():
         name = f"particella-test-{number}"
         with socket.socket(socket.AF_UNIX) as claim:

@@ -27,7 +27,7 @@ from particella.core.playback.tones import (
 )
 from particella.core.score import Voice
 
-POLYPHONY = 192  # beyond this many tones, the faintest fade out
+POLYPHONY = 256  # beyond this many tones, the faintest fade out
 CAPACITY = 512
 MASTER_GAIN = 0.8
 CEILING = 0.95

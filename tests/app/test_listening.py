@@ -1,0 +1,184 @@
+import sys
+import threading
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QSettings, Qt
+
+from particella.app import listening as listening_module
+from particella.app.listening import Listening
+from particella.app.session import Session
+from particella.core.errors import ParticellaError
+from particella.core.playback import BUILT_IN
+from particella.core.playback.ports import find_again, find_port
+from particella.core.reduction.recipe import as_recipe
+from particella.widgets.transport_bar import Hearing
+from tests import servers
+from tests.builders import QUARTER, make_score, midi_bytes
+from tests.model_synth import ModelSynth
+
+LONG = 400 * QUARTER
+TOP, UNDER, BASS = (0, 72), (0, 60), (1, 36)  # channel and pitch; the skyline removes UNDER
+PATIENCE = 20_000
+
+
+class Desk:
+    def __init__(self, qtbot, path):
+        self.qtbot, self.session, self.told = qtbot, Session(), []
+        self.session.told.connect(self.told.append)
+        self.session.set_recipe(as_recipe("skyline"))
+        self.listening = Listening(self.session, self.session)
+        self.bar = self.listening.widget
+        qtbot.addWidget(self.bar)
+        self.open(path)
+
+    def open(self, path):
+        with self.qtbot.waitSignal(self.session.opened, timeout=PATIENCE):
+            self.session.open(path)
+
+    def click(self, button):
+        self.qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
+
+    def until(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE)
+
+
+@pytest.fixture
+def desk(qtbot, tmp_path, monkeypatch):
+    settings = str(tmp_path / "settings.ini")
+    monkeypatch.setattr(
+        listening_module, "QSettings", lambda: QSettings(settings, QSettings.Format.IniFormat)
+    )
+    path = tmp_path / "piece.mid"
+    path.write_bytes(
+        midi_bytes([(0, LONG, pitch, channel, channel) for channel, pitch in (TOP, UNDER, BASS)])
+    )
+    with servers.no_servers():
+        desk = Desk(qtbot, path)
+        yield desk
+        desk.listening.close()
+    assert not [thread for thread in threading.enumerate() if thread.name.startswith("player")]
+
+
+@pytest.fixture
+def hears(desk):
+    """Chooses a JACK port in the output box, and gives a wait until exactly these keys sound there."""
+    with servers.jack_server(), servers.midi_listener() as listener:
+        box = desk.bar.output_box
+        desk.bar.show()
+        desk.until(lambda: box.findText("listener:in") > 0)
+        box.activated.emit(box.findText("listener:in"))
+        yield lambda *keys: desk.until(lambda: ModelSynth(listener.messages()).sounding == set(keys))
+        desk.listening.close()
+
+
+def test_what_is_heard_follows_the_buttons_the_recipe_and_the_voices_while_playing(desk, hears):
+    listening, kept = desk.listening, desk.session.reduction.kept.copy()
+    desk.click(desk.bar.play_button)
+    hears(TOP, BASS)
+    listening.flip()
+    hears(TOP, UNDER, BASS)
+    desk.click(desk.bar.hearing_buttons.button(Hearing.REMOVED))
+    hears(UNDER)
+    listening.flip()
+    listening.set_audible_voices(np.array([True, False]))
+    hears(TOP)
+    assert np.array_equal(desk.session.reduction.kept, kept)
+    desk.session.set_recipe(as_recipe("original"))
+    hears(TOP, UNDER)
+    desk.until(lambda: listening.seconds > 0)
+    desk.click(desk.bar.stop_button)
+    hears()
+    assert (listening.seconds, listening.playing) == (0, False)
+
+
+def test_an_excerpt_a_clicked_note_and_another_piece_each_replace_what_sounded(desk, hears):
+    listening = desk.listening
+    listening.seek(30)
+    listening.audition(make_score([(0, LONG, 50)]), transpose=2)
+    hears((0, 52))
+    listening.stop()
+    hears()
+    assert listening.seconds == 30
+    listening.hear_note(2)
+    hears(BASS)
+    listening.play_or_pause()
+    hears(TOP, BASS)
+    desk.open(desk.session.reduction.score.path)
+    hears()
+    assert (listening.seconds, listening.playing) == (0, False)
+
+
+def test_the_output_is_remembered(desk, hears):
+    again = Listening(desk.session, desk.session)
+    again.play_or_pause()
+    try:
+        hears(TOP, BASS)
+    finally:
+        again.close()
+    hears()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only on Linux can a test hide the devices")
+def test_with_no_device_the_bar_says_so_and_playing_explains(desk):
+    desk.bar.show()
+    desk.until(lambda: desk.bar.output_box.currentText() == "No audio device")
+    assert desk.told == []
+    desk.click(desk.bar.play_button)
+    desk.until(lambda: desk.told and not desk.listening.playing)
+    assert "no audio device" in desk.told[0]
+    assert desk.bar.output_box.currentData() == BUILT_IN
+
+
+def test_a_player_that_died_is_reported_and_replaced(desk):
+    listening = desk.listening
+    with servers.pulse_server():
+        listening.play_or_pause()
+        desk.until(lambda: listening.seconds > 0)
+        listening._player._process.kill()
+        desk.until(lambda: desk.told == ["The player stopped unexpectedly."])
+        assert not listening.playing
+        before = listening.seconds
+        listening.play_or_pause()
+        desk.until(lambda: listening.seconds > before)
+
+
+def test_the_position_and_the_loop_work_before_any_process_has_started(desk):
+    listening, bar = desk.listening, desk.bar
+    listening.seek(65)  # at 120 in four-four, 130 beats have gone by
+    assert (bar.bar_label.text(), bar.time_label.text()) == ("bar 33.3", "1:05 / 3:20")
+    listening.set_loop((8, 4))
+    assert (listening.loop, listening.seconds, bar.loop_button.isChecked()) == ((4, 8), 4, True)
+    desk.click(bar.loop_button)
+    assert listening.loop is None
+    desk.click(bar.loop_button)
+    assert listening.loop == (4, 8)
+    assert listening._player is None
+
+
+def test_audio_is_exported_from_the_menu_as_the_reduction_whatever_is_being_heard(
+    desk, tmp_path, monkeypatch
+):
+    source = tmp_path / "short.mid"
+    source.write_bytes(midi_bytes([(0, QUARTER, 69, 0, 0, 40), (0, QUARTER, 62, 0, 0, 127)]))
+    desk.open(source)
+    desk.listening.hear(Hearing.REMOVED)
+    monkeypatch.setattr(listening_module, "ask_save", lambda parent, title, name, kinds: tmp_path / name)
+    next(action for action in desk.listening.actions() if action.menu.startswith("File")).run()
+    desk.until(lambda: desk.told)
+    sound = servers.read_wav(tmp_path / "short-reduced.wav")[:, 0]
+    assert servers.cents_between(servers.strongest_hertz(sound), 440) < 15
+
+
+def test_a_port_is_found_by_part_of_its_name_and_again_under_new_numbers():
+    names = [
+        "Midi Through:Port-0 14:0",
+        "FLUID Synth (912):Synth input port (912:0) 129:0",
+        "Piano",
+        "Piano 2",
+    ]
+    assert (find_port("fluid", names), find_port("piano", names)) == (names[1], "Piano")
+    with pytest.raises(ParticellaError, match="fits several ports"):
+        find_port("port", names)
+    assert find_again("FLUID Synth (55):Synth input port (55:0) 128:0", names) == names[1]
+    assert find_again("Organ 20:0", names) is None
