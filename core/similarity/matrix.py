@@ -1,6 +1,7 @@
 """Distances between named pieces, and the tree that orders them."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,13 +9,13 @@ import numpy as np
 from particella.core.arrays import Floats, Ints
 from particella.core.errors import ParticellaError
 
-Table = tuple[list[str], list[list[object]]]
+Table = tuple[list[str], Iterable[Sequence[object]]]
 """A header and its rows."""
 
 DECIMALS = 6
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class DistanceMatrix:
     """`values[row, column]` is near 0 for the same music and near 1 for unrelated music."""
 
@@ -23,6 +24,12 @@ class DistanceMatrix:
     columns: tuple[str, ...]
     method: str
     left_out: tuple[str, ...] = ()  # a sentence for each piece that could not be compared
+    warnings: tuple[str, ...] = ()  # about damaged files that were compared all the same
+    row_works: tuple[str, ...] = ()  # the work that each piece comes from, where that is known
+    column_works: tuple[str, ...] = ()
+
+    def __repr__(self) -> str:
+        return f"<DistanceMatrix by {self.method}: {len(self.rows):,} × {len(self.columns):,} pieces>"
 
     @cached_property
     def tree(self) -> Floats:
@@ -47,10 +54,29 @@ class DistanceMatrix:
             raise ParticellaError("grouping needs the distances of one set of pieces among themselves.")
 
     def take(self, rows: Ints, columns: Ints) -> "DistanceMatrix":
-        row_names, column_names = tuple(self.rows[i] for i in rows), tuple(self.columns[i] for i in columns)
-        values = self.values[np.ix_(rows, columns)]
-        return DistanceMatrix(values, row_names, column_names, self.method, self.left_out)
+        def chosen(labels: tuple[str, ...], places: Ints) -> tuple[str, ...]:
+            return tuple(labels[place] for place in places) if labels else ()
+
+        return replace(
+            self,
+            values=self.values[np.ix_(rows, columns)],
+            rows=chosen(self.rows, rows),
+            columns=chosen(self.columns, columns),
+            row_works=chosen(self.row_works, rows),
+            column_works=chosen(self.column_works, columns),
+        )
 
     def table(self) -> Table:
-        lines = zip(self.rows, self.values.round(DECIMALS).tolist(), strict=True)
-        return ["file", *self.columns], [[name, *values] for name, values in lines]
+        lines = zip(self.rows, self.values, strict=True)
+        return ["file", *self.columns], ([name, *values.round(DECIMALS).tolist()] for name, values in lines)
+
+
+def scores_table(scores: dict[str, float]) -> Table:
+    names = [name.lower().replace(" ", "_") for name in scores]
+    return names, [[round(value, DECIMALS) for value in scores.values()]]
+
+
+def scores_sentence(scores: dict[str, float]) -> str:
+    return ", ".join(
+        f"{name} {value:{'d' if isinstance(value, int) else '.3f'}}" for name, value in scores.items()
+    )

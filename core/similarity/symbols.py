@@ -5,13 +5,17 @@ Symbolic, Polyphonic Music". A chroma is a set of pitch classes held as 12 bits,
 """
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from particella.core.arrays import Floats, Ints
 from particella.core.errors import ParticellaError
+from particella.core.names import PITCH_CLASSES
 from particella.core.score import Score
+from particella.core.similarity.matrix import Table
+from particella.core.similarity.spans import CLASSES, RAISED, combined_over_spans, pitched_notes
 
 SLICES_PER_QUARTER = 4
 PAPER_MEDIAN = 5
@@ -20,7 +24,6 @@ MAX_SLICES = 2**21  # three days at 120 beats a minute
 TRIM_SLICES = 0.25
 # Radius and angle a semitone of the circles of fifths, minor thirds and major thirds (Harte et al. 2006).
 CIRCLES = ((1, 7 * np.pi / 6), (1, 3 * np.pi / 2), (0.5, 2 * np.pi / 3))
-CLASSES = np.arange(12)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,11 +38,15 @@ class Symbols:
         return len(self.chroma)
 
     @property
+    def quarters(self) -> float:
+        return len(self) / SLICES_PER_QUARTER
+
+    @property
     def edge_ticks(self) -> Floats:
         """Where each slice starts, and then where the last ends."""
         return (self.first_slice + np.arange(len(self) + 1.0)) * self.slice_ticks
 
-    @property
+    @cached_property
     def profile(self) -> Ints:
         """In how many slices each pitch class sounds."""
         return np.array([np.count_nonzero(self.chroma & 1 << pitch_class) for pitch_class in range(12)])
@@ -47,19 +54,13 @@ class Symbols:
     def indices(self, median: int = 1, transpose: int = 0) -> Ints:
         """The sequence, moved up by `transpose` semitones and median-filtered. Order 1 filters nothing."""
         up = transpose % 12
-        return median_filtered(_index_table()[(self.chroma << up | self.chroma >> 12 - up) & 0xFFF], median)
-
-    def pitch_classes(self, slice_index: int) -> list[int]:
-        return [pitch_class for pitch_class in range(12) if self.chroma[slice_index] >> pitch_class & 1]
+        chroma = self.chroma.astype(np.int32)
+        return median_filtered(_index_table()[(chroma << up | chroma >> 12 - up) & 0xFFF], median)
 
 
-def pitched_notes(score: Score) -> tuple[Floats, Floats, Ints]:
-    """The onset and end in quarter notes, and the pitch, of every note that is not a drum."""
-    pitched = ~score.is_drum
-    if not pitched.any():
-        raise ParticellaError("there are no pitched notes to compare.")
-    quarter = score.timeline.ticks_per_quarter
-    return score.onset_ticks[pitched] / quarter, score.end_ticks[pitched] / quarter, score.pitch[pitched]
+def symbols(score: Score, median: int = 1, trim: bool = True) -> Ints:
+    """A piece's sequence indices, after a median filter of this order."""
+    return symbols_of(score, trim).indices(median)
 
 
 def symbols_of(score: Score, trim: bool = True) -> Symbols:
@@ -71,19 +72,34 @@ def symbols_of(score: Score, trim: bool = True) -> Symbols:
     firsts = np.floor(np.where(erased, (onsets + ends) / 2, onsets + margin) + 1e-9).astype(np.int64)
     stops = np.where(erased, firsts + 1, np.ceil(ends - margin - 1e-9).astype(np.int64))
     start = int(firsts.min())
-    count = int(stops.max()) - start
-    if count > MAX_SLICES:
+    if stops.max() - start > MAX_SLICES:
         raise ParticellaError(
             f"the piece is longer than the limit of {MAX_SLICES:,} sixteenth notes; choose a range of bars."
         )
-    chroma = np.zeros(count, dtype=np.uint16)
-    classes = pitch % 12
-    for pitch_class in np.flatnonzero(np.bincount(classes)).tolist():
-        notes = classes == pitch_class
-        changes = np.bincount(firsts[notes] - start, minlength=count + 1)
-        changes -= np.bincount(stops[notes] - start, minlength=count + 1)
-        chroma[changes.cumsum()[:-1] > 0] |= 1 << pitch_class
+    chroma = combined_over_spans(np.bitwise_or, firsts - start, stops - start, 1 << pitch % 12)
     return Symbols(chroma, start, score.timeline.ticks_per_quarter / SLICES_PER_QUARTER)
+
+
+def symbols_table(score: Score, median: int = PAPER_MEDIAN, trim: bool = True) -> Table:
+    """A row for each slice."""
+    found = symbols_of(score, trim)
+    ticks = found.edge_ticks[:-1]
+    bars, beats = score.bars.locate(ticks)
+    numbers = (
+        bars,
+        beats.round(4),
+        score.timeline.seconds(ticks).round(4),
+        found.indices(),
+        found.indices(median),
+    )
+    chromas = found.chroma.tolist()
+    names = {chroma: chroma_name(chroma) for chroma in set(chromas)}
+    rows = zip(*(column.tolist() for column in numbers), map(names.get, chromas), strict=True)
+    return ["bar", "beat", "onset", "index", "filtered", "pitch_classes"], rows
+
+
+def chroma_name(chroma: int) -> str:
+    return " ".join(name for place, name in enumerate(PITCH_CLASSES) if chroma >> place & 1)
 
 
 def check_median(order: int) -> None:
@@ -96,16 +112,13 @@ def median_filtered(indices: Ints, order: int) -> Ints:
     check_median(order)
     if order == 1:
         return indices
-    from scipy.ndimage import median_filter
-
-    padded = np.pad(indices, order // 2, mode="edge")
-    filtered: Ints = median_filter(padded, order)[order // 2 : -(order // 2)]
-    return filtered
+    windows = sliding_window_view(np.pad(indices, order // 2, mode="edge"), order)
+    return np.sort(windows, axis=1, kind="stable")[:, order // 2].copy()
 
 
 def optimal_transposition(query_profile: Ints, theme_profile: Ints) -> int:
     """The paper's OTI: the semitones up, 0 to 11, that best fit the query's pitch classes to the theme's."""
-    return int((theme_profile[(CLASSES[:, None] + CLASSES) % 12] @ query_profile).argmax())
+    return int((query_profile[RAISED] @ theme_profile).argmax())
 
 
 @cache

@@ -1,0 +1,207 @@
+"""The commands `symbols`, `compare`, `classify` and `cluster`."""
+
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Sequence
+from pathlib import Path
+
+from particella.app.commands.options import UsageError, add_piece_options, bar_range, method_from, warn
+from particella.app.commands.workers import add_worker_options, pool_from, progress_line
+from particella.core.errors import ParticellaError, concerning
+from particella.core.reports.csv_text import save_csv, write_csv
+from particella.core.similarity.classify import classify
+from particella.core.similarity.cluster import ALGORITHMS, PAM, cluster
+from particella.core.similarity.comparison import ALIGNMENT, METHODS, Comparison
+from particella.core.similarity.distances import compare
+from particella.core.similarity.match import match
+from particella.core.similarity.matrix import DistanceMatrix, Table, scores_sentence, scores_table
+from particella.core.similarity.pieces import Piece, Split, gather, parse_split
+from particella.core.similarity.symbols import PAPER_MEDIAN, check_median, symbols, symbols_table
+
+INPUT_HELP = "a file, or a folder searched in depth"
+NO_WORKS = "scores need several works: a folder for each, or a file for each with --split."
+
+
+def symbols_options(parser: ArgumentParser) -> None:
+    parser.add_argument("input", type=Path, metavar="FILE")
+    parser.add_argument("--csv", action="store_true", help="a row a slice, with its bar and pitch classes")
+    _add_shared_options(parser)
+
+
+def compare_options(parser: ArgumentParser) -> None:
+    parser.add_argument("input", type=Path, metavar="INPUT", help=f"the rows: {INPUT_HELP}")
+    parser.add_argument("other", type=Path, nargs="?", metavar="OTHER", help="the columns, or themes")
+    parser.add_argument("--match", action="store_true", help="for two files, list the bars that match")
+    _add_distance_options(parser)
+
+
+def classify_options(parser: ArgumentParser) -> None:
+    parser.add_argument("input", type=Path, metavar="INPUT", help=INPUT_HELP)
+    themes_help = "by default, INPUT's files named theme…, or the first section of each split file"
+    parser.add_argument("other", type=Path, nargs="?", metavar="THEMES", help=themes_help)
+    parser.add_argument("--table", choices=("pieces", "scores", "confusion"), default="pieces")
+    _add_distance_options(parser)
+
+
+def cluster_options(parser: ArgumentParser) -> None:
+    parser.add_argument("input", type=Path, metavar="INPUT", help=INPUT_HELP)
+    parser.add_argument(
+        "-k", "--groups", type=int, metavar="K", help="by default one a work, or else the clearest number"
+    )
+    parser.add_argument("--algorithm", choices=ALGORITHMS, default=PAM, help="k-medians is the paper's")
+    parser.add_argument("--seed", type=int, metavar="N", help="draws the start of k-medians (default: 0)")
+    parser.add_argument("--table", choices=("pieces", "scores"), default="pieces")
+    _add_distance_options(parser)
+
+
+def symbols_command(args: Namespace) -> int:
+    piece = _one_piece(args, args.input)
+    with concerning(piece.name):
+        score = piece.load()
+        for warning in score.warnings:
+            warn(f"{piece.name}: {warning}")
+        if not args.csv and not args.output:
+            print(" ".join(map(str, symbols(score, args.median or 1, args.trim).tolist())))
+            return 0
+        table = symbols_table(score, args.median or PAPER_MEDIAN, args.trim)
+    _put(args, table, [piece])
+    return 0
+
+
+def compare_command(args: Namespace) -> int:
+    if args.match:
+        return _list_matching_bars(args)
+    rows, columns, left_out = _pieces(args)
+    matrix = _distances(args, rows, columns, left_out)
+    _put(args, matrix.table(), [*rows, *(columns or ())])
+    return int(bool(matrix.left_out))
+
+
+def classify_command(args: Namespace) -> int:
+    pieces, themes, left_out = _pieces(args)
+    if themes is None:
+        themes = [piece for piece in pieces if piece.is_theme]
+        pieces = [piece for piece in pieces if not piece.is_theme]
+        if not left_out and not (themes and pieces):
+            raise UsageError("give the themes as THEMES, or keep files named theme… beside the variations.")
+    result = classify(_distances(args, pieces, themes, left_out))
+    table = result.confusion_table() if args.table == "confusion" else result.table()
+    return _report(args, table, result.scores, result.matrix, [*pieces, *themes])
+
+
+def cluster_command(args: Namespace) -> int:
+    if args.seed is not None and (args.algorithm == PAM or args.seed < 0):
+        raise UsageError("--seed takes 0 or more, and applies only to --algorithm k-medians.")
+    pieces, left_out = _gather(args, args.input, args.split)
+    if args.groups is not None and not 1 <= args.groups <= len(pieces):
+        raise UsageError(f"-k must be from 1 to the number of pieces, {len(pieces):,}.")
+    result = cluster(_distances(args, pieces, None, left_out), args.groups, args.algorithm, args.seed or 0)
+    return _report(args, result.table(), result.scores, result.matrix, pieces)
+
+
+def _add_shared_options(parser: ArgumentParser) -> None:
+    parser.add_argument("-o", "--output", type=Path, metavar="OUT.csv", help="save the table as a file")
+    parser.add_argument("--bars", type=bar_range, metavar="FIRST-LAST", help="use only these bars")
+    parser.add_argument("--median", type=_median, metavar="N", help="filter the indices; the paper's N is 5")
+    parser.add_argument(
+        "--no-trim", dest="trim", action="store_false", help="let a note mark every slice that it touches"
+    )
+    add_piece_options(parser)
+    parser.epilog = "Pieces are reduced first only if a recipe option, --keep or a voice option is given."
+
+
+def _add_distance_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--method", choices=METHODS, default=ALIGNMENT, help=f"default: {ALIGNMENT}")
+    parser.add_argument("--oti", action="store_true", help="for ppm and bzip2, first move to one key")
+    parser.add_argument(
+        "--split", type=_split, metavar="markers|BAR,BAR", help="make each section of INPUT's files a piece"
+    )
+    _add_shared_options(parser)
+    add_worker_options(parser)
+
+
+def _gather(args: Namespace, path: Path, split: Split | None = None) -> tuple[list[Piece], list[str]]:
+    plain = ArgumentParser()
+    add_piece_options(plain)
+    given = {name for name, unset in vars(plain.parse_args([])).items() if getattr(args, name) != unset}
+    method = method_from(args)
+    return gather(
+        path, args.bars, split, method.reading, method if given - {"repeats", "first_bar"} else None
+    )
+
+
+def _one_piece(args: Namespace, path: Path) -> Piece:
+    if path.is_dir():
+        raise ParticellaError(f"{path}: this is a folder, not a file.")
+    return _gather(args, path)[0][0]
+
+
+def _pieces(args: Namespace) -> tuple[list[Piece], list[Piece] | None, list[str]]:
+    rows, left_out = _gather(args, args.input, args.split)
+    return rows, _gather(args, args.other)[0] if args.other else None, left_out
+
+
+def _comparison(args: Namespace) -> Comparison:
+    try:
+        return Comparison(args.method, args.median or 1, args.oti, args.trim)
+    except ParticellaError as error:
+        raise UsageError(error) from None
+
+
+def _distances(
+    args: Namespace, rows: list[Piece], columns: list[Piece] | None, left_out: list[str]
+) -> DistanceMatrix:
+    comparison = _comparison(args)
+    with pool_from(args) as pool, progress_line("Comparing") as progress:
+        matrix = compare(rows, columns, comparison, pool, progress, left_out)
+    for sentence in (*matrix.warnings, *(f"{sentence} It is left out." for sentence in matrix.left_out)):
+        warn(sentence)
+    return matrix
+
+
+def _list_matching_bars(args: Namespace) -> int:
+    if not args.other or args.split or _comparison(args).method != ALIGNMENT:
+        raise UsageError("--match takes two files, unsplit, and the method alignment.")
+    pieces, scores = [_one_piece(args, path) for path in (args.input, args.other)], []
+    for piece in pieces:
+        with concerning(piece.name):
+            scores.append(piece.load())
+    found = match(*scores)
+    print(found.describe(*(piece.name for piece in pieces)), file=sys.stderr)
+    _put(args, found.table(), pieces)
+    return 0
+
+
+def _report(
+    args: Namespace, table: Table, scores: dict[str, float], matrix: DistanceMatrix, pieces: list[Piece]
+) -> int:
+    """Standard output stays one table, so scores go beside it unless they are the table asked for."""
+    if args.table != "pieces" and not scores:
+        raise ParticellaError(NO_WORKS)
+    _put(args, scores_table(scores) if args.table == "scores" else table, pieces)
+    if scores and args.table != "scores":
+        sys.stdout.flush()
+        print(scores_sentence(scores), file=sys.stderr)
+    return int(bool(matrix.left_out))
+
+
+def _put(args: Namespace, table: Table, pieces: Sequence[Piece]) -> None:
+    if args.output:
+        save_csv(args.output, *table, [args.recipe, *(piece.path for piece in pieces)])
+    else:
+        write_csv(sys.stdout, *table)
+
+
+def _median(text: str) -> int:
+    try:
+        check_median(int(text) if text.isdecimal() else 0)
+    except ParticellaError as error:
+        raise ArgumentTypeError(error) from None
+    return int(text)
+
+
+def _split(text: str) -> Split:
+    try:
+        return parse_split(text)
+    except ParticellaError as error:
+        raise ArgumentTypeError(error) from None

@@ -1,0 +1,212 @@
+"""The distance `alignment`: the best-matching passage of two pieces, in any key and at several speeds.
+
+The shorter piece of a pair leads: it sets the frame, and its frames are the rows of a local alignment
+(Smith and Waterman). Each key and speed of each partner is a trial. A row needs only earlier rows, so
+many trials lie side by side as columns and numpy fills a row of them at once.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise, starmap
+from typing import NamedTuple
+
+import numpy as np
+
+from particella.core.arrays import Floats, Ints, Mask, concatenated_ranges, run_starts
+from particella.core.similarity.harmony import FRAME_SIZE, STEPS_PER_QUARTER, Harmony
+from particella.core.similarity.spans import CLASSES, RAISED
+
+
+class Speed(NamedTuple):
+    """The two frame lengths, in units of the leader's own, and when the trial is worth making."""
+
+    leader: int
+    partner: float
+    weight: float
+    least_length: float  # of the partner, as a multiple of the leader's
+    most_length: float
+
+
+SPEEDS = (
+    Speed(1, 1, 1, 0, np.inf),
+    Speed(1, 2, 1, 0, np.inf),
+    Speed(1, 1.5, 0.9, 1.15, np.inf),  # another metre, such as 3/4 for 2/4
+    Speed(1, 4, 0.9, 2, np.inf),
+    Speed(2, 1, 0.9, 0, np.inf),
+)
+SAME_SPEED, FOUR_TO_ONE = 0, 3  # rows of SPEEDS
+LEADER_SCALES, PARTNER_SCALES, WEIGHTS, LEAST_LENGTHS, MOST_LENGTHS = np.array(SPEEDS).T
+USUAL_FRAMES, MOST_FRAMES = 80, 256
+SKIP_COST = 1.0
+CHANCE_GAIN = 1.5  # what a few frames of unrelated music earn
+LONGER_SHARE = 0.35  # under a half, so that a coda does not hide the variation before it
+KEY_MARGIN = 0.25  # keys that fit within this of the best are tried
+SCOUTED_LENGTH = 2  # a partner this much longer may hold the leader in a key that is not its own
+MODULATING_STEPS = 512 * STEPS_PER_QUARTER  # so long a piece may hold a passage in any key
+WALL = 2  # columns before each trial that no step can cross
+CELLS_AT_ONCE = 2**20
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """One key and speed for a pair, worked out in full."""
+
+    distance: float
+    up: int  # the leader's classes, raised by this, meet the partner's
+    leader_steps: int  # of a frame
+    partner_steps: int
+    likeness: Floats  # [leader's frame, partner's frame]
+    gains: Floats  # of the best passage that ends at each of those cells
+
+
+def alignment_distances(rows: Sequence[Harmony], columns: Sequence[Harmony]) -> Floats:
+    """[row, column]. Passing one list twice does each pair once."""
+    forward = _led_by(rows, columns)
+    distances: Floats = np.minimum(forward, (forward if rows is columns else _led_by(columns, rows)).T)
+    return distances
+
+
+def best_trial(leader: Harmony, partner: Harmony) -> Trial:
+    """The trial that gives the pair its distance. The leader must not rank above its partner."""
+    frame = _frame_steps(leader)
+    partners = _Partners([partner], frame)
+    _, speeds, ups, distances = partners.trials(leader, np.array([0]))
+    best = int(distances.argmin())
+    speed, up = SPEEDS[speeds[best]], int(ups[best])
+    steps = frame * speed.leader, int(frame * speed.partner)
+    likeness = partners.likeness(leader.frames(steps[:1])[0], np.array([0]), speeds[[best]], ups[[best]])
+    gains = likeness.copy()
+    _accumulate(gains)
+    return Trial(float(distances[best]), up, *steps, likeness[:, WALL:], gains[:, WALL:])
+
+
+def _frame_steps(leader: Harmony) -> int:
+    """A sixteenth note, doubled until there are few enough frames. Past a whole note, more are allowed."""
+    steps = STEPS_PER_QUARTER // 4
+    while leader.steps > steps * (USUAL_FRAMES if steps < 4 * STEPS_PER_QUARTER else MOST_FRAMES):
+        steps *= 2
+    return steps
+
+
+def _led_by(leaders: Sequence[Harmony], others: Sequence[Harmony]) -> Floats:
+    """The distances of the pairs that `leaders` lead. The rest are left at 1."""
+    distances = np.ones((len(leaders), len(others)))
+    frames = [_frame_steps(leader) for leader in leaders]
+    for frame in set(frames):
+        rows = [row for row, own in enumerate(frames) if own == frame]
+        least = min(leaders[row].rank for row in rows)
+        columns = np.flatnonzero([other.rank >= least for other in others])
+        if not len(columns):
+            continue
+        partners = _Partners([others[column] for column in columns], frame)
+        for row in rows:
+            led = np.flatnonzero([rank >= leaders[row].rank for rank in partners.ranks])
+            pieces, _, _, of_trials = partners.trials(leaders[row], led)
+            np.minimum.at(distances[row], columns[pieces], of_trials)
+    return distances
+
+
+class _Partners:
+    """Pieces framed at every speed, for the leaders whose own frame is `frame_steps` long."""
+
+    def __init__(self, pieces: Sequence[Harmony], frame_steps: int) -> None:
+        self.ranks = [piece.rank for piece in pieces]
+        self._frame_steps = frame_steps
+        self._steps = np.array([piece.steps for piece in pieces])
+        self._profiles = np.array([piece.profile.ravel() for piece in pieces])
+        lengths, length_of_speed = np.unique((frame_steps * PARTNER_SCALES).astype(int), return_inverse=True)
+        framed = [piece.frames(lengths.tolist()) for piece in pieces]
+        widths = np.concatenate([counts for _, counts in framed]) + WALL
+        starts = np.cumsum(widths) - widths
+        # A last value, which leaders meet with 1, makes walls utterly unlike any frame.
+        self._columns = np.zeros((widths.sum(), FRAME_SIZE + 1), dtype=np.float32)
+        frame_rows = concatenated_ranges(starts + WALL, widths - WALL)
+        self._columns[frame_rows, :-1] = np.concatenate([frames for frames, _ in framed]).reshape(
+            -1, FRAME_SIZE
+        )
+        energies = np.add.reduceat(np.einsum("ij,ij->i", self._columns, self._columns), starts, dtype=float)
+        self._columns[starts[:, None] + np.arange(WALL), -1] = -2 * MOST_FRAMES
+        self._starts, self._widths, self._energies = (
+            values.reshape(len(pieces), -1)[:, length_of_speed] for values in (starts, widths, energies)
+        )
+
+    def trials(self, leader: Harmony, pieces: Ints) -> tuple[Ints, Ints, Ints, Floats]:
+        """The piece, speed, transposition and distance of each trial against the chosen pieces."""
+        frames, counts = leader.frames([self._frame_steps * scale for scale in (1, 2, 4)])
+        fine, medium, coarse = np.split(frames, np.cumsum(counts)[:-1])
+        lengths = self._steps[pieces] / leader.steps
+        fitting = (lengths[:, None] >= LEAST_LENGTHS) & (lengths[:, None] <= MOST_LENGTHS)
+        wanted = self._likely_keys(leader, pieces)[:, :, None] & fitting
+        longer = np.flatnonzero(lengths >= SCOUTED_LENGTH)
+        wanted[self._scouted_keys(coarse, pieces[longer]), longer, SAME_SPEED] = True
+        ups, which, speeds = np.nonzero(wanted)
+        pieces, shares = pieces[which], np.empty(len(which))
+        for scale, rows in ((1, fine), (2, medium)):
+            chosen = LEADER_SCALES[speeds] == scale
+            trials = pieces[chosen], speeds[chosen]
+            energy = float(np.square(rows, dtype=float).sum())
+            shares[chosen] = _share(self._gains(rows, *trials, ups[chosen]), energy, self._energies[trials])
+        return pieces, speeds, ups, 1 - WEIGHTS[speeds] * shares
+
+    def likeness(self, frames: Floats, pieces: Ints, speeds: Ints, ups: Ints) -> Floats:
+        """The leader's frames against those of these trials, side by side."""
+        widths = self._widths[pieces, speeds]
+        columns = self._columns.take(concatenated_ranges(self._starts[pieces, speeds], widths), axis=0)
+        likeness = np.empty((len(frames), len(columns)), dtype=np.float32)
+        raised = np.ones((len(frames), FRAME_SIZE + 1), dtype=np.float32)
+        new_key = run_starts(ups)
+        edges = [*(np.cumsum(widths) - widths)[new_key].tolist(), len(columns)]
+        for up, first, stop in zip(ups[new_key].tolist(), edges, edges[1:], strict=False):
+            raised[:, :-1] = frames[:, :, RAISED[up]].reshape(-1, FRAME_SIZE)
+            np.matmul(raised, columns[first:stop].T, out=likeness[:, first:stop])
+        return likeness
+
+    def _likely_keys(self, leader: Harmony, pieces: Ints) -> Mask:
+        """[up, piece]: the transpositions under which the two pieces use the most alike pitch classes."""
+        fits = leader.profile[:, RAISED].swapaxes(0, 1).reshape(12, -1) @ self._profiles[pieces].T
+        likely: Mask = (fits >= fits.max(axis=0) - KEY_MARGIN) | (self._steps[pieces] > MODULATING_STEPS)
+        return likely
+
+    def _scouted_keys(self, coarse_frames: Floats, pieces: Ints) -> Ints:
+        """For each piece, the best of all twelve transpositions when both have frames four times as long."""
+        speeds = np.full(12 * len(pieces), FOUR_TO_ONE)
+        gains = self._gains(coarse_frames, np.tile(pieces, 12), speeds, np.repeat(CLASSES, len(pieces)))
+        ups: Ints = gains.reshape(12, len(pieces)).argmax(axis=0)
+        return ups
+
+    def _gains(self, frames: Floats, pieces: Ints, speeds: Ints, ups: Ints) -> Floats:
+        """What the best passage of each trial earns, in batches that stay in the processor's cache."""
+        widths = self._widths[pieces, speeds]
+        ends, best = np.cumsum(widths), np.empty(len(widths))
+        batch_count = -(-widths.sum() * len(frames) // CELLS_AT_ONCE)
+        firsts = np.flatnonzero(run_starts((ends - 1) * batch_count // max(widths.sum(), 1))).tolist()
+        for batch in starmap(slice, pairwise([*firsts, len(widths)])):
+            cells = self.likeness(frames, pieces[batch], speeds[batch], ups[batch])
+            _accumulate(cells)
+            best[batch] = np.maximum.reduceat(cells.max(axis=0), np.cumsum(widths[batch]) - widths[batch])
+        return best
+
+
+def _accumulate(cells: Floats) -> None:
+    """Turn likeness into gain, in place. A step goes one frame on in both pieces, or skips one in either."""
+    zeros, reach = np.zeros((2, cells.shape[1] - WALL), dtype=np.float32)
+    np.maximum(cells[0], 0, out=cells[0])
+    cells[:, :WALL] = 0
+    cost, two_rows_back = np.float32(SKIP_COST), zeros
+    for row, diagonal, two_columns_back in zip(cells[1:, 2:], cells[:, 1:-1], cells[:, :-2], strict=False):
+        np.maximum(two_rows_back, two_columns_back, out=reach)
+        reach -= cost
+        np.maximum(reach, diagonal, out=reach)
+        reach += row
+        np.maximum(reach, zeros, out=row)
+        two_rows_back = diagonal
+
+
+def _share(gains: Floats, leader_energy: float, partner_energies: Floats) -> Floats:
+    """Gains as a share of what a perfect match would earn. Energy is close to the number of frames."""
+    less, more = np.minimum(leader_energy, partner_energies), np.maximum(leader_energy, partner_energies)
+    is_featureless = less == 0  # all twelve classes equally, in every stream and every frame
+    perfect = np.where(is_featureless, 1, less * (more / np.where(is_featureless, 1, less)) ** LONGER_SHARE)
+    chance = np.minimum(CHANCE_GAIN, perfect / 2)
+    shares: Floats = ((gains - chance) / (perfect - chance)).clip(0, 1)
+    return shares

@@ -1,0 +1,151 @@
+"""What alignment hears of a piece: three streams of pitch classes, which it sums into frames of any length.
+
+The streams are all notes, the lowest and the highest. Time is in steps from the first onset. Pitch classes
+count from the piece's first bass note, so a transposed piece gives the very same numbers.
+"""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from particella.core.arrays import Floats, Ints, concatenated_ranges
+from particella.core.errors import ParticellaError
+from particella.core.score import Score
+from particella.core.similarity.spans import CLASSES, RAISED, combined_over_spans, pitched_notes
+
+STEPS_PER_QUARTER = 24
+LONGEST_WAIT_STEPS = 16 * STEPS_PER_QUARTER  # a longer time in which nothing changes counts as this long
+MAX_QUARTERS = 2**16
+# A frame has two sides, each a blend of the streams. Keeping all three is slower and no more accurate.
+SIDES = np.array([[1, 1, -0.3], [1, -0.3, 1]], dtype=np.float32)
+FRAME_SIZE = 24
+MEAN_SHARE = 0.95  # subtracting all of the mean frame would leave nothing of a piece of one chord
+GRAIN = 128  # in whole 128ths, float sums are exact, so no result depends on how the work is divided
+
+# How strongly each degree marks a major key, then a minor one.
+KEY_SHAPES = np.array(
+    [[3, 0, 1.5, 0, 2, 1.5, 0, 3, 0, 1.5, 0, 1.5], [3, 0, 1.5, 2, 0, 1.5, 0, 3, 1.5, 0, 0.5, 1]]
+)
+MINOR_DEGREES = np.array([3, 8])
+RAISED_SHARE = 0.75
+CLASSES_OF_CHROMA = (np.arange(4096)[:, None] >> CLASSES & 1).astype(np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Harmony:
+    edge_steps: Ints  # where the sound changes
+    edge_ticks: Floats
+    chromas: Ints  # [stretch between edges, stream], a bit for each pitch class
+    accents: Floats  # for each stretch, the summed lengths of the notes that start it
+    to_major: Floats  # [class, class]; lets a variation in the minor match its theme
+    profile: Floats  # [stream, class]: how much the whole piece uses each class
+    root: int  # the real pitch class of class 0
+    rank: tuple[int, bytes]  # orders pieces by length, and equal lengths by their notes
+
+    @property
+    def steps(self) -> int:
+        return self.rank[0]
+
+    @property
+    def quarters(self) -> float:
+        return self.steps / STEPS_PER_QUARTER
+
+    def ticks(self, steps: ArrayLike) -> Floats:
+        return np.asarray(np.interp(np.asarray(steps), self.edge_steps, self.edge_ticks))
+
+    def frame_edges(self, frame_steps: int) -> Ints:
+        """Frames start where long notes most often do, so a pickup or a cut does not put them off the beat."""
+        phase = np.bincount(self.edge_steps[:-1] % frame_steps, self.accents).argmax()
+        start = phase - frame_steps if phase else 0
+        return np.arange(
+            start, max(self.steps + 0.75 * frame_steps, start + frame_steps + 1), frame_steps, int
+        )
+
+    def frames(self, frame_lengths: Sequence[int]) -> tuple[Floats, Ints]:
+        """[frame, side, class] for each length in turn, and how many frames each length has.
+
+        The dot product of two frames is their likeness, from -1 to 1.
+        """
+        edges = [self.frame_edges(length) for length in frame_lengths]
+        counts = np.array([len(row) - 1 for row in edges])
+        elapsed = _sounded_until(np.concatenate(edges).clip(0, self.steps), self.edge_steps, self.chromas)
+        rows = concatenated_ranges(np.cumsum(counts + 1) - counts - 1, counts)
+        durations = (elapsed[rows + 1] - elapsed[rows]).reshape(-1, 12) @ self.to_major
+        frames = _centred(_unit(np.sqrt(durations))).reshape(-1, 36)
+        means = np.add.reduceat(frames, np.cumsum(counts) - counts) / counts[:, None].astype(np.float32)
+        frames -= np.repeat(MEAN_SHARE * means, counts, axis=0)
+        sides = (SIDES @ _unit(frames.reshape(-1, 12)).reshape(-1, 3, 12)).reshape(-1, FRAME_SIZE)
+        return _grained(_unit(sides)).reshape(-1, 2, 12), counts
+
+
+def harmony_of(score: Score) -> Harmony:
+    onsets, ends, pitch = pitched_notes(score)
+    on_steps = np.rint((onsets - onsets[0]) * STEPS_PER_QUARTER).astype(np.int64)
+    off_steps = np.maximum(np.rint((ends - onsets[0]) * STEPS_PER_QUARTER).astype(np.int64), on_steps + 1)
+    times, edge_of = np.unique(np.concatenate((on_steps, off_steps)), return_inverse=True)
+    firsts, stops = edge_of[: len(pitch)], edge_of[len(pitch) :]
+    lengths = np.diff(times).clip(max=LONGEST_WAIT_STEPS)
+    edge_steps = np.concatenate(([0], np.cumsum(lengths)))
+    if edge_steps[-1] > MAX_QUARTERS * STEPS_PER_QUARTER:
+        raise ParticellaError(
+            f"the piece is longer than the limit of {MAX_QUARTERS:,} quarter notes; choose a range of bars."
+        )
+
+    root = int(pitch[firsts == 0].min())
+    lowest = 128 - combined_over_spans(np.maximum, firsts, stops, 128 - pitch)
+    highest = combined_over_spans(np.maximum, firsts, stops, pitch)
+    chroma = combined_over_spans(np.bitwise_or, firsts, stops, 1 << (pitch - root) % 12)
+    chromas = np.stack((chroma, 1 << (lowest - root) % 12, 1 << (highest - root) % 12), axis=1)
+    chromas[chroma == 0] = 0
+
+    totals = _sounded_until(edge_steps[-1:], edge_steps, chromas).reshape(3, 12)
+    to_major = _to_major(totals[0] / totals[0].sum() + 0.5 * totals[1] / totals[1].sum())
+    accents = np.bincount(firsts, (off_steps - on_steps).clip(max=2 * STEPS_PER_QUARTER), len(lengths))
+    digest = hashlib.sha256(edge_steps.tobytes() + chromas.tobytes() + accents.tobytes()).digest()
+    return Harmony(
+        edge_steps=edge_steps,
+        edge_ticks=(onsets[0] + times / STEPS_PER_QUARTER) * score.timeline.ticks_per_quarter,
+        chromas=chromas,
+        accents=accents,
+        to_major=to_major,
+        profile=_grained(_unit(_centred(totals @ to_major)) / 3**0.5),
+        root=root % 12,
+        rank=(int(edge_steps[-1]), digest),
+    )
+
+
+def _sounded_until(steps: Ints | Floats, edge_steps: Ints, chromas: Ints) -> Floats:
+    """For how long each class of each stream has sounded by each of `steps`."""
+    stretch = np.searchsorted(edge_steps[1:-1], steps, "right")
+    sounding = CLASSES_OF_CHROMA.take(chromas, axis=0).reshape(-1, 36)
+    until_end = np.cumsum(sounding * np.diff(edge_steps).astype(np.float32)[:, None], axis=0)
+    to_come = (edge_steps[stretch + 1] - steps).astype(np.float32)
+    sounded: Floats = until_end[stretch] - sounding[stretch] * to_come[:, None]
+    return sounded
+
+
+def _grained(values: Floats) -> Floats:
+    return np.rint(values * GRAIN) / GRAIN
+
+
+def _to_major(shares: Floats) -> Floats:
+    """For a piece in a minor key, moves most of its third and sixth up a semitone."""
+    is_minor, tonic = divmod(int((_unit(_centred(KEY_SHAPES))[:, RAISED] @ shares).argmax()), 12)
+    moves = np.eye(12, dtype=np.float32)
+    if is_minor:
+        degrees = (tonic + MINOR_DEGREES) % 12
+        moves[degrees, degrees], moves[degrees, (degrees + 1) % 12] = 1 - RAISED_SHARE, RAISED_SHARE
+    return moves
+
+
+def _centred(rows: Floats) -> Floats:
+    centred: Floats = rows - np.einsum("ij->i", rows)[:, None] / 12
+    return centred
+
+
+def _unit(rows: Floats) -> Floats:
+    scaled: Floats = rows / np.sqrt(np.einsum("ij,ij->i", rows, rows) + 1e-9)[:, None]
+    return scaled

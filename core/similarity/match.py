@@ -1,0 +1,113 @@
+"""Which bars of one piece match which bars of another, and at what transposition."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from particella.core.arrays import Floats, Ints
+from particella.core.errors import concerning
+from particella.core.score import Score
+from particella.core.sections import BarRange, bar_range_name
+from particella.core.similarity.alignment import SKIP_COST, best_trial
+from particella.core.similarity.harmony import Harmony, harmony_of
+from particella.core.similarity.matrix import Table
+
+STEPS = ((1, 1, 0.0), (2, 1, SKIP_COST), (1, 2, SKIP_COST))  # frames back in each piece, and the cost
+CHANCE_DISTANCE = 0.75  # nine in ten pairs of unrelated pieces are further apart
+
+
+@dataclass(frozen=True, eq=False)
+class Passage:
+    """One piece's side of a match."""
+
+    score: Score
+    edge_ticks: Floats  # of all the piece's frames
+    frames: Ints  # those that are matched, in order
+
+    @property
+    def ticks(self) -> Floats:
+        """Where the passage starts and ends."""
+        return self.edge_ticks[[self.frames[0], self.frames[-1] + 1]]
+
+    @property
+    def seconds(self) -> tuple[float, float]:
+        start, end = self.score.timeline.seconds(self.ticks).tolist()
+        return start, end
+
+    @property
+    def bars(self) -> BarRange:
+        inset = self.score.timeline.ticks_per_quarter / 16  # frames are placed no more exactly than this
+        first, last = self.score.bars.locate(np.sort(self.ticks + np.array([inset, -inset])).clip(0))[0]
+        return int(first), int(last)
+
+    @property
+    def frame_bars(self) -> Ints:
+        """The bar in the middle of each matched frame."""
+        return self.score.bars.locate((self.edge_ticks[self.frames] + self.edge_ticks[self.frames + 1]) / 2)[
+            0
+        ]
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    first: Passage
+    second: Passage
+    distance: float
+    transposition: int  # semitones from the first piece to the second, -5 to 6; octaves are not told apart
+    likeness: Floats  # [frame of the first, frame of the second], -1 to 1
+
+    def describe(self, first: str = "A", second: str = "B") -> str:
+        size = abs(self.transposition)
+        way = "higher" if self.transposition > 0 else "lower"
+        key = f"{size} semitone{'s' * (size > 1)} {way}" if size else "in the same key"
+        verdict = " That is no closer than unrelated pieces come." * (self.distance > CHANCE_DISTANCE)
+        return (
+            f"{first}, {bar_range_name(self.first.bars)}, best matches {second}, "
+            f"{bar_range_name(self.second.bars)}, {key}. Distance {self.distance:.3f}.{verdict}"
+        )
+
+    def table(self) -> Table:
+        """Each pair of bars that the match passes through, with their mean likeness."""
+        found: dict[tuple[int, int], list[float]] = {}
+        pairs = zip(self.first.frame_bars.tolist(), self.second.frame_bars.tolist(), strict=True)
+        for pair, likeness in zip(pairs, self.likeness[self.first.frames, self.second.frames], strict=True):
+            found.setdefault(pair, []).append(float(likeness))
+        return ["bar", "other_bar", "transposition", "likeness"], [
+            [*pair, self.transposition, round(sum(values) / len(values), 3)] for pair, values in found.items()
+        ]
+
+
+def match(first: Score, second: Score) -> Match:
+    """The passages that give two pieces their `alignment` distance."""
+    pieces = [(score, _harmony(score)) for score in (first, second)]
+    way = 1 if pieces[0][1].rank <= pieces[1][1].rank else -1
+    (leader_score, leader), (partner_score, partner) = pieces[::way]
+    trial = best_trial(leader, partner)
+    rows, columns = _path(trial.gains)
+    one, other = (
+        Passage(leader_score, leader.ticks(leader.frame_edges(trial.leader_steps)), rows),
+        Passage(partner_score, partner.ticks(partner.frame_edges(trial.partner_steps)), columns),
+    )[::way]
+    transposition = (way * (trial.up + partner.root - leader.root) + 5) % 12 - 5
+    return Match(one, other, trial.distance, transposition, trial.likeness if way == 1 else trial.likeness.T)
+
+
+def _harmony(score: Score) -> Harmony:
+    with concerning(score.name):
+        return harmony_of(score)
+
+
+def _path(gains: Floats) -> tuple[Ints, Ints]:
+    """Follow the best passage back from its end."""
+    cells = [divmod(int(gains.argmax()), gains.shape[1])]
+    while True:
+        row, column = cells[-1]
+        earlier = {
+            (row - down, column - across): gains[row - down, column - across] - cost
+            for down, across, cost in STEPS
+            if row >= down and column >= across
+        }
+        if max(earlier.values(), default=0) <= 0:
+            rows, columns = np.array(cells[::-1]).T
+            return rows, columns
+        cells.append(max(earlier, key=earlier.__getitem__))
