@@ -33,8 +33,9 @@ class Projects(QObject):
         self._session, self._window = session, window
         self._saved: object = None
         self._recovering: Path | None = None
-        data = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation))
-        self._recovery = data / "recovery" / f"{os.urandom(8).hex()}{PROJECT_SUFFIX}"
+        data = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)
+        folder = Path(str(QSettings().value("recovery_folder", f"{data}/recovery")))
+        self._recovery = folder / f"{os.urandom(8).hex()}{PROJECT_SUFFIX}"
         self._lock = _lock_of(self._recovery)
         self._autosaver = Worker(self)
         self._autosave_timer = QTimer(self, singleShot=True, interval=AUTOSAVE_DELAY_MS)

@@ -21,7 +21,6 @@ from particella.core.reduction.selection import voice_pins, voice_shares
 from particella.core.score import Score
 from particella.core.sections import bar_span_ticks, parse_bar_range
 from particella.widgets.reduce_page import ReducePage
-from particella.widgets.theme import plain_tip
 
 Keys = QKeySequence.StandardKey
 DETAILS_DELAY_MS = 40
@@ -146,7 +145,6 @@ class ReduceWorkspace(QObject):
         session, page = self._session, self.widget
         assert session.reduction
         page.piece_name.setText(self._score.name)
-        page.piece_name.setToolTip(plain_tip(self._score.name))
         page.voices.set_voices(self._score.voices, session.captions.voices)
         page.view.set_piece(session.reduction, session.captions)
         page.export_panel.set_options(session.export)

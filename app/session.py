@@ -161,7 +161,9 @@ class Session(QObject):
             self.renumbered.emit()
             self.edited.emit()
 
-        self._opener.run("Numbering bars", lambda _: read(old.path or "", old.reading.repeats, first_bar), show)
+        self._opener.run(
+            "Numbering bars", lambda _: read(old.path or "", old.reading.repeats, first_bar), show
+        )
 
     def select(self, notes: Mask) -> None:
         self.selection = notes

@@ -13,6 +13,8 @@ _HOMES = {
     "Recipe": "reduction.recipe",
     "Reduction": "reduction.reduce",
     "reduce": "reduction.reduce",
+    "Project": "project",
+    "open_project": "project",
 }
 __all__ = list(_HOMES)
 

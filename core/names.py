@@ -1,6 +1,7 @@
 """What things are called: pitches, voices, places in a piece, and the text that a file carries."""
 
 from collections import Counter
+from itertools import count
 from typing import NamedTuple
 
 from particella.core.events import INSTRUMENT_NAME, LYRIC, MARKER, TEXT, TRACK_NAME
@@ -41,18 +42,20 @@ def clock_time(seconds: float) -> str:
 
 
 def voice_names(score: Score) -> list[str]:
-    """The track's name where it holds just this voice, or else the General MIDI instrument."""
+    """The track's name where it holds just this voice, or else the instrument. Namesakes are numbered."""
     instruments = (FOLDER / "names" / "instruments.txt").read_text("utf-8").splitlines()
     titles: dict[int, str] = {}
     for meta_type in (TRACK_NAME, INSTRUMENT_NAME):
         for track, _, text in _texts(score, meta_type):
             titles.setdefault(track, text)
     voices_in = Counter(voice.track for voice in score.voices)
-    return [
+    names = [
         (voices_in[voice.track] == 1 and titles.get(voice.track))
         or ("Drums" if voice.is_drum else instruments[voice.program])
         for voice in score.voices
     ]
+    namesakes = {name: count(1) for name, times in Counter(names).items() if times > 1}
+    return [f"{name} ({next(namesakes[name])})" if name in namesakes else name for name in names]
 
 
 def markers(score: Score) -> list[tuple[int, str]]:

@@ -1,8 +1,39 @@
 import os
+import sys
+import threading
 
+import pytest
 from hypothesis import settings
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def private_settings(tmp_path_factory, request):
+    """No test reads or changes the settings and recovery files of the person who runs it."""
+    if "qapp" in request.fixturenames or "PySide6.QtWidgets" in sys.modules:
+        from tests.driver import keep_settings_in
+
+        keep_settings_in(tmp_path_factory.mktemp("settings"))
+
+
+@pytest.fixture
+def open_window(qtbot):
+    """Opens the real window on a file, and fails the test if closing it leaves a thread behind."""
+    from tests.driver import Driver
+
+    threads, drivers = set(threading.enumerate()), []
+
+    def open_window(path=None, preset=None):
+        drivers.append(Driver(path, preset))
+        return drivers[-1]
+
+    yield open_window
+    for driver in drivers:
+        driver.close()
+    assert {
+        thread.name for thread in set(threading.enumerate()) - threads if "Dummy" not in thread.name
+    } == set()

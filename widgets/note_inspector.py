@@ -19,8 +19,7 @@ class NoteInspector(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.title, self.text = theme.heading(""), theme.plain_label(wrap=True)
-        self.title.setMinimumWidth(1)
+        self.title, self.text = theme.ElidedHeading(), theme.plain_label(wrap=True)
         self.text.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         scroller = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)

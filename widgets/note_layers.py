@@ -19,7 +19,7 @@ from particella.core.score import Score
 from particella.widgets import theme
 
 MAX_SHAPES = 3000
-COLOUR_BITS = 4
+COLOUR_BITS = len(VOICE_COLOURS).bit_length()
 PIN_SPACING = 7  # pixels between pin heads, at the least
 
 
@@ -121,7 +121,7 @@ class NoteLayers:
         """Where pins crowd, one stands for its neighbours."""
         chosen = np.flatnonzero(self._of(pins))
         boxes = self._boxes(area, chosen)
-        spacing = PIN_SPACING * (1 if len(chosen) < 200 else 4)
+        spacing = PIN_SPACING * (1 if len(chosen) < 60 else 4)
         _, shown = np.unique(boxes[:, 0] // spacing * 4096 + boxes[:, 1] // spacing, return_index=True)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for (x, y), pin in zip(

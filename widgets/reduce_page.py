@@ -18,8 +18,7 @@ class ReducePage(QSplitter):
         super().__init__(childrenCollapsible=False)
         self.voices, self.inspector, self.view = VoiceTable(), NoteInspector(), ScoreView()
         self.recipe_panel, self.export_panel = RecipePanel(), ExportPanel()
-        self.piece_name = theme.heading("")
-        self.piece_name.setMinimumWidth(1)
+        self.piece_name = theme.ElidedHeading()
         open_button = QPushButton("Open…")
         theme.describe(
             open_button, "Open a piece", "Open a MIDI file, a score or a project; or drop one here"

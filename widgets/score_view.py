@@ -21,6 +21,7 @@ from particella.widgets.time_axis import Ruler
 
 GUTTER = 50
 FIRST_LANE_ROW = 3
+FIRST_VIEW_SECONDS = 80
 MIN_PITCHES = 18
 ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, 1), Qt.Key.Key_Down: (0, -1)}
 PAGES = {Qt.Key.Key_PageUp: -0.8, Qt.Key.Key_PageDown: 0.8}
@@ -80,6 +81,11 @@ class ScoreView(theme.ThemedPlot):
         margin = max((MIN_PITCHES - highest + lowest + 1) // 2, 1)
         self.contents.pitch.reset(lowest - margin, highest + margin)
         self.time.reset(0, max(score.duration_seconds * 1.005, 1))
+        if (
+            score.duration_seconds > 1.5 * FIRST_VIEW_SECONDS
+        ):  # a long piece opens where notes can be told apart
+            start = max(float(score.onset_seconds[0]) - FIRST_VIEW_SECONDS / 8, 0)
+            self.time.show(start, start + FIRST_VIEW_SECONDS)
         self.ruler.set_score(score, captions)
         for lane in self._built_lanes.values():
             lane.stress(None)
@@ -109,7 +115,7 @@ class ScoreView(theme.ThemedPlot):
         self._place_marks()
 
     def set_playhead(self, seconds: float) -> None:
-        self.playhead_seconds = seconds
+        self.playhead_seconds = float(seconds)
         self._place_marks()
 
     def set_loop(self, loop: Seconds | None) -> None:

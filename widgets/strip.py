@@ -40,8 +40,8 @@ class Span(QObject):
 
     def show(self, start: float, end: float) -> None:
         lowest, highest = self.limits
-        length = min(max(end - start, self._shortest), highest - lowest)
-        start = min(max(start, lowest), highest - length)
+        length = float(min(max(end - start, self._shortest), highest - lowest))
+        start = float(min(max(start, lowest), highest - length))
         if (start, start + length) != (self.start, self.end):
             self.start, self.end = start, start + length
             self.changed.emit()

@@ -105,6 +105,8 @@ def reduction_from(args: Namespace, path: Path) -> Reduction:
             project.reduction.score, project.reduction
         )
         warnings = project.warnings
+        for key in project.export.to_dict():  # the project's, where no option says otherwise
+            vars(args)[key] = vars(args).get(key) or getattr(project.export, key)
     else:
         reduction, warnings = method_from(args).apply(path), ()
     for warning in (*warnings, *reduction.score.warnings, *reduction.warnings):

@@ -66,6 +66,8 @@ class Recipe:
             for name in MEASURES
             if name in self.thresholds
         }
+        if len(self.weights) != len(Weights._fields):
+            raise BadSetting("weights are three numbers: of pitch, rhythm and joint entropy.", "weights")
         weights = zip(Weights._fields, self.weights, strict=True)
         plain["weights"] = Weights(
             *(_number(key, value, 0, 100, f"the {key} weight") for key, value in weights)

@@ -1,0 +1,223 @@
+"""The window: a slider against BarGraphItem, the launch, stalls of the GUI thread, and memory.
+
+With no display it runs offscreen, which draws the same pixels.
+"""
+
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+if not os.environ.get("DISPLAY"):
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the program sets it
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QApplication
+
+from particella.core.colours import voice_colour
+from particella.core.reduction.pins import Pin
+from particella.core.reduction.recipe import as_recipe
+from particella.core.reduction.reduce import decide
+from tests.benchmarks.common import large_piece, print_table
+from tests.driver import Driver, choosing, keep_settings_in, pause
+
+SIZE = 1600, 900
+# Each prints the time at which it has drawn, and ends without tidying up.
+EMPTY_WINDOW = """
+import os, time, pyqtgraph as pg
+class Plot(pg.PlotWidget):
+    def paintEvent(self, event):
+        super().paintEvent(event)
+        print(time.time(), flush=True)
+        os._exit(0)
+pg.mkQApp()
+plot = Plot()
+plot.show()
+pg.exec()
+"""
+OUR_WINDOW = """
+import os, sys, time
+from particella.app.main import main
+class Hook:
+    def find_spec(self, name, path, target=None):
+        if name == "particella.widgets.reduce_page":
+            sys.meta_path.remove(self)
+            from particella.widgets.score_view import ScoreView
+            paint = ScoreView.paintEvent
+            def paint_and_end(view, event):
+                paint(view, event)
+                if view.lanes:
+                    print(time.time(), flush=True)
+                    os._exit(0)
+            ScoreView.paintEvent = paint_and_end
+sys.meta_path.insert(0, Hook())
+main([])
+"""
+
+
+def frame_ms(change, values):
+    times = []
+    for value in values:
+        start = time.perf_counter()
+        change(value)
+        QApplication.processEvents()
+        QApplication.processEvents()  # the scene passes its changes to the view, which then paints
+        times.append(1000 * (time.perf_counter() - start))
+        pause(0.01)
+    return median(times)
+
+
+def bar_graph_ms(reduction):
+    """Both rolls, each one BarGraphItem with a brush per note."""
+    score, canvas = reduction.score, pg.GraphicsLayoutWidget(size=SIZE, show=True)
+    brushes = np.array(
+        [
+            [pg.mkBrush(voice_colour(voice) + alpha) for voice in range(len(score.voices))]
+            for alpha in ("50", "ff")
+        ]
+    )
+    columns = {"x0": score.onset_seconds, "x1": score.end_seconds, "y": score.pitch}
+    original, reduced = (pg.BarGraphItem(**columns, height=1, pen=pg.mkPen(None)) for _ in range(2))
+    for row, item in enumerate((original, reduced)):
+        canvas.addPlot(row, 0).addItem(item)
+
+    def change(threshold):
+        kept = decide(reduction.analysis, reduction.recipe.changed(threshold), reduction.pins).kept
+        original.setOpts(brushes=brushes[kept * 1, score.voice].tolist())
+        reduced.setOpts(
+            **{key: column[kept] for key, column in columns.items()},
+            brushes=brushes[1, score.voice[kept]].tolist(),
+        )
+
+    pause(0.3)
+    milliseconds = frame_ms(change, np.linspace(0.3, 0.7, 5))
+    canvas.close()
+    return milliseconds
+
+
+def slider_rows(path):
+    user = Driver(path, size=SIZE)
+    ours = {}
+    for preset in ("balanced", "entropy-4"):
+        user.session.set_recipe(as_recipe(preset))
+        slider = user.panel.measures["mixed"].slider
+        for view, seconds in (("80 s in view", 80), ("whole piece", np.inf)):
+            user.view.time.show(0, seconds)
+            user.settle()
+            slider.setSliderDown(True)
+            ours[f"{preset}, {view}"] = frame_ms(slider.setValue, range(300, 700, 10))
+            slider.setSliderDown(False)
+    reduction = user.shown
+    user.close()
+    theirs = bar_graph_ms(reduction)
+    rows = [
+        (name, f"{ms:.1f}", f"{theirs / ms:.0f}x" if "whole" in name else "") for name, ms in ours.items()
+    ]
+    return [*rows, ("BarGraphItem, whole piece", f"{theirs:.0f}", "1x")]
+
+
+def launch_rows(folder):
+    def launch_ms(program):
+        start = time.time()
+        environment = os.environ | {"XDG_CONFIG_HOME": folder, "XDG_DATA_HOME": folder}
+        done = subprocess.run(
+            [sys.executable, "-c", program], env=environment, capture_output=True, check=True
+        )
+        return 1000 * (float(done.stdout) - start)
+
+    ours, empty = map(
+        median, zip(*[(launch_ms(OUR_WINDOW), launch_ms(EMPTY_WINDOW)) for _ in range(9)], strict=True)
+    )
+    return [
+        ("Particella, example drawn", f"{ours:.0f}", f"{ours / empty:.2f}x"),
+        ("Empty pyqtgraph window", f"{empty:.0f}", "1x"),
+    ]
+
+
+def actions_of(user, path, folder):
+    session, view, settings = user.session, user.view, user.panel.settings
+
+    def trigger(text, answer=None):
+        def run():
+            with choosing(Path(folder, answer or "")):
+                user.entry(text).trigger()
+
+        return run
+
+    return {
+        "Open": lambda: session.open(path),
+        "Zoom to fit": trigger("Zoom to Fit"),
+        "Move the slider": lambda: user.panel.measures["mixed"].slider.setValue(600),
+        "Click a note": lambda: user.click(user.note_point(len(session.selection) // 2), settle=False),
+        "Select a voice": lambda: user.page.voices.setCurrentItem(user.page.voices.topLevelItem(6)),
+        "Pin it as removed": lambda: session.pin(session.selection, Pin.REMOVED),
+        "Undo": trigger("Undo"),
+        "Zoom in": trigger("Zoom In"),
+        "Pan": lambda: view.time.pan(view.time.length / 10),
+        "Change the window length": lambda: settings["window"].setValue(6),
+        "Limit the polyphony": lambda: settings["polyphony"].setValue(4),
+        "Switch to main-line": lambda: session.set_recipe(as_recipe("main-line")),
+        "Switch to entropy-3": lambda: session.set_recipe(as_recipe("entropy-3")),
+        "Keep about 30%": user.panel.share_button.click,
+        "Export MIDI": trigger("Export MIDI", "out.mid"),
+        "Export the table of notes": trigger("Export Table of Notes", "out.csv"),
+        "Save the project": trigger("Save Project", "out.particella"),
+    }
+
+
+def time_actions(path, folder):
+    """Prints each action's seconds and its longest stall, and last the peak memory."""
+    user = Driver(size=SIZE)
+    pause(1.5)  # the player starts
+    beats = []
+    heart = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
+    heart.timeout.connect(lambda: beats.append(time.perf_counter()))
+    heart.start()
+    for name, action in actions_of(user, Path(path), folder).items():
+        beats[:] = [time.perf_counter()]
+        action()
+        user.settle(linger_seconds=0)
+        seconds = time.perf_counter() - beats[0]
+        pause(0.15)
+        print(f"{name}\t{seconds:.2f} s, {1000 * np.diff(beats).max():.0f} ms")
+    print(f"Peak memory\t{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
+    user.close()
+
+
+def main():
+    application = QApplication([])
+    with tempfile.TemporaryDirectory() as folder:
+        keep_settings_in(Path(folder))
+        if len(sys.argv) > 1:
+            return time_actions(sys.argv[1], folder)
+        paths = {
+            count: Path(folder, f"{count}.mid") for count in (2_000, 20_000, 100_000, 150_000, 1_000_000)
+        }
+        for count, path in paths.items():
+            path.write_bytes(large_piece(count, seed=count))
+        print_table(
+            ("Slider move to repainted rolls, 100,000 notes", "ms", "Speed"), slider_rows(paths[100_000])
+        )
+        print()
+        print_table(("Launch", "ms", "Time"), launch_rows(folder))
+        print()
+        columns = []
+        for path in paths.values():
+            lines = subprocess.check_output(
+                [sys.executable, "-m", __spec__.name, path], text=True
+            ).splitlines()
+            columns.append(dict(line.split("\t") for line in lines))
+        rows = [(name, *(column[name] for column in columns)) for name in columns[0]]
+        print_table(("Time taken, longest stall", *(f"{count:,} notes" for count in paths)), rows)
+    return application.shutdown()
+
+
+if __name__ == "__main__":
+    main()
