@@ -1,15 +1,12 @@
 """Listening in the window: the transport bar and the Play menu, joined to the player."""
 
-from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QObject, QSettings, Qt, QTimer, Signal
 
 from particella.app.actions import Action
-from particella.app.dialogs import ask_save
-from particella.app.jobs import Worker
+from particella.app.listening_actions import AudioExport, play_menu
 from particella.core.arrays import Mask
 from particella.core.names import clock_time
 from particella.core.playback import BUILT_IN
@@ -47,8 +44,8 @@ class Listening(QObject):
         self._player: Player | None = None
         self._current_from = 0  # a status from before this many commands is out of date
         self._outputs_shown: object = None
-        self._wants_sound = self._is_closed = self._has_named_silent = False
-        self._renderer = Worker(self)
+        self._wants_sound = self._is_closed = self._is_excerpt = self._has_named_silent = False
+        self._audio_export = AudioExport(session, self.widget, self)
         self._starter = QTimer(self, singleShot=True, interval=START_DELAY_MS)
         self._starter.timeout.connect(self._start_player)
 
@@ -58,7 +55,7 @@ class Listening(QObject):
         bar.rewind_requested.connect(self.rewind)
         bar.play_requested.connect(self.play_or_pause)
         bar.stop_requested.connect(self.stop)
-        bar.loop_toggled.connect(self._switch_loop)
+        bar.loop_toggled.connect(self.switch_loop)
         bar.hearing_chosen.connect(self.hear)
         bar.speed_chosen.connect(self._set_speed)
         bar.output_chosen.connect(self.choose_output)
@@ -68,43 +65,19 @@ class Listening(QObject):
         self._load()
 
     def actions(self) -> list[Action]:
-        def has_piece() -> bool:
-            return self._score is not None
-
-        def hearing(which: Hearing) -> Action:
-            text = f"Hear {which.name.title()}"
-            return Action("Play", text, lambda _: self.hear(which), checked=lambda: self.hearing == which)
-
-        tempo = self.widget.tempo_box
-        return [
-            Action(
-                "File", "Export &Audio…", self._ask_to_render, tip="The reduction as WAV", enabled=has_piece
-            ),
-            Action("Play", "&Play or Pause", self.play_or_pause, "Space"),
-            Action("Play", "&Stop", self.stop, "Esc", "Stop, and go back to where you started"),
-            Action("Play", "&Go to Start", self.rewind, "Home"),
-            Action("Play", "&Loop", self._switch_loop, "L", checked=lambda: self.loop is not None),
-            Action("Play", "&Follow the Playhead", self._set_follow, "F", checked=lambda: self.follow),
-            Action("Play", "Flip Origin&al and Reduced", self.flip, "A", starts_group=True),
-            *map(hearing, Hearing),
-            Action("Play", "Slo&wer", partial(tempo.stepBy, -2), starts_group=True),
-            Action("Play", "Fast&er", partial(tempo.stepBy, 2)),
-            Action("Play", "Written &Tempo", partial(tempo.setValue, 100)),
-            Action("Play", "Choose &Output…", self.widget.output_box.showPopup, starts_group=True),
-            Action("Play", "Pa&nic", self.panic, "Ctrl+.", "Silence every channel of the synth at once"),
-        ]
+        return [self._audio_export.action(), *play_menu(self)]
 
     def play_or_pause(self) -> None:
         if player := self._player_for_sound():
             (player.pause if self.playing else player.play)()
+            self._is_excerpt = False
             self._show_playing(not self.playing)
 
     def stop(self) -> None:
         if self._player and self.playing:
             self._player.pause()
-            was_excerpt = self._player.status.auditioning
             self._show_playing(False)
-            if was_excerpt:
+            if self._is_excerpt:
                 return
         self.seek(self._start_seconds)
 
@@ -136,6 +109,14 @@ class Listening(QObject):
             self.seek(loop[0])
         self.loop_changed.emit()
 
+    def switch_loop(self, on: bool) -> None:
+        """With no passage chosen yet, the whole piece repeats."""
+        whole = (0.0, self._score.duration_seconds) if self._score is not None else None
+        self.set_loop((self._last_loop or whole) if on else None)
+
+    def set_follow(self, follow: bool) -> None:
+        self.follow = follow
+
     def hear(self, hearing: int) -> None:
         self.hearing = Hearing(hearing)
         self._send_wanted()
@@ -159,6 +140,7 @@ class Listening(QObject):
         """Play another score once. The open piece waits where it is."""
         if player := self._player_for_sound():
             player.audition(score, start_seconds, end_seconds, transpose)
+            self._is_excerpt = True
             self._show_playing(True)
 
     def choose_output(self, name: str) -> None:
@@ -167,21 +149,10 @@ class Listening(QObject):
         if player := self._player_for_sound():
             player.choose_output(name)
 
-    def render(self, path: Path) -> None:
-        """Write the reduction as audio, in the background."""
-        from particella.core.playback.audio_file import render
-
-        if reduction := self._session.reduction:
-            self._renderer.run(
-                f"Rendering {path.name}",
-                lambda progress: render(reduction.reduced, path, progress),
-                lambda seconds: self._session.tell(f"Saved {path.name}, {clock_time(seconds)} of audio."),
-            )
-
     def close(self) -> None:
         self._is_closed = True
         self._starter.stop()
-        self._renderer.close()
+        self._audio_export.close()
         if self._player:
             self._player.close()
             self._player = None
@@ -276,20 +247,6 @@ class Listening(QObject):
             self.widget.show_position(f"bar {bar}.{int(beat)}", time)
         self.moved.emit(seconds)
 
-    def _switch_loop(self, on: bool) -> None:
-        """With no passage chosen yet, the whole piece repeats."""
-        whole = (0.0, self._score.duration_seconds) if self._score is not None else None
-        self.set_loop((self._last_loop or whole) if on else None)
-
-    def _set_follow(self, follow: bool) -> None:
-        self.follow = follow
-
     def _set_speed(self, speed: float) -> None:
         if self._player:
             self._player.set_speed(speed)
-
-    def _ask_to_render(self) -> None:
-        if self._score is not None:
-            name = f"{Path(self._score.name).stem}-reduced.wav"
-            if path := ask_save(self.widget, "Export audio", name, "WAV audio (*.wav)"):
-                self.render(path)

@@ -3,16 +3,25 @@
 from collections.abc import Sequence
 from enum import IntEnum
 
-from PySide6.QtCore import QPointF, QRectF, QSignalBlocker, QSize, Qt, Signal
-from PySide6.QtGui import QPainter, QPainterPath, QPaintEvent, QPalette, QPen, QPolygonF
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import (
+    QKeyEvent,
+    QPainter,
+    QPainterPath,
+    QPaintEvent,
+    QPalette,
+    QPen,
+    QPolygonF,
+    QStandardItemModel,
+)
 from PySide6.QtWidgets import QButtonGroup, QComboBox, QHBoxLayout, QSpinBox, QToolButton, QWidget
 
-from particella.core.playback import BUILT_IN, FASTEST, SLOWEST
+from particella.core.playback import BUILT_IN, FASTEST, SLOWEST, VIRTUAL
 from particella.widgets.theme import accent, describe, ink, plain_label, plain_tip
 
 HEIGHT = 28
 ICON = 16  # symbols are drawn on a square of this side
-POLYGONS = {
+POLYGONS: dict[str, list[list[tuple[float, float]]]] = {
     "start": [[(2, 3), (4, 3), (4, 13), (2, 13)], [(13, 3), (13, 13), (4.5, 8)]],
     "play": [[(4, 2), (14, 8), (4, 14)]],
     "pause": [[(3, 2), (7, 2), (7, 14), (3, 14)], [(9, 2), (13, 2), (13, 14), (9, 14)]],
@@ -83,6 +92,16 @@ class _Key(QToolButton):
             painter.strokePath(shafts, QPen(figure, 2, c=Qt.PenCapStyle.FlatCap))
 
 
+class _NumberBox(QSpinBox):
+    """Leaves Space and the letters to the window's shortcuts, which a text field would swallow."""
+
+    def event(self, event: QEvent) -> bool:
+        is_claim = event.type() == QEvent.Type.ShortcutOverride
+        if is_claim and isinstance(event, QKeyEvent) and (event.text() == " " or event.text().isalpha()):
+            return False
+        return super().event(event)
+
+
 class TransportBar(QWidget):
     rewind_requested = Signal()
     play_requested = Signal()  # or pause, while it plays
@@ -121,7 +140,8 @@ class TransportBar(QWidget):
             self.hearing_buttons.addButton(_Key(hearing.name.title(), tip, checkable=True), hearing)
         self.hearing_buttons.idClicked.connect(self.hearing_chosen)
 
-        self.tempo_box = QSpinBox(suffix="%", singleStep=5, keyboardTracking=False)
+        self.tempo_box = _NumberBox(suffix="%", singleStep=5)
+        self.tempo_box.setKeyboardTracking(False)
         self.tempo_box.setRange(round(100 * SLOWEST), round(100 * FASTEST))
         self.tempo_box.setValue(100)
         self.tempo_box.valueChanged.connect(lambda percent: self.speed_chosen.emit(percent / 100))
@@ -155,6 +175,9 @@ class TransportBar(QWidget):
             for name in names:
                 box.addItem(name, name)
             box.setCurrentIndex(box.findData(current))
+            if set(names) <= {BUILT_IN, VIRTUAL} and isinstance(model := box.model(), QStandardItemModel):
+                box.addItem("For a MIDI port, plug in a synth or start one")
+                model.item(len(names)).setEnabled(False)
         if not is_open and current == BUILT_IN:
             box.setItemText(box.currentIndex(), "No audio device")
             tip = "Connect speakers or headphones, or start a MIDI synth and choose it here"
@@ -170,7 +193,7 @@ class TransportBar(QWidget):
 
     def _lay_out(self) -> None:
         row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
+        row.setContentsMargins(8, 2, 0, 2)
         row.setSpacing(3)
         groups: list[tuple[str, Sequence[QWidget]]] = [
             ("", (self.start_button, self.play_button, self.stop_button, self.loop_button)),

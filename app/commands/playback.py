@@ -4,15 +4,15 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from queue import Empty, SimpleQueue
 
-from particella.app.commands.options import UsageError, add_recipe_options, recipe_from, warn
+from particella.app.commands.options import UsageError, add_piece_options, bar_range, reduction_from, warn
 from particella.core.errors import ParticellaError
-from particella.core.formats import read
 from particella.core.names import clock_time
 from particella.core.playback import BUILT_IN, FASTEST, SLOWEST, VIRTUAL
 from particella.core.playback.player import Player, Status
 from particella.core.playback.ports import find_port, output_names
 from particella.core.playback.routing import silence_warning
-from particella.core.reduction.reduce import Reduction, reduce
+from particella.core.score import Score
+from particella.core.sections import excerpt
 
 
 def ports_options(parser: ArgumentParser) -> None:
@@ -25,12 +25,11 @@ def ports_command(args: Namespace) -> int:
 
 
 def play_options(parser: ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help="the piece")
     parser.add_argument(
         "--port", metavar="NAME", help="any part of an output's name (default: built-in sound)"
     )
     parser.add_argument("--tempo", type=float, default=100, metavar="PERCENT", help="of the written tempo")
-    add_recipe_options(parser)
+    _add_music_options(parser)
 
 
 def play_command(args: Namespace) -> int:
@@ -38,15 +37,15 @@ def play_command(args: Namespace) -> int:
         raise UsageError(f"the tempo must be from {SLOWEST * 100:g} to {FASTEST * 100:g} percent.")
     reports: SimpleQueue[Status | str] = SimpleQueue()
     with Player(reports.put) as player:
-        reduction = _reduction(args)
+        kept = _kept_notes(args)
         output = find_port(args.port, output_names()) if args.port else BUILT_IN
-        if output != BUILT_IN and (warning := silence_warning(reduction.score)):
+        if output != BUILT_IN and (warning := silence_warning(kept)):
             warn(warning)
         player.choose_output(output)
         _wait_until_quiet(player, reports)
         if player.status.output != output:
             raise ParticellaError(f"{output} is no longer connected.")
-        player.load(reduction.reduced)
+        player.load(kept)
         player.set_speed(args.tempo / 100)
         player.play()
         _wait_until_quiet(player, reports)
@@ -54,11 +53,10 @@ def play_command(args: Namespace) -> int:
 
 
 def render_options(parser: ArgumentParser) -> None:
-    parser.add_argument("file", type=Path, metavar="FILE", help="the piece")
     parser.add_argument(
         "-o", "--output", type=Path, required=True, metavar="OUT.wav", help="the file to write"
     )
-    add_recipe_options(parser)
+    _add_music_options(parser)
 
 
 def render_command(args: Namespace) -> int:
@@ -66,18 +64,24 @@ def render_command(args: Namespace) -> int:
 
     if args.output.suffix.lower() != ".wav":
         raise UsageError(f"audio is written as WAV, so {args.output.name!r} should end in .wav.")
-    reduction = _reduction(args)
-    seconds = render(reduction.reduced, args.output)
-    print(f"{args.output}: {clock_time(seconds)} of audio; {reduction.summary}")
+    kept = _kept_notes(args)
+    seconds = render(kept, args.output)
+    print(f"{args.output}: {clock_time(seconds)} of audio, {len(kept):,} notes")
     return 0
 
 
-def _reduction(args: Namespace) -> Reduction:
-    recipe = recipe_from(args)
-    reduction = reduce(read(args.file), recipe)
-    for warning in (*reduction.score.warnings, *reduction.warnings):
-        warn(f"{reduction.score.name}: {warning}")
-    return reduction
+def _add_music_options(parser: ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help="a piece or a project")
+    parser.add_argument("--bars", type=bar_range, metavar="FIRST-LAST", help="only these bars")
+    add_piece_options(parser)
+
+
+def _kept_notes(args: Namespace) -> Score:
+    kept = reduction_from(args, args.file).reduced
+    kept = excerpt(kept, args.bars) if args.bars else kept
+    if not len(kept):
+        warn(f"{args.file.name}: the reduction keeps no notes, so there is only silence.")
+    return kept
 
 
 def _wait_until_quiet(player: Player, reports: SimpleQueue[Status | str]) -> None:

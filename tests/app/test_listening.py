@@ -4,8 +4,10 @@ import threading
 import numpy as np
 import pytest
 from PySide6.QtCore import QSettings, Qt
+from PySide6.QtGui import QShortcut
 
 from particella.app import listening as listening_module
+from particella.app import listening_actions
 from particella.app.listening import Listening
 from particella.app.session import Session
 from particella.core.errors import ParticellaError
@@ -156,6 +158,19 @@ def test_the_position_and_the_loop_work_before_any_process_has_started(desk):
     assert listening._player is None
 
 
+def test_space_still_reaches_the_window_while_the_tempo_box_has_the_focus(desk, qtbot):
+    shortcut, box = QShortcut(Qt.Key.Key_Space, desk.bar), desk.bar.tempo_box
+    with qtbot.waitActive(desk.bar):
+        desk.bar.show()
+    box.setFocus()
+    box.selectAll()
+    qtbot.keyClicks(box, "75")
+    qtbot.keyClick(box, Qt.Key.Key_Return)
+    with qtbot.waitSignal(shortcut.activated):
+        qtbot.keyClick(box, Qt.Key.Key_Space)
+    assert box.value() == 75
+
+
 def test_audio_is_exported_from_the_menu_as_the_reduction_whatever_is_being_heard(
     desk, tmp_path, monkeypatch
 ):
@@ -163,7 +178,7 @@ def test_audio_is_exported_from_the_menu_as_the_reduction_whatever_is_being_hear
     source.write_bytes(midi_bytes([(0, QUARTER, 69, 0, 0, 40), (0, QUARTER, 62, 0, 0, 127)]))
     desk.open(source)
     desk.listening.hear(Hearing.REMOVED)
-    monkeypatch.setattr(listening_module, "ask_save", lambda parent, title, name, kinds: tmp_path / name)
+    monkeypatch.setattr(listening_actions, "ask_save", lambda parent, title, name, kinds: tmp_path / name)
     next(action for action in desk.listening.actions() if action.menu.startswith("File")).run()
     desk.until(lambda: desk.told)
     sound = servers.read_wav(tmp_path / "short-reduced.wav")[:, 0]

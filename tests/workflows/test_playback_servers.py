@@ -11,6 +11,7 @@ import mido
 import numpy as np
 import pytest
 
+from particella.app.main import main
 from particella.core.playback import BUILT_IN, VIRTUAL
 from particella.core.playback.player import Player
 from tests import servers
@@ -211,6 +212,16 @@ def test_losing_the_audio_device_stops_playback_with_a_message():
         pulse.terminate()
         wait_for(lambda: not player.status.playing)
         assert told() == ["The audio device is no longer connected, so playback stopped."]
+
+
+def test_render_takes_a_range_of_bars():
+    assert (
+        main(["render", *piece(tune([72, 81, 76], 4 * QUARTER), FLUTE), "--bars", "2-2", "-o", "bar.wav"])
+        == 0
+    )
+    sound = servers.read_wav("bar.wav")[:, 0]
+    assert 2 <= len(sound) / RATE < 3
+    assert cents_between(strongest_hertz(sound), 880) < 20
 
 
 def test_with_no_device_play_says_so_in_one_sentence_and_render_still_works():
