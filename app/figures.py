@@ -47,7 +47,7 @@ def save_symbols_figure(
     def draw(path: Path, kind: str, width_cm: float, bars: BarRange | None) -> tuple[str, ...]:
         return figures.save_indices_figure(scores, path, width_cm, bars, median, transpose, about)
 
-    _save(parent, {"indices": figures.REDUCTION_KINDS["indices"]}, draw, scores)
+    _save(parent, {"indices": "Sequence indices"}, draw, scores)
 
 
 def save_matrix_figure(

@@ -4,6 +4,7 @@ It reads a score on standard input and writes JSON on standard output: a `Conver
 that says why there is none. The arguments are kern or xml, whether to play repeats, and a time limit.
 """
 
+import gc
 import json
 import os
 import sys
@@ -81,6 +82,7 @@ def _limit_resources(seconds: int) -> None:
 
 def main(kind: str, repeats: str, seconds: str) -> None:
     _limit_resources(int(seconds))
+    gc.disable()  # it would search the growing XML trees again and again
     with os.fdopen(os.dup(1), "w") as answer:
         os.dup2(2, 1)  # verovio prints to both
         try:

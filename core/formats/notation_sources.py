@@ -73,7 +73,8 @@ def parse_xml(text: bytes | str) -> Element:
 
 def _transposition_changes(root: Element) -> dict[int, list[int]]:
     """verovio keeps a MusicXML part's first transposition, though horns and clarinets change theirs."""
-    shifts, staff = {}, 1
+    shifts: dict[int, list[int]] = {}
+    staff = 1
     for part in root.findall("part"):
         semitones, by_bar = 0, []
         for measure in part.findall("measure"):
@@ -104,7 +105,7 @@ def _apply_accidentals(root: Element) -> None:
         if element.tag in ("scoreDef", "staffDef"):
             child = element.find("keySig")
             signature = element.get("keysig") or element.get("key.sig")
-            if signature := signature or (child is not None and child.get("sig")):
+            if signature := signature or (None if child is None else child.get("sig")):
                 if element.tag == "scoreDef":
                     keys = {None: _key_accidentals(signature)}
                 else:

@@ -52,7 +52,7 @@ def draw_reduction(sheet: Sheet, reduction: Reduction, kind: str, axis: BarAxis)
 
     kept = shown & reduction.kept
     share = f"{kept.sum():,} of {shown.sum():,} notes kept ({kept.sum() / shown.sum():.0%})"
-    rolls = {
+    rolls: dict[str, list[tuple[str, str, Mask, Mask | None]]] = {
         "rolls": [("Original", "", shown, None), ("Reduced", share, kept, None)],
         "overview": [("Reduction", f"{share}; the rest are pale", kept, shown & ~kept)],
     }
@@ -102,7 +102,7 @@ def _roll(
     axes = sheet.axes(left, right, height)
     ticks_per_cm = (axis.end - axis.start) / (right - left)
     thickness = max(0.9, THINNEST_NOTE * (high - low) / height)
-    layers = [] if pale is None else [(np.flatnonzero(pale), REMOVED)]
+    layers: list[tuple[Ints, Colour]] = [] if pale is None else [(np.flatnonzero(pale), REMOVED)]
     ordered = score.by_voice[solid[score.by_voice]]
     for notes in reversed(np.split(ordered, np.flatnonzero(run_starts(score.voice[ordered])))[1:]):
         layers.append((notes, colours[int(score.voice[notes[0]])]))

@@ -1,6 +1,8 @@
 """Sequence indices, the distance matrix and its tree."""
 
+import re
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -24,6 +26,8 @@ MAX_CELL, MIN_CELL_FOR_VALUES = 1.1, 0.62  # cm
 MAX_VECTOR_CELLS = 2500
 MAX_LEAVES = 300
 MAX_SLICES = 100_000
+POINTS_AT_ONCE = 1000  # the window waits while one line is drawn
+SUFFIX = re.compile(rf"({'|'.join(map(re.escape, SUFFIXES))})(?=,|$)", re.IGNORECASE)
 
 
 def draw_indices(
@@ -31,21 +35,18 @@ def draw_indices(
 ) -> None:
     symbols = symbols_of(score)
     edges = symbols.edge_ticks
-    first, stop = (
-        max(int(np.searchsorted(edges, axis.start, "right")) - 1, 0),
-        np.searchsorted(edges, axis.end),
-    )
-    stop = min(stop, len(symbols))
+    first = max(int(np.searchsorted(edges, axis.start, "right")) - 1, 0)
+    stop = min(int(np.searchsorted(edges, axis.end)), len(symbols))
     if stop - first > MAX_SLICES:
         raise ParticellaError(
             f"a figure holds {MAX_SLICES:,} sixteenth notes at most; choose a range of bars."
         )
     left = MARGIN + sheet.line + sheet.measure("00") + 0.2
-    raw = {"color": RAW, "lw": 0.5} if median > 1 else {"color": INK, "lw": 0.8}
-    filtered = {"color": INK, "lw": 1.0 if stop - first < 40 * sheet.width else 0.5}
+    raw: dict[str, Any] = {"color": RAW, "lw": 0.5} if median > 1 else {"color": INK, "lw": 0.8}
+    filtered: dict[str, Any] = {"color": INK, "lw": 1.0 if stop - first < 40 * sheet.width else 0.5}
     if is_first and median > 1:
         lines = (("Each sixteenth", raw), (f"Median of {median}", filtered))
-        sheet.key(left, [(label, Line2D([0, 1], [0.5, 0.5], **style)) for label, style in lines])  # type: ignore[arg-type]
+        sheet.key(left, [(label, Line2D([0, 1], [0.5, 0.5], **style)) for label, style in lines])
         sheet.top += 0.1
     up = transpose % 12
     moved = f"{'up' if up <= 6 else 'down'} {min(up, 12 - up)} semitone{'s' * (up not in (1, 11))}"
@@ -59,23 +60,26 @@ def draw_indices(
         if stop > first:
             values = symbols.indices(order, transpose)[first:stop]
             x, y = edges[first : stop + 1].repeat(2)[1:-1], values.repeat(2)
-            axes.add_line(Line2D(x, y, zorder=2 + (order > 1), solid_joinstyle="miter", **style))  # type: ignore[arg-type]
+            for at in range(0, len(x) - 1, POINTS_AT_ONCE):
+                part = slice(at, at + POINTS_AT_ONCE + 1)
+                axes.add_line(Line2D(x[part], y[part], zorder=2 + (order > 1), **style))
     axes.set(ylim=(-2, 65), yticks=[0, 16, 32, 48, 63])
     axis.apply(sheet, axes, left, sheet.right, titled=True)
     sheet.top -= 0.2
 
 
 def draw_tree(sheet: Sheet, matrix: DistanceMatrix) -> None:
-    if not 2 <= len(matrix.order) <= MAX_LEAVES:
+    if not 2 <= len(matrix.rows) <= MAX_LEAVES:
         raise ParticellaError(f"a tree needs from 2 to {MAX_LEAVES} pieces.")
-    names = [sheet.fitted(_titles(matrix.rows)[leaf], 0.45 * sheet.width) for leaf in matrix.order]
+    titles = _titles(matrix.rows)
+    names = [sheet.fitted(titles[leaf], 0.45 * sheet.width) for leaf in matrix.order]
     left, right = MARGIN + 0.12 + max(map(sheet.measure, names)), sheet.right - 0.25
     row = sheet.line * (1.15 if len(names) < 30 else 0.85)
     for place, name in enumerate(names):
         sheet.text(left - 0.12, sheet.top + (place + 0.5) * row, name, ha="right")
     axes = sheet.axes(left, right, row * len(names))
     _branches(axes, matrix, 0.8)
-    axes.xaxis.set_major_locator(MaxNLocator(max(int((right - left) / 1.3), 2), steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_locator(MaxNLocator(max(int((right - left) / 1.0), 2), steps=[1, 2, 5, 10]))
     axes.spines["left"].set_visible(False)
     axes.set_yticks([])
     _scale_title(sheet, left, right, f"Distance ({matrix.method}), complete linkage")
@@ -116,7 +120,8 @@ def draw_matrix(sheet: Sheet, matrix: DistanceMatrix) -> None:
     # A piece's distance to itself would use up most of the shades.
     between = shown.values[~np.eye(down, dtype=bool)] if has_tree else shown.values
     low = np.floor(20 * between.min()) / 20
-    scale = Normalize(low, max(np.ceil(20 * between.max()) / 20, low + 0.05))
+    high = max(np.ceil(20 * between.max()) / 20, low + 0.05)
+    scale = Normalize(low, high)
     axes = sheet.axes(left, right, row * down)
     if shown.values.size <= MAX_VECTOR_CELLS:
         cells = axes.pcolormesh(shown.values, cmap=SHADES, norm=scale, edgecolors="face", linewidth=0.1)
@@ -127,7 +132,7 @@ def draw_matrix(sheet: Sheet, matrix: DistanceMatrix) -> None:
     if is_named and cell >= MIN_CELL_FOR_VALUES and shown.values.size <= MAX_VECTOR_CELLS:
         for (y, x), value in np.ndenumerate(shown.values):
             style = {
-                "color": "white" if scale(value) < 0.4 else "black",
+                "color": "white" if value < low + 0.4 * (high - low) else "black",
                 "size": size if cell > 0.8 else SMALLEST_FONT,
             }
             place_x, place_y = left + (x + 0.5) * cell, sheet.top - (down - y - 0.5) * row
@@ -137,7 +142,7 @@ def draw_matrix(sheet: Sheet, matrix: DistanceMatrix) -> None:
     sheet.top += 0.25
     middle, half = (left + right) / 2, min(max((right - left) / 2 - 0.3, 1.2), 3)
     bar = sheet.axes(middle - half, middle + half, 0.2)
-    bar.figure.colorbar(cells, bar, orientation="horizontal", ticks=MaxNLocator(4, steps=[1, 2, 5, 10]))
+    bar.figure.colorbar(cells, bar, orientation="horizontal", ticks=MaxNLocator(5, steps=[1, 2, 5, 10]))
     _scale_title(sheet, left, right, f"Distance ({matrix.method})")
 
 
@@ -165,5 +170,5 @@ def _scale_title(sheet: Sheet, left: float, right: float, title: str) -> None:
 
 def _titles(names: Sequence[str]) -> list[str]:
     """File names without their suffixes, unless only those tell them apart."""
-    stems = [name.rpartition(".")[0] if name.lower().endswith(SUFFIXES) else name for name in names]
+    stems = [SUFFIX.sub("", name) for name in names]
     return stems if len(set(stems)) == len(set(names)) else list(names)

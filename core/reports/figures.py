@@ -4,6 +4,7 @@ Each function returns a sentence for anything that the figure had to leave out.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from particella.core.errors import ParticellaError, concerning
@@ -18,9 +19,10 @@ REDUCTION_KINDS = {
     "rolls": "Piano rolls, original and reduced",
     "curves": "Entropy curves",
     "overview": "One roll above the entropy curves",
-    "indices": "Sequence indices",
+    "indices": "Sequence indices of the kept notes",
 }
 MATRIX_KINDS = {"matrix": "Distance matrix with its tree", "tree": "Tree alone"}
+MAX_PANELS = 12
 FORMATS = ("pdf", "svg", "png")
 DEFAULT_WIDTH_CM, MIN_WIDTH_CM, MAX_WIDTH_CM = 17.0, 6.0, 60.0
 
@@ -31,6 +33,11 @@ def check_figure(path: PathLike, width_cm: float) -> None:
         raise ParticellaError(f"{Path(path).name}: a figure's name must end in .pdf, .svg or .png.")
     if not MIN_WIDTH_CM <= width_cm <= MAX_WIDTH_CM:
         raise ParticellaError(f"the width must be from {MIN_WIDTH_CM:g} to {MAX_WIDTH_CM:g} cm.")
+
+
+def check_panels(count: int) -> None:
+    if not 1 <= count <= MAX_PANELS:
+        raise ParticellaError(f"a figure holds the indices of 1 to {MAX_PANELS} pieces, not {count:,}.")
 
 
 def kinds_for(reduction: Reduction) -> dict[str, str]:
@@ -51,7 +58,8 @@ def save_figure(
     _check_kind(kind, REDUCTION_KINDS)
     score = reduction.score
     if kind == "indices":
-        return save_indices_figure([reduction.reduced], path, width_cm, bars, about=reduction.provenance)
+        kept = replace(reduction.reduced, name=f"{score.name}, reduced")
+        return save_indices_figure([kept], path, width_cm, bars, about=reduction.provenance)
     if kind not in kinds_for(reduction):
         raise ParticellaError("curves belong to entropy measures, and this recipe has none.")
     from particella.core.reports.figure_axis import BarAxis
@@ -76,6 +84,7 @@ def save_indices_figure(
 ) -> tuple[str, ...]:
     """A panel for each score. `transpose` moves the first; `about` joins the metadata."""
     check_figure(path, width_cm)
+    check_panels(len(scores))
     from particella.core.reports.figure_axis import BarAxis
     from particella.core.reports.figure_sheet import new_sheet
     from particella.core.reports.figure_similarity import draw_indices

@@ -178,7 +178,7 @@ def test_mei_follows_its_key_signature_earlier_accidentals_repeat_marks_and_long
     score = opened(
         "a.mei",
         '<mei xmlns="http://www.music-encoding.org/ns/mei" meiversion="5.0"><music><body><mdiv><score>'
-        '<scoreDef keysig="1s" meter.count="2" meter.unit="4"><staffGrp><staffDef n="1" lines="5" label="Oboe"/>'
+        '<scoreDef keysig="1s" meter.count="2" meter.unit="4"><staffGrp><staffDef n="1" label="Oboe"/>'
         f"</staffGrp></scoreDef><section>{measures}</section></score></mdiv></body></music></mei>",
     )
     assert score.pitch.tolist() == [66, 70, 70, 66, 70, 70, 71]

@@ -1,0 +1,124 @@
+"""The command `figure`."""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from particella.app.commands.options import (
+    UsageError,
+    add_piece_options,
+    bar_range,
+    method_from,
+    reduction_from,
+    warn,
+)
+from particella.app.commands.workers import add_worker_options, pool_from, progress_line
+from particella.core.documents import PROJECT_SUFFIX
+from particella.core.errors import ParticellaError, concerning
+from particella.core.files import same_file
+from particella.core.reduction.method import Method
+from particella.core.reduction.recipe import DEFAULT_PRESET, as_recipe
+from particella.core.reports import figures
+from particella.core.similarity.comparison import ALIGNMENT, METHODS, Comparison
+from particella.core.similarity.distances import compare
+from particella.core.similarity.pieces import Piece, gather, parse_split, piece_name
+from particella.core.similarity.symbols import PAPER_MEDIAN, check_median
+
+COMPARING = ("indices", *figures.MATRIX_KINDS)
+# The options that only some kinds of figure take.
+KINDS_OF = {
+    "other": ("indices", "matrix"),
+    "split": COMPARING,
+    "median": COMPARING,
+    **dict.fromkeys(("method", "oti", "jobs", "scheduler"), tuple(figures.MATRIX_KINDS)),
+}
+
+
+def figure_options(parser: ArgumentParser) -> None:
+    kinds = figures.REDUCTION_KINDS | figures.MATRIX_KINDS
+    parser.add_argument("input", type=Path, metavar="INPUT", help="a piece, or a folder of pieces to compare")
+    parser.add_argument("other", type=Path, nargs="?", metavar="OTHER", help="a second piece, or the themes")
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="OUT", help=".pdf, .svg or .png")
+    parser.add_argument("--kind", choices=kinds, default="rolls", help="default: rolls")
+    parser.add_argument(
+        "--width", type=centimetres, default=figures.DEFAULT_WIDTH_CM, metavar="CM", help="default: 17"
+    )
+    parser.add_argument("--bars", type=bar_range, metavar="FIRST-LAST", help="show only these bars")
+    group = parser.add_argument_group(
+        "indices, matrix and tree", "These reduce the pieces first only if a recipe option is given."
+    )
+    group.add_argument("--split", metavar="markers|BAR,BAR", help="make each section of INPUT a piece")
+    group.add_argument("--method", choices=METHODS, help=f"the distance (default: {ALIGNMENT})")
+    group.add_argument("--median", type=int, metavar="N", help="the filter's order (for indices: 5)")
+    group.add_argument("--oti", action="store_const", const=True, help="for ppm and bzip2, move to one key")
+    add_piece_options(parser)
+    add_worker_options(parser)
+
+
+def centimetres(text: str) -> float:
+    return float(text.lower().removesuffix("cm").replace(",", "."))
+
+
+def figure_command(args: Namespace) -> int:
+    for option, kinds in KINDS_OF.items():
+        if getattr(args, option) is not None and args.kind not in kinds:
+            name = "OTHER" if option == "other" else f"--{option}"
+            raise UsageError(f"{name} applies only to --kind {' or '.join(kinds)}.")
+    try:
+        figures.check_figure(args.output, args.width)
+        check_median(1 if args.median is None else args.median)
+        split = None if args.split is None else parse_split(args.split)
+        is_matrix = args.kind in figures.MATRIX_KINDS
+        comparison = (
+            Comparison(args.method or ALIGNMENT, args.median or 1, bool(args.oti)) if is_matrix else None
+        )
+    except ParticellaError as error:
+        raise UsageError(error) from None
+    if args.recipe and same_file(args.recipe, args.output):
+        raise ParticellaError(f"{args.output}: the output would overwrite the recipe; choose another name.")
+    is_project = args.input.suffix.lower() == PROJECT_SUFFIX
+    if is_project and (comparison or args.other or split or args.median):
+        raise UsageError("a project gives figures of its own piece only; to compare, name the pieces' files.")
+    if is_project or args.kind not in COMPARING:
+        reduction = reduction_from(args, args.input)
+        return _report(figures.save_figure(reduction, args.output, args.kind, args.width, args.bars))
+
+    method = method_from(args)
+    is_reduced = args.preset or args.recipe or method != Method(as_recipe(DEFAULT_PRESET), method.reading)
+    reduce_by = method if is_reduced else None
+    rows, left_out = gather(args.input, args.bars, split, method.reading, reduce_by)
+    columns = gather(args.other, args.bars, None, method.reading, reduce_by)[0] if args.other else None
+    settings = method.to_dict() if is_reduced else method.reading._asdict()
+    about = settings | {key: value for key, value in (("bars", args.bars), ("split", split)) if value}
+    pieces = [*rows, *(columns or ())]
+    if comparison is None:
+        return _draw_indices(args, pieces, left_out, about, bool(is_reduced))
+    with pool_from(args) as pool, progress_line("Comparing") as progress:
+        matrix = compare(rows, columns, comparison, pool, progress, left_out)
+    about["comparison"] = asdict(comparison)
+    drawn = {*matrix.rows, *matrix.columns}
+    sources = [piece.path for piece in pieces if piece.path and piece.name in drawn]
+    warnings = figures.save_distance_figure(matrix, args.output, args.kind, args.width, about, sources)
+    return _report((*matrix.warnings, *warnings), matrix.left_out)
+
+
+def _draw_indices(
+    args: Namespace, pieces: list[Piece], left_out: list[str], about: dict[str, object], is_reduced: bool
+) -> int:
+    if not pieces:
+        raise ParticellaError(left_out[0])
+    figures.check_panels(len(pieces))
+    scores = []
+    for piece in pieces:
+        with concerning(piece.name):
+            scores.append(replace(piece.load(), name=piece_name(piece.name, None, is_reduced)))
+    median = args.median or PAPER_MEDIAN
+    warnings = figures.save_indices_figure(scores, args.output, args.width, median=median, about=about)
+    damage = (f"{score.name}: {warning}" for score in scores for warning in score.warnings)
+    return _report((*damage, *warnings), tuple(left_out))
+
+
+def _report(warnings: tuple[str, ...], left_out: tuple[str, ...] = ()) -> int:
+    for sentence in (*warnings, *(f"{sentence} It is left out." for sentence in left_out)):
+        warn(sentence)
+    return int(bool(left_out))
