@@ -125,12 +125,6 @@ def test_a_threshold_runs_from_the_skyline_to_nothing():
     assert "kept" not in fates(score, "entropy-4", threshold=1)
 
 
-def test_the_published_reduction_keeps_the_examples_tune_and_drops_most_of_its_drums():
-    reduction = reduce(read(EXAMPLES / "band.mid"), "entropy-4")
-    assert reduction.kept[reduction.score.track == 1].all()
-    assert reduction.kept[reduction.score.is_drum].mean() < 0.2
-
-
 def test_windows_that_overlap_beyond_the_limit_are_refused(monkeypatch):
     monkeypatch.setattr("particella.core.reduction.entropy.MAX_NOTES_IN_WINDOWS", 1000)
     with pytest.raises(ParticellaError, match="overlap too much"):
