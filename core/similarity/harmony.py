@@ -57,7 +57,7 @@ class Harmony:
         return np.asarray(np.interp(np.asarray(steps), self.edge_steps, self.edge_ticks))
 
     def frame_edges(self, frame_steps: int) -> Ints:
-        """Frames start where long notes most often do, so a pickup or a cut does not put them off the beat."""
+        """Frames start where long notes most often do, so that a pickup does not put them off the beat."""
         phase = np.bincount(self.edge_steps[:-1] % frame_steps, self.accents).argmax()
         start = phase - frame_steps if phase else 0
         return np.arange(

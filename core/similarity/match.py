@@ -13,7 +13,7 @@ from particella.core.similarity.harmony import Harmony, harmony_of
 from particella.core.similarity.matrix import Table
 
 STEPS = ((1, 1, 0.0), (2, 1, SKIP_COST), (1, 2, SKIP_COST))  # frames back in each piece, and the cost
-CHANCE_DISTANCE = 0.75  # nine in ten pairs of unrelated pieces are further apart
+CHANCE_STRENGTH = 0.3  # nineteen in twenty pairs of unrelated pieces are weaker
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +53,7 @@ class Match:
     first: Passage
     second: Passage
     distance: float
+    strength: float  # unlike the distance, it does not suffer when one piece is much the longer
     transposition: int  # semitones from the first piece to the second, -5 to 6; octaves are not told apart
     likeness: Floats  # [frame of the first, frame of the second], -1 to 1
 
@@ -60,7 +61,7 @@ class Match:
         size = abs(self.transposition)
         way = "higher" if self.transposition > 0 else "lower"
         key = f"{size} semitone{'s' * (size > 1)} {way}" if size else "in the same key"
-        verdict = " That is no closer than unrelated pieces come." * (self.distance > CHANCE_DISTANCE)
+        verdict = " So weak a match may be chance." * (self.strength < CHANCE_STRENGTH)
         return (
             f"{first}, {bar_range_name(self.first.bars)}, best matches {second}, "
             f"{bar_range_name(self.second.bars)}, {key}. Distance {self.distance:.3f}.{verdict}"
@@ -89,7 +90,9 @@ def match(first: Score, second: Score) -> Match:
         Passage(partner_score, partner.ticks(partner.frame_edges(trial.partner_steps)), columns),
     )[::way]
     transposition = (way * (trial.up + partner.root - leader.root) + 5) % 12 - 5
-    return Match(one, other, trial.distance, transposition, trial.likeness if way == 1 else trial.likeness.T)
+    strength = float(trial.gains.max()) / min(trial.gains.shape)
+    likeness = trial.likeness if way == 1 else trial.likeness.T
+    return Match(one, other, trial.distance, strength, transposition, likeness)
 
 
 def _harmony(score: Score) -> Harmony:

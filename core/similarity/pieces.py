@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import takewhile
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
@@ -66,9 +67,8 @@ def gather(
     A work is a folder, whose files named theme… are its themes, or a split file, whose first section is.
     """
     pieces = [
-        Piece(name, source, bars, reading, reduce_by, path.name.lower().startswith("theme"), str(path.parent))
+        Piece(name, source, bars, reading, reduce_by, is_named_theme(name), folder_of(name))
         for name, source in _named(inputs)
-        for path in [PurePosixPath(name)]
     ]
     if split_at is None:
         return pieces, []
@@ -87,6 +87,14 @@ def gather(
     return sections, left_out
 
 
+def is_named_theme(name: str) -> bool:
+    return PurePosixPath(name).name.lower().startswith("theme")
+
+
+def folder_of(name: str) -> str:
+    return str(PurePosixPath(name).parent)
+
+
 def parse_split(text: str) -> Split:
     words = text.lower().replace(",", " ").replace(";", " ").split()
     if words == ["markers"]:
@@ -100,7 +108,8 @@ def parse_split(text: str) -> Split:
 
 def short_names(paths: Sequence[Path]) -> list[str]:
     """Each path below the folder that they all share."""
-    shared = len(os.path.commonprefix([path.parts[:-1] for path in set(paths)]))
+    folders = zip(*{path.parts[:-1] for path in paths}, strict=False)
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, folders)))
     return ["/".join(path.parts[shared:]) for path in paths]
 
 
