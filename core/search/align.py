@@ -17,13 +17,13 @@ PITCH_COSTS = np.full(1024, 7.0, dtype=np.float32)  # by semitones off
 PITCH_COSTS[[0, 1, 2, 12]] = 0, 2.4, 5.5, 5.0
 INTERVAL_COSTS = np.full(1024, 6.0, dtype=np.float32)
 INTERVAL_COSTS[:3] = 0, 1.3, 3.0
-TIMING_SPREAD = 0.17  # of the logarithm of a gap
+TIMING_SPREAD = 0.2  # of the logarithm of a gap
 ROUGH_TIMING_SPREAD = 0.3  # while the tempo is only guessed
 WORST_TIMING_COST = 6.0
 UNKNOWN_RHYTHM_WEIGHT = 0.02  # enough to break ties
-DROPPED_COST, REPEATED_COST, STRAY_COST = 3.2, 3.2, 6.5
+DROPPED_COST, REPEATED_COST, STRAY_COST = 2.6, 3.3, 6.5
 HURRIED_COST = 0.7  # more, when a dropped or added note also shifts all that follow
-UNMATCHED_COST = 4.5  # each query note before or after the passage
+OVERHANG_COST, UNMATCHED_COST = 4.5, 3.0  # once, and for each note, where the query runs past a passage
 MOVES = ((1, 1), (1, 2), (2, 1), (1, 3), (3, 1), (2, 2))  # notes passed in the query and in the passage
 
 
@@ -72,8 +72,9 @@ class _Aligner:
         barred = {passed: np.where(np.isfinite(span), np.float32(0), span) for passed, span in spans.items()}
         best = np.empty((count, *self.found.shape), dtype=np.float32)
         came_by = np.zeros(best.shape, dtype=np.int8)  # a place in MOVES, from 1; 0 starts the alignment
+        overhang = np.append(0, OVERHANG_COST + UNMATCHED_COST * np.arange(1, count)).astype(np.float32)
         for note in range(count):
-            best[note] = note * UNMATCHED_COST
+            best[note] = overhang[note]
             for move, (sung_passed, passed) in enumerate(MOVES[: 3 if key is None else None], 1):
                 start = note - sung_passed
                 if start < 0:
@@ -91,7 +92,7 @@ class _Aligner:
                 np.minimum(best[note, passed:], cost, out=best[note, passed:])
             if key is not None:
                 best[note] += PITCH_COSTS.take(np.abs(self.found + (key - self.sung[note])))
-        best += UNMATCHED_COST * np.arange(count, dtype=np.float32)[::-1, None, None]
+        best += overhang[::-1, None, None]
         totals = best.reshape(-1, len(self.columns))
         last = totals.argmin(axis=0)
         return totals[last, self.columns], self._trace(came_by, *np.divmod(last, len(self.found)))

@@ -18,7 +18,7 @@ from particella.core.score import Score
 from particella.core.search.query import CHORD_SECONDS, MIN_NOTES
 
 Columns = dict[str, NDArray[Any]]
-NOTE_COLUMNS = {"pitch": "u1", "gap": "u1", "heard": "u1", "voice": "<u2", "bar": "<i4", "seconds": "<f4"}
+NOTE_COLUMNS = {"pitch": "u1", "gap": "u1", "voice": "<u2", "bar": "<i4", "seconds": "<f4"}
 
 BREAK = 0
 STEPS_PER_DOUBLING = 16
@@ -40,7 +40,7 @@ def top_line(score: Score, as_one_voice: bool = False) -> Score:
 
 
 def passages_of(reduction: Reduction) -> Columns:
-    """The columns of `NOTE_COLUMNS`. `heard` counts how often the run from each note occurs in the piece."""
+    """The columns of `NOTE_COLUMNS`."""
     score = reduction.score.select(reduction.kept & ~reduction.score.is_drum)
     one_line = reduction.recipe.one_line and not reduction.recipe.bass
     if not one_line:
@@ -53,12 +53,12 @@ def passages_of(reduction: Reduction) -> Columns:
     seconds, pitch = score.onset_seconds[notes], score.pitch[notes]
     gap = gap_steps(np.diff(seconds, prepend=0)).round().clip(1, 255).astype(np.int16)
     gap[run_starts(line)] = BREAK
-    stored, heard = _without_repeats(pitch, gap)
+    stored = _without_repeats(pitch, gap)
     gap[1:][~stored[:-1]] = BREAK
     passage = np.cumsum(gap == BREAK)
     stored &= np.bincount(passage, stored)[passage] >= MIN_NOTES - 1
     bar, _ = score.bars.locate(score.onset_ticks[notes])
-    values = pitch, gap, heard.clip(1, 255), score.voice[notes], bar, seconds
+    values = pitch, gap, score.voice[notes], bar, seconds
     return {
         name: column[stored].astype(kind)
         for (name, kind), column in zip(NOTE_COLUMNS.items(), values, strict=True)
@@ -75,24 +75,23 @@ def _tops_of_spread_chords(line: Ints, seconds: Floats, pitch: Ints) -> Mask:
     return tops
 
 
-def _without_repeats(pitch: Ints, gap: Ints) -> tuple[Mask, Ints]:
-    """The notes of each run of `CONTEXT_NOTES` that is new in any key, and how often each is heard."""
-    heard = np.ones(len(pitch), dtype=np.int64)
+def _without_repeats(pitch: Ints, gap: Ints) -> Mask:
+    """The notes of each run of `CONTEXT_NOTES` that is new in any key."""
     if len(pitch) <= CONTEXT_NOTES:
-        return np.ones(len(pitch), dtype=bool), heard
+        return np.ones(len(pitch), dtype=bool)
     gaps = sliding_window_view(gap[1:], CONTEXT_NOTES - 1)
     whole = np.flatnonzero(_count_in_runs(gap[1:] == BREAK, CONTEXT_NOTES - 1) == 0)
     intervals = sliding_window_view(np.diff(pitch).astype(np.uint64), CONTEXT_NOTES - 1)
     shape = intervals @ np.cumprod(np.full(CONTEXT_NOTES - 1, HASH_BASE))
 
     # In each round the earliest run of each shape is new, and stands for all that share its rhythm.
-    original = np.arange(len(pitch))
+    is_new = np.ones(len(pitch), dtype=bool)
     runs = whole[np.argsort(shape[whole], kind="stable")]
     for _ in range(MAX_RHYTHMS):
         starts = run_starts(shape[runs])
         first = runs[starts][np.cumsum(starts) - 1]
         same = (np.abs(gaps[runs] - gaps[first]) <= REPEAT_TOLERANCE).all(axis=1)
-        original[runs[same]] = first[same]
+        is_new[runs[same & ~starts]] = False
         runs = runs[~same]
         if not len(runs):
             break
@@ -102,8 +101,7 @@ def _without_repeats(pitch: Ints, gap: Ints) -> tuple[Mask, Ints]:
         marks[starts + CONTEXT_NOTES - 1] = True
         return _count_in_runs(marks, CONTEXT_NOTES) > 0
 
-    stored = covered_by(whole[original[whole] == whole]) | ~covered_by(whole)
-    return stored, np.bincount(original, minlength=len(pitch))[original]
+    return covered_by(whole[is_new[whole]]) | ~covered_by(whole)
 
 
 def _count_in_runs(marks: Mask, length: int) -> Ints:

@@ -17,11 +17,11 @@ from particella.core.search.scan import scan
 MAX_MATCHES = 1000
 FILTER_ABOVE_NOTES = 1_000_000  # below this a scan of everything is as quick
 PASSAGES_TO_ALIGN, MORE_FOR_EACH_MATCH = 300, 5
+NOTES_FOR_ONE_MORE, MOST_MORE = 10_000, 3000  # a larger index holds more chance likenesses
 PASSAGES_FROM_ONE_FILE = 8
 SPARE_FILES = 10  # beyond those asked for, since the last step may change their order
 SEMITONES_A_STEP = 2.0  # being early or late by an average note counts as much as this many semitones
 EMD_WEIGHT = 0.2
-REPEAT_WEIGHT = 1.0
 MATCH_HEADER = (
     "file",
     "onset",
@@ -75,15 +75,13 @@ def find_matches(index: Index, query: Query, count: int, filtered: bool = True) 
     query.check_length()
     if not 1 <= count <= MAX_MATCHES:
         raise ParticellaError(f"a search gives 1 to {MAX_MATCHES:,} files, not {count}.")
-    ends = _best_ends(index, query, PASSAGES_TO_ALIGN + MORE_FOR_EACH_MATCH * count, filtered)
+    more = MORE_FOR_EACH_MATCH * count + min(index.note_count // NOTES_FOR_ONE_MORE, MOST_MORE)
+    ends = _best_ends(index, query, PASSAGES_TO_ALIGN + more, filtered)
     if not len(ends):
         return []
     fits = align(query, index.arrays["pitch"], index.arrays["gap"], ends)
     firsts = np.where(fits.partner < 0, index.note_count - 1, fits.partner).min(axis=0)
-    # What a piece repeats is likelier to be remembered. That excuses part of the cost, but never all.
-    excuse = REPEAT_WEIGHT * np.log(index.arrays["heard"][firsts].astype(float))
-    cost = fits.cost * (1 - excuse / (fits.cost + excuse + 1))
-    piece = index.piece_holding(firsts)
+    cost, piece = fits.cost, index.piece_holding(firsts)
     order = np.lexsort((firsts, cost, piece))
     best = order[run_starts(piece[order])]
     best = best[np.argsort(cost[best], kind="stable")[: count + SPARE_FILES]]

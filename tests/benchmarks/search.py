@@ -16,6 +16,7 @@ from pathlib import Path
 import numpy as np
 
 from particella.core.batch import as_method
+from particella.core.melody.training_data import is_held_out
 from particella.core.parallel import worker_pool
 from particella.core.search.experiment import Experiment, outcome_of, reciprocal_rank
 from particella.core.search.index import Index
@@ -51,7 +52,7 @@ def invented_pieces(songs, count, seed=0):
         )
         gaps[:, 0] = BREAK
         seconds = np.cumsum(2 ** ((gaps - GAP_OF_ONE_SECOND) / STEPS_PER_DOUBLING), axis=1)
-        values = pitch[at], gaps, songs.arrays["heard"][at], 0 * at, 1 + seconds // 2, seconds
+        values = pitch[at], gaps, 0 * at, 1 + seconds // 2, seconds
         columns = {
             name: value.astype(kind) for (name, kind), value in zip(NOTE_COLUMNS.items(), values, strict=True)
         }
@@ -77,10 +78,11 @@ def ranked(index, trials, filtered):
     return rank, 1000 * (time.process_time() - start) / len(trials)
 
 
-def main(large_queries=60):
+def main(large_queries=100):
     with worker_pool() as pool:
         experiment = Experiment(SONGS, pool)
-        trials = experiment.trials(606, (8, 12), seed=1)
+        many = experiment.trials(4 * 606, (8, 12), seed=1)
+        trials = {length: found[:606] for length, found in many.items()}
         indexes = {name: experiment.index(as_method(name)) for name in ("skyline", "melody")}
     outcomes = {name: outcome_of(index, trials) for name, index in indexes.items()}
     rows = [
@@ -95,6 +97,12 @@ def main(large_queries=60):
     ]
     print_table(
         ("606 songs", "Notes", "Of the skyline's", "MRR, 8 notes", "MRR, 12 notes", "ms a query"), rows
+    )
+
+    unseen = {length: [trial for trial in found if is_held_out(trial[0])] for length, found in many.items()}
+    ranks = outcome_of(indexes["melody"], unseen).mean_reciprocal_ranks
+    print(
+        f"\nSongs that the melody model never saw, {len(unseen[8])} queries: {ranks[8]:.3f}, {ranks[12]:.3f}"
     )
 
     rows = []

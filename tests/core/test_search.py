@@ -81,11 +81,11 @@ def test_without_octaves_a_leap_may_go_either_way():
     assert index.search("C4 C G G A A G F")[0].file == "fourth_down"
 
 
-def test_an_exact_match_beats_a_near_one_that_is_repeated_often():
-    pitches = [note[2] for note in melody(1, 8)]
-    near = [*pitches[:4], pitches[4] + 1, *pitches[5:]]
-    index = index_of(again=tune(near * 100), once=tune(pitches))
-    assert index.search(typed(tune(pitches)))[0].file == "once"
+def test_a_long_query_is_found_though_half_of_it_is_a_repeat_that_is_not_stored():
+    verse, chorus, bridge = ([note[2] for note in melody(seed, 30)] for seed in (1, 2, 3))
+    others = {str(seed): tune([note[2] for note in melody(seed, 200)]) for seed in range(10, 40)}
+    index = index_of(song=tune(verse + chorus + bridge + chorus), **others)
+    assert index.search(typed(tune(bridge[-3:] + chorus[:22])))[0].file == "song"
 
 
 def test_no_match_runs_from_one_file_into_the_next():
