@@ -62,7 +62,15 @@ def voice_profiles(notes: Notes) -> Floats:
 
 def _own(graph: Graph) -> Iterator[Column]:
     yield "register", (graph.pitch - MIDDLE_PITCH) / 12
+    yield "register", _log_count(graph.register)[graph.register] - 2
+    yield "doubling", graph.is_unison
     yield "rhythm", _log_seconds(graph.length)
+    # A written or sequenced part has few distinct lengths, and a played one has many.
+    exact = np.minimum(graph.length * 1000 + 0.5, 8191).astype(np.int64)
+    yield (
+        "rhythm",
+        np.log(np.bincount(exact)[exact].astype(np.float32) / min(len(exact), 2000) + 1e-3) / 2 + 2,
+    )
 
 
 def _along_the_voice(graph: Graph) -> Iterator[Column]:
@@ -80,12 +88,18 @@ def _along_the_voice(graph: Graph) -> Iterator[Column]:
             yield "phrasing", np.abs(held - wait) < 0.004
             yield "rhythm", np.abs(length[other] - length) < 0.003
         yield "rhythm", np.abs(waits[0] - waits[1]) < 0.1 * waits[1]
+    for other, held in zip(graph.again, (length[graph.again[0]], length), strict=True):
+        wait = np.abs(onset[other] - onset)
+        yield "repetition", _log_seconds(wait + (wait == 0) * np.float32(8)) - 1
+        yield "phrasing", (wait > 0) & (held > wait + 0.004)
+        yield "phrasing", (wait > 0) * np.clip(held - wait + 1, 0, 2)
     two = twice(graph.top)
     for earlier in (two[0], two[0][graph.top[0]], two[0][two[0]]):
         yield "repetition", pitch[earlier] == pitch
     for other in graph.echo:
         wait = np.abs(onset[other] - onset)
         yield "repetition", (wait > 0) * (2.5 - 0.5 * np.log1p(wait))
+        yield "repetition", (wait > 0) & (np.abs(length[other] - length) < 0.003)
 
 
 def _in_the_chord(graph: Graph) -> Iterator[Column]:
@@ -120,6 +134,7 @@ def _among_the_voices(graph: Graph) -> Iterator[Column]:
     yield "bass", np.sqrt(above_bass) / 2 - 1.5
     yield "independence", _log_count(sounding)[moment] - 1.5
     yield "independence", _log_count(moment)[moment] - 1
+    yield "independence", np.tanh(150 * (times[moment] - graph.onset))
     yield "independence", np.log(spans.astype(np.float32))
     yield "doubling", _log_count(graph.doubling)[graph.doubling]
     yield "doubling", np.minimum(_greatest(graph.doubling, pitch)[graph.doubling] - pitch, 24) / 12

@@ -8,6 +8,7 @@ from particella.core.arrays import Floats, Ints, Mask, run_starts
 from particella.core.melody.notes import Notes, moments
 
 SPAN_SECONDS = 2.0
+REGISTER_SPANS = 24
 NEAR_ROWS = 14  # how many notes of the voice are tried as a note's continuation
 MAX_ECHO_SECONDS = 90.0
 
@@ -24,15 +25,18 @@ class Graph:
     length: Floats
     pitch: Floats
     voice: Ints
+    is_unison: Mask
 
     row: Link  # the next row, which is in the same chord or the next
     top: Link  # the top of the voice's next chord
     near: Link  # the voice's note that would continue this one most smoothly
+    again: Link  # the voice's next note of the same pitch
     echo: Link  # where the voice plays the same figure again
 
     chord: Ints  # one voice at one moment
     moment: Ints  # all voices at one moment
     doubling: Ints  # one pitch class at one moment
+    register: Ints  # one pitch of one voice, over many spans
     cell: Ints  # one voice in one span of time
     cell_span: Ints
     cell_row: Link
@@ -52,19 +56,27 @@ def graph_of(notes: Notes) -> Graph:
     tops = np.flatnonzero(np.roll(chord_starts, -1))
     before, after = _adjacent(voice[tops][1:] == voice[tops][:-1])
     near = _smoothest(onset, length, pitch, voice, chord)
+    again, order = _alike(voice * 128 + key, onset)
+    register = np.empty_like(order)
+    register[order] = (
+        np.cumsum(run_starts(voice[order], key[order], span[moment[order]] // REGISTER_SPANS)) - 1
+    )
     return Graph(
         source=source,
         onset=onset,
         length=length,
         pitch=pitch,
         voice=voice,
+        is_unison=notes.is_unison[source],
         row=_adjacent(voice[1:] == voice[:-1]),
         top=(tops[before][chord], tops[after][chord]),
         near=near,
-        echo=_echoes(onset, key, voice, near[1]),
+        again=again,
+        echo=_alike(_figures(onset, key, voice, near[1]), onset)[0],
         chord=chord,
         moment=moment,
         doubling=_renumbered(moment * 12 + key % 12),
+        register=register,
         cell=np.cumsum(cell_starts) - 1,
         cell_span=span[moment[cell_starts]],
         cell_row=_adjacent(np.diff(voice[cell_starts]) == 0),
@@ -101,16 +113,21 @@ def _smoothest(onset: Floats, length: Floats, pitch: Floats, voice: Ints, chord:
     return place - (before & 15), place + (after & 15)
 
 
-def _echoes(onset: Floats, pitch: Ints, voice: Ints, following: Ints) -> Link:
-    """A figure is three pitches and the time that the first two take."""
+def _figures(onset: Floats, pitch: Ints, voice: Ints, following: Ints) -> Ints:
+    """A number for the voice, three pitches and the time that the first two take."""
     third = following[following]
     pace = np.round(3 * np.log2(np.abs(onset[third] - onset) + 0.1)).astype(np.int64) & 31
-    figure = (((voice * 128 + pitch) * 128 + pitch[following]) * 128 + pitch[third]) * 32 + pace
-    figure, order = np.divmod(np.sort(figure * len(onset) + np.arange(len(onset))), len(onset))
-    earlier, later = _adjacent((figure[1:] == figure[:-1]) & (np.diff(onset[order]) < MAX_ECHO_SECONDS))
+    figure: Ints = (((voice * 128 + pitch) * 128 + pitch[following]) * 128 + pitch[third]) * 32 + pace
+    return figure
+
+
+def _alike(kind: Ints, onset: Floats) -> tuple[Link, Ints]:
+    """The links between successive rows of one kind, and the rows in order of kind."""
+    kind, order = np.divmod(np.sort(kind * len(onset) + np.arange(len(onset))), len(onset))
+    earlier, later = _adjacent((kind[1:] == kind[:-1]) & (np.diff(onset[order]) < MAX_ECHO_SECONDS))
     before, after = np.empty((2, len(onset)), dtype=np.int64)
     before[order], after[order] = order[earlier], order[later]
-    return before, after
+    return (before, after), order
 
 
 def _renumbered(group: Ints) -> Ints:

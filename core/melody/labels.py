@@ -2,6 +2,8 @@
 
 import csv
 import io
+import re
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +15,7 @@ from particella.core.score import Score
 
 LABELS_NAME = "labels.csv"
 COLUMNS = ("file", "track", "start_tick", "end_tick")
+WHOLE_NUMBER = re.compile(r"\+?([0-9]{1,15})(?:[.,]00?)?")
 
 Passage = tuple[int, int, int]
 """A track, counted from 0, and the half-open range of ticks in which its notes are melody."""
@@ -21,21 +24,14 @@ Passage = tuple[int, int, int]
 def read_labels(folder: Path) -> dict[str, list[Passage]]:
     """Each file's passages, by its path below the folder."""
     path = folder / LABELS_NAME
+    labels: dict[str, list[Passage]] = {}
     with concerning(path):
-        rows = csv.reader(io.StringIO(decode_text(read_bytes(path)), newline=None), skipinitialspace=True)
-        try:
-            filled = [(rows.line_num, [cell.strip() for cell in row]) for row in rows if "".join(row).strip()]
-        except csv.Error:
-            raise ParticellaError(f"line {rows.line_num} is not a row of a CSV file.") from None
-        header = [name.lower() for name in filled[0][1]] if filled else []
-        if not set(COLUMNS) <= set(header):
-            raise ParticellaError(f"the first line must name the columns {','.join(COLUMNS)}, with commas.")
-        labels: dict[str, list[Passage]] = {}
-        for line, row in filled[1:]:
-            cells = dict(zip(header, row, strict=False))
-            name, *numbers = (cells.get(column, "") for column in COLUMNS)
-            if not name or not all(number.isdecimal() and len(number) < 16 for number in numbers):
-                raise ParticellaError(f"line {line} needs a file name and three whole numbers, 0 or more.")
+        for line, (name, *cells) in _rows(decode_text(read_bytes(path))):
+            numbers = [number[1] for cell in cells if (number := WHOLE_NUMBER.fullmatch(cell))]
+            if not name or len(numbers) < len(cells):
+                raise ParticellaError(
+                    f"line {line} needs a file name and three whole numbers, such as 0,0,1920."
+                )
             track, start, end = map(int, numbers)
             if end < start:
                 raise ParticellaError(f"line {line} has its end_tick before its start_tick.")
@@ -43,6 +39,25 @@ def read_labels(folder: Path) -> dict[str, list[Passage]]:
         if not labels:
             raise ParticellaError("the file labels no melody.")
     return labels
+
+
+def _rows(text: str) -> Iterator[tuple[int, list[str]]]:
+    """The line number and the four cells of each filled row under the header."""
+    for delimiter in ",;\t":
+        rows, places = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter), None
+        try:
+            for row in rows:
+                cells = [cell.strip() for cell in row]
+                names = [cell.lower().replace(" ", "_") for cell in cells]
+                if set(COLUMNS) <= set(names):
+                    places = [names.index(column) for column in COLUMNS]
+                elif places and any(cells):
+                    yield rows.line_num, ["".join(cells[place : place + 1]) for place in places]
+        except csv.Error:
+            raise ParticellaError(f"line {rows.line_num} is not a row of a CSV file.") from None
+        if places:
+            return
+    raise ParticellaError(f"a header line must name the columns {','.join(COLUMNS)}.")
 
 
 def labelled_melody(score: Score, passages: list[Passage]) -> Mask:

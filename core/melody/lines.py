@@ -86,7 +86,18 @@ def bass_line(score: Score) -> Mask:
         score.bars.index_at(score.onset_ticks[notes] + score.timeline.ticks_per_quarter / 8)
     )
     bass[notes] = opens_bar | (pitch < np.maximum(before, after) + BASS_LEAP)
-    return bass
+    return bass | _lowest_at_bar_lines(score)
+
+
+def _lowest_at_bar_lines(score: Score) -> Mask:
+    """Notes that are the lowest at the first bar line that they sound over, however early they began."""
+    first, stop = (score.bars.index_at(ticks - 0.5) + 1 for ticks in (score.onset_ticks, score.end_ticks))
+    lowest = (stop > first) & ~score.is_drum
+    if lowest.any():
+        bars, pitch = np.unique(first[lowest]), score.pitch[lowest]
+        first, stop = np.searchsorted(bars, first[lowest]), np.searchsorted(bars, stop[lowest])
+        lowest[lowest] = pitch == _lowest_over(first, stop, pitch)[first]
+    return lowest
 
 
 def _lowest_over(first: Ints, stop: Ints, pitch: Ints) -> Ints:

@@ -5,8 +5,8 @@ messages in its groups. Midway the notes are summed up in cells, one for each vo
 where voices are compared over a longer reach at a fraction of the cost.
 """
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,39 +18,47 @@ WIDTH, HIDDEN, MESSAGE = 48, 64, 16
 BLOCK_ROWS = 1024  # a layer's inputs for this many notes stay in the processor's cache
 
 
+class Pool(NamedTuple):
+    combine: Callable[[Array, Ints], Array]
+    group: Ints  # the one that each row sends its message to
+    heard: tuple[Ints, ...]  # those that it listens to
+
+
 class Network:
     def __init__(self, weights: Mapping[str, Array]) -> None:
         self.weights = weights
 
     def logits(self, table: Array, graph: Graph) -> Array:
         """Two log-odds for each row: that it is melody, and that it is melody or doubles it."""
-        across = graph.moment, graph.doubling
+        now = graph.moment
+        around = Pool(self.greatest, now, (np.maximum(now - 1, 0), now, np.minimum(now + 1, now.max())))
+        doubling = Pool(self.greatest, graph.doubling, (graph.doubling,))
+        register = Pool(self.mean, graph.register, (graph.register,))
         near2, top2 = twice(graph.near), twice(graph.top)
         state = self.dense("input", table, WIDTH)
         state = self.layer("notes1", state, (graph.near, graph.row), ())
-        state = self.layer("notes2", state, (near2, graph.top), (graph.moment,))
+        state = self.layer("notes2", state, (near2, graph.top), (around,))
         state = self.with_cells(state, graph)
-        state = self.layer("notes3", state, (graph.near, graph.echo), across)
-        state = self.layer("notes4", state, (twice(near2), top2, graph.row), ())
-        state = self.layer("notes5", state, (graph.near, graph.top), across)
+        state = self.layer("notes3", state, (graph.near, graph.echo), (doubling, register))
+        state = self.layer("notes4", state, (twice(near2), top2), (around,))
+        state = self.layer("notes5", state, (graph.near, graph.echo), (around, doubling))
         return self.dense("output", state, 2)
 
     def with_cells(self, state: Array, graph: Graph) -> Array:
         summary = self.rectified(self.dense("summary", state, WIDTH))
         cells = self.dense("cells", self.mean(summary, graph.cell), WIDTH)
-        link = graph.cell_row
-        for number in range(4):
-            cells = self.layer(
-                f"cells{number}", cells, (graph.cell_row, link := twice(link)), (graph.cell_span,)
-            )
+        link, voices = graph.cell_row, Pool(self.greatest, graph.cell_span, (graph.cell_span,))
+        for number in range(3):
+            cells = self.layer(f"cells{number}", cells, (link, twice(link)), (voices,))
+            link = twice(twice(link))
         return state + self.rows(cells, graph.cell)
 
-    def layer(self, name: str, state: Array, links: Sequence[Link], groups: Sequence[Ints]) -> Array:
-        message = self.dense(f"{name}.message", state, MESSAGE)
+    def layer(self, name: str, state: Array, links: Sequence[Link], pools: Sequence[Pool]) -> Array:
+        message = self.product(f"{name}.message", state, MESSAGE)
         sources, heard, offset = [message], [other for link in links for other in link], len(message)
-        for group in groups:
-            sources.append(self.greatest(message, group))
-            heard.append(group + offset)
+        for pool in pools:
+            sources.append(pool.combine(message, pool.group))
+            heard += [group + offset for group in pool.heard]
             offset += len(sources[-1])
         return self.updated(name, state, self.joined(sources), np.stack(heard, axis=1))
 
@@ -63,8 +71,7 @@ class Network:
 
     def dense(self, name: str, values: Array, width: int) -> Array:
         result = self.product(name, values, width)
-        if not name.endswith("message"):
-            result += self.weight(f"{name}.bias", (width,))
+        result += self.weight(f"{name}.bias", (width,))
         return result
 
     def product(self, name: str, values: Array, width: int) -> Array:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from particella.core.arrays import Floats, Ints, run_starts
+from particella.core.arrays import Floats, Ints, Mask, run_starts
 from particella.core.score import Score
 
 # Onsets this close are heard as one, as in a played chord. A slow spread is cut every CHORD_SECONDS.
@@ -20,42 +20,43 @@ class Notes:
     end: Floats
     pitch: Ints
     voice: Ints
+    is_unison: Mask  # its voice has it twice, as when two parts were merged
 
     def __len__(self) -> int:
         return len(self.pitch)
 
     def __getitem__(self, rows: slice) -> "Notes":
-        return Notes(self.onset[rows], self.end[rows], self.pitch[rows], self.voice[rows])
+        return Notes(
+            self.onset[rows], self.end[rows], self.pitch[rows], self.voice[rows], self.is_unison[rows]
+        )
 
 
 def pitched_notes(score: Score) -> tuple[Notes, Ints]:
     """The distinct pitched notes, and the row among them of each pitched note of the score."""
     columns = score.onset_seconds, score.end_seconds, score.pitch, score.voice
-    onset, end, pitch, voice = (column[~score.is_drum] for column in columns)
-    return distinct(Notes(onset, end, pitch, voice))
+    return distinct(*(column[~score.is_drum] for column in columns))
 
 
-def distinct(notes: Notes) -> tuple[Notes, Ints]:
+def distinct(onset: Floats, end: Floats, pitch: Ints, voice: Ints) -> tuple[Notes, Ints]:
     """The notes in an order that the order of tracks cannot change, and the new row of each.
 
     Voices are numbered by their contents. Identical voices become one, as do a voice's unisons.
     """
-    if not len(notes):
-        return notes, np.zeros(0, dtype=np.int64)
-    pitch = notes.pitch.astype(np.int64)
-    contents = np.zeros(notes.voice.max() + 1, dtype=np.uint64)
-    np.add.at(contents, notes.voice, _hashed(notes.onset, notes.end, pitch))
-    used = np.bincount(notes.voice) > 0
-    voice = np.searchsorted(np.unique(contents[used]), contents)[notes.voice]
-    key = (np.cumsum(run_starts(notes.onset)) * len(contents) + voice) * 128 + pitch
+    pitch, sizes = pitch.astype(np.int64), np.bincount(voice)
+    contents = np.zeros(len(sizes), dtype=np.uint64)
+    np.add.at(contents, voice, _hashed(onset, end, pitch))
+    kinds, copies = np.unique(contents[sizes > 0], return_counts=True)
+    voice = np.searchsorted(kinds, contents)[voice]
+    key = (np.cumsum(run_starts(onset)) * len(kinds) + voice) * 128 + pitch
     order = np.argsort(key, kind="stable")
     starts = run_starts(key[order])
-    row = np.empty(len(notes), dtype=np.int64)
+    row = np.empty(len(key), dtype=np.int64)
     row[order] = np.cumsum(starts) - 1
     first = order[starts]
-    end = np.zeros(len(first))
-    np.maximum.at(end, row, notes.end)
-    return Notes(notes.onset[first], end, pitch[first], voice[first]), row
+    last_end = np.zeros(len(first))
+    np.maximum.at(last_end, row, end)
+    is_unison = np.bincount(row) > copies[voice[first]]
+    return Notes(onset[first], last_end, pitch[first], voice[first], is_unison), row
 
 
 def moments(onset: Floats) -> Ints:

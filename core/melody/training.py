@@ -1,4 +1,4 @@
-"""Trains the melody model: `python -m particella.core.melody.training CORPUS`. It needs PyTorch."""
+"""Trains the melody model: `python -m particella.core.melody.training CORPUS -o FILE`, with PyTorch."""
 
 import io
 import sys
@@ -9,16 +9,16 @@ from typing import Any
 
 import numpy as np
 import torch
+from scipy.sparse import csc_array
 
-from particella.core.arrays import Floats, Ints
+from particella.core.arrays import Ints
 from particella.core.files import write_bytes
-from particella.core.melody.model import WEIGHTS
 from particella.core.melody.network import Array, Network, pooled
 from particella.core.melody.training_data import EXCERPT_NOTES, Excerpts, is_held_out, load
 
-STEPS, SEED = 12_000, 1
+STEPS, SEED = 11_000, 1
 EXCERPTS_A_STEP = 4
-LEARNING_RATE, WEIGHT_DECAY = 0.006, 0.05
+LEARNING_RATE, WEIGHT_DECAY = 0.003, 0.08
 MELODY_WEIGHT, DOUBLING_WEIGHT = 1.0, 0.3
 REPORT_STEPS = 500
 
@@ -51,8 +51,8 @@ class Trainee(Network):
         return _Greatest.apply(values, group)
 
     def mean(self, values: Array, group: Ints) -> Array:
-        sizes = torch.from_numpy(np.bincount(group))
-        return torch.segment_reduce(values, "mean", lengths=sizes, unsafe=True)
+        sizes = torch.from_numpy(np.bincount(group).astype(np.float32))
+        return _Sums.apply(values, group) / sizes[:, None]
 
 
 class _Rows(torch.autograd.Function):
@@ -65,13 +65,18 @@ class _Rows(torch.autograd.Function):
 
     @staticmethod
     def backward(context: Any, gradient: Array) -> tuple[Array, None]:
-        from scipy.sparse import csc_array
+        return _summed(gradient, context.index, context.count), None
 
-        size = len(context.index)
-        spread = csc_array(
-            (np.ones(size, np.float32), context.index, np.arange(size + 1)), (context.count, size)
-        )
-        return torch.from_numpy(spread @ gradient.numpy()), None
+
+class _Sums(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, values: Array, group: Ints) -> Array:
+        context.group = group
+        return _summed(values.detach(), group, group.max() + 1)
+
+    @staticmethod
+    def backward(context: Any, gradient: Array) -> tuple[Array, None]:
+        return gradient.index_select(0, torch.from_numpy(context.group)), None
 
 
 class _Greatest(torch.autograd.Function):
@@ -86,8 +91,15 @@ class _Greatest(torch.autograd.Function):
         return torch.from_numpy(gradient.numpy().take(context.group, axis=0) * context.won), None
 
 
-def training(excerpts: Excerpts, steps: int, seed: int) -> Iterator[tuple[float, dict[str, Floats]]]:
-    """The mean loss and the weights, every so often and at the end."""
+def _summed(values: Array, group: Ints, count: int) -> Array:
+    members = csc_array(
+        (np.ones(len(group), np.float32), group, np.arange(len(group) + 1)), (count, len(group))
+    )
+    return torch.from_numpy(members @ values.numpy())
+
+
+def training(excerpts: Excerpts, steps: int, seed: int) -> Iterator[tuple[int, float, dict[str, Any]]]:
+    """The step, the mean loss and the weights, every so often and at the end."""
     torch.manual_seed(seed)
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
@@ -111,7 +123,11 @@ def training(excerpts: Excerpts, steps: int, seed: int) -> Iterator[tuple[float,
             optimiser.step()
             optimiser.zero_grad()
         if step % REPORT_STEPS == 0 or step == steps:
-            yield float(np.mean(losses)), {name: w.detach().numpy() for name, w in network.weights.items()}
+            yield (
+                step,
+                float(np.mean(losses)),
+                {name: w.detach().numpy() for name, w in network.weights.items()},
+            )
             losses.clear()
 
 
@@ -127,7 +143,9 @@ def _loss(network: Trainee, excerpts: Excerpts) -> Array:
 def main() -> None:
     parser = ArgumentParser(description="Train the melody model.")
     parser.add_argument("corpus", type=Path, help="the folder that holds orchestra/ and pop/")
-    parser.add_argument("-o", "--output", type=Path, default=WEIGHTS)
+    parser.add_argument(
+        "-o", "--output", type=Path, required=True, help="the weights, rewritten as they improve"
+    )
     parser.add_argument("--steps", type=int, default=STEPS)
     parser.add_argument("--seed", type=int, default=SEED)
     args = parser.parse_args()
@@ -135,16 +153,12 @@ def main() -> None:
         [piece for name, piece in load(args.corpus / style).items() if not is_held_out(name)]
         for style in ("orchestra", "pop")
     )
-    weights: dict[str, Any] = {}
     excerpts = Excerpts(orchestra, pop, np.random.default_rng(args.seed))
-    for report, (loss, latest) in enumerate(training(excerpts, args.steps, args.seed), 1):
-        print(
-            f"step {min(report * REPORT_STEPS, args.steps)} of {args.steps}: loss {loss:.4f}", file=sys.stderr
-        )
-        weights = latest
-    stored = io.BytesIO()
-    np.savez(stored, **weights)
-    write_bytes(args.output, stored.getvalue())
+    for step, loss, weights in training(excerpts, args.steps, args.seed):
+        print(f"step {step:,} of {args.steps:,}: loss {loss:.4f}", file=sys.stderr)
+        stored = io.BytesIO()
+        np.savez(stored, **weights)
+        write_bytes(args.output, stored.getvalue())
 
 
 if __name__ == "__main__":

@@ -88,6 +88,20 @@ class Band:
         ring = self.rng.choice([0, 0, 0, 3]) * self.grid
         return part(onset, end + ring, self.tones(step, degree, lowest or self.rng.integers(45, 78)))
 
+    def counter_line(self, middle: int = 0) -> Piece:
+        """A line that wanders mostly by step, in values of its own."""
+        rng, total = self.rng, len(self.chords) * STEPS_A_CHORD
+        values = ([2, 4, 4, 8], [4, 4, 4, 2], [4, 8, 8, 12, 16], [1, 1, 2, 2, 6], [2, 2, 4, 6, 8])[
+            rng.integers(5)
+        ]
+        length = rng.choice(values, total)
+        length = length[: np.searchsorted(np.cumsum(length), total) + 1]
+        onset = self.start + (np.cumsum(length) - length) * self.grid
+        walk = np.cumsum(rng.choice([-3, -2, -1, -1, -1, 0, 1, 1, 1, 2, 3], len(length)))
+        centre = np.full(len(length), middle or rng.choice([rng.integers(48, 64), rng.integers(55, 88)]))
+        pitch = scale_steps(centre, np.abs(walk % 16 - 8) - 4, self.chords.ravel())
+        return part(onset, onset + length * self.grid * min(1, rng.uniform(0.7, 1.3)), pitch)
+
     def riff(self) -> Piece:
         step, place, onset, end = self.rhythm(self.rng.uniform(0.3, 1))
         figure = np.cumsum(self.rng.integers(-2, 3, 32)) % self.rng.integers(2, 8)
@@ -118,7 +132,11 @@ def with_left_hand(piece: Piece, grid: float, rng: Generator) -> Piece:
 def arranged(piece: Piece, grid: float, fills: list[Piece], rng: Generator) -> Piece:
     """The melody among a bass, chords, figures, backing voices and `fills`, which come and go."""
     band, melody, others = band_over(piece, grid, rng), melody_of(piece), piece[piece[:, LABEL] == 0]
-    players = Band.strummed, Band.pad, Band.held_line, Band.arpeggio, Band.riff
+    players = [Band.strummed, Band.pad, Band.held_line, Band.arpeggio, Band.riff, Band.counter_line]
+    if not fills and rng.random() < 0.3:  # with no better tune, an invented line is the melody
+        melody = players.pop()(band)
+        melody[:, PITCH] += 12 * (melody[:, PITCH].mean() < 60)
+        melody[:, LABEL] = 1
     parts = [players[choice](band) for choice in rng.integers(len(players), size=rng.integers(1, 7))]
     if fills:
         parts += [
@@ -137,7 +155,7 @@ def arranged(piece: Piece, grid: float, fills: list[Piece], rng: Generator) -> P
         )
         backing[:, [ONSET, END]] += grid * rng.choice([0, 0, 0, 0, 0, 1, 3])
         parts.append(backing)
-    parts.append(band.bass())
+    parts.append(band.bass() if rng.random() < 0.85 else band.counter_line(int(rng.integers(34, 46))))
     for number, notes in enumerate(parts):
         notes[:, VOICE], notes[:, LABEL] = number + 3, 0
     melody[:, VOICE] = 0

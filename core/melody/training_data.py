@@ -20,7 +20,7 @@ HELD_OUT_WORKS = ("Beethoven_Op.60", "Brahms_Op.90")
 HELD_OUT_SONGS = 8  # every song whose number divides by this
 EXCERPT_NOTES = 2000
 # How often each kind of excerpt is drawn.
-KINDS = {"orchestra": 0.2, "pop": 0.06, "merged pop": 0.42, "band": 0.16, "lead": 0.04, "keyboard": 0.12}
+KINDS = {"orchestra": 0.19, "pop": 0.03, "merged pop": 0.5, "band": 0.12, "lead": 0.05, "keyboard": 0.11}
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,8 @@ class Excerpts:
         rng = self.rng
         piece = self.texture(rng.choice(list(KINDS), p=list(KINDS.values())))
         piece[:, [ONSET, END]] *= np.exp(rng.normal(0, 0.2))
+        if rng.random() < 0.05:  # a few bars alone
+            piece = textures.in_time(piece)[rng.integers(len(piece)) :][: rng.integers(8, 400)]
         notes, is_melody = textures.as_notes(piece)
         start = np.clip(rng.integers(len(notes)) - EXCERPT_NOTES // 2, 0, max(len(notes) - EXCERPT_NOTES, 0))
         graph = graph_of(notes[start : start + EXCERPT_NOTES])
@@ -69,7 +71,7 @@ class Excerpts:
     def texture(self, kind: str) -> Piece:
         rng = self.rng
         if kind == "orchestra":
-            piece = self.sometimes(0.2, textures.harmonised, self.thinned(self.movement(12_000).piece))
+            piece = self.sometimes(0.12, textures.harmonised, self.thinned(self.movement(12_000).piece))
         elif kind == "keyboard":
             piece = self.keyboard()
         elif kind == "lead":
@@ -85,15 +87,15 @@ class Excerpts:
     def song(self, kind: str) -> Piece:
         rng, source = self.rng, self.any_song()
         piece, is_merged = source.piece.copy(), kind == "merged pop"
-        if rng.random() < (0.12 if is_merged else 0.4):
+        if rng.random() < (0.1 if is_merged else 0.6):
             piece = textures.rearticulated(piece, rng)
-        if rng.random() < 0.15:
+        if rng.random() < (0.08 if is_merged else 0.25):
             piece = textures.quantised(piece, source.grid)
-        if rng.random() < (0.6 if kind == "band" else 0.1):
+        if rng.random() < (0.6 if kind == "band" else 0.06):
             piece[:, PITCH] += piece[:, LABEL] * (rng.choice([-12, -12, 12]) if is_merged else -12)
         if kind == "band":
             piece = arranged(piece, source.grid, [self.fill() for _ in range(rng.integers(1, 4))], rng)
-        piece = self.sometimes(0.2 if is_merged else 0.3, textures.harmonised, piece)
+        piece = self.sometimes(0.15 if is_merged else 0.3, textures.harmonised, piece)
         if not is_merged:
             return piece
         return (
@@ -134,24 +136,27 @@ class Excerpts:
         """A smaller or differently laid out orchestra: some voices rest, and some share a staff."""
         rng, voice = self.rng, piece[:, VOICE].astype(int)
         plays = rng.random(voice.max() + 1) > rng.choice([0, 0.1, 0.3, 0.6], p=[0.4, 0.3, 0.2, 0.1])
-        plays |= np.bincount(voice, piece[:, LABEL]) > 0.1 * piece[:, LABEL].sum()
+        plays |= np.bincount(voice, piece[:, LABEL]) > 0
         if rng.random() < 0.25:
             order = np.argsort(np.bincount(voice, piece[:, PITCH]) / np.maximum(np.bincount(voice), 1))
             staff = np.cumsum(rng.random(len(order)) > 0.2)[np.argsort(order)]
             piece[:, VOICE] = staff[voice]
-        piece = piece[
-            plays[voice]
-            | (np.bincount(voice, piece[:, LABEL]) > 0)[voice] & (rng.random() < 0.7)
-            | (piece[:, LABEL] > 0)
-        ]
+        stays = plays[voice]
+        if rng.random() < 0.4:
+            stays &= textures.passages(piece[:, ONSET] + 1000 * voice, 0.85, rng, 6)
+        piece = piece[stays | (piece[:, LABEL] > 0)]
         return textures.rearticulated(piece, rng, everyone=True) if rng.random() < 0.15 else piece
 
     def fill(self) -> Piece:
-        """Another song's second line, timed in semiquavers."""
-        source = self.any_song()
+        """A lesser voice of another piece, timed in semiquavers."""
+        source = self.any_song() if self.rng.random() < 0.7 else self.movement(8000)
         others = source.piece[source.piece[:, LABEL] == 0]
+        if self.rng.random() < 0.15:  # as tuneful as the melody, but heard less
+            others = textures.melody_of(source.piece)
+            others = np.vstack([others[:1], others[textures.passages(others[:, ONSET], 0.3, self.rng, 6)]])
         voices, counts = np.unique(others[:, VOICE], return_counts=True)
-        line = textures.quantised(others[others[:, VOICE] == voices[np.argmin(counts)]], source.grid)
+        voice = self.rng.choice(voices) if len(voices) > 2 else voices[np.argmin(counts)]
+        line = textures.quantised(others[others[:, VOICE] == voice], source.grid)
         line[:, [ONSET, END]] /= source.grid
         return line
 

@@ -29,7 +29,7 @@ def melody_of(piece: Piece) -> Piece:
 def as_notes(piece: Piece) -> tuple[Notes, Mask]:
     """What the model is given, and which of those notes are melody."""
     onset, end, pitch, voice, label = in_time(piece).T.copy()
-    notes, row = distinct(Notes(onset, end, np.clip(pitch, 0, 127).astype(int), voice.astype(int)))
+    notes, row = distinct(onset, end, np.clip(pitch, 0, 127).astype(int), voice.astype(int))
     return notes, np.bincount(row, label) > 0
 
 

@@ -1,0 +1,207 @@
+import itertools
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from mido import Message
+
+from particella.core.errors import Cancelled
+from particella.core.formats import read
+from particella.core.formats.midi_reader import parse_midi
+from particella.core.melody import lines, model
+from particella.core.melody.lines import bass_line, main_line
+from particella.core.melody.model import melody_probability
+from particella.core.melody.network import pooled
+from particella.core.melody.reasons import melody_reasons
+from particella.core.melody.training_data import Excerpts, Labelled, is_held_out
+from particella.core.reduction.reduce import reduce
+from particella.resources import EXAMPLES
+from tests.benchmarks.common import large_piece
+from tests.benchmarks.melody import labelled, merged
+from tests.builders import QUARTER, make_score, tune
+from tests.corpora import needs_corpora
+
+ODE_TO_JOY = [76, 76, 77, 79, 79, 77, 76, 74, 72, 72, 74, 76, 76, 74, 74, 74] * 2
+any_notes = st.lists(
+    st.tuples(
+        st.integers(0, 12).map(lambda step: step * 120),
+        st.sampled_from([0, 120, 240, 960]),
+        st.integers(0, 127),
+        st.integers(0, 3),
+    ),
+    max_size=30,
+)
+
+
+def song(tracks=(0, 1, 2)):
+    """A tune over repeated chords and a bass."""
+    chords = [(beat * 240, 200, pitch, tracks[1], 1) for beat in range(64) for pitch in (55, 60, 64)]
+    return [*tune(ODE_TO_JOY, track=tracks[0]), *chords, *tune([36, 43] * 8, 2 * QUARTER, 0, tracks[2], 2)]
+
+
+@pytest.mark.parametrize("tracks", [(0, 1, 2), (2, 0, 1)])
+def test_the_main_line_of_a_song_is_its_tune(tracks):
+    assert reduce(make_score(song(tracks)), "main-line").reduced.pitch.tolist() == ODE_TO_JOY
+
+
+def test_the_tune_is_found_with_everything_in_one_voice():
+    score = make_score([note[:3] for note in song()])
+    assert reduce(score, "main-line").reduced.pitch.tolist() == ODE_TO_JOY
+
+
+def test_an_unaccompanied_tune_is_kept_whole():
+    assert reduce(make_score(tune(ODE_TO_JOY)), "melody").kept.all()
+
+
+@pytest.mark.parametrize("threshold", [0, 0.5, 1])
+def test_no_entropy_threshold_loses_the_tune_of_k545(threshold):
+    score = read(EXAMPLES / "k545.mid")
+    opening = reduce(score, "balanced", threshold).reduced
+    right_hand = opening.pitch[opening.voice == score.voice[score.pitch.argmax()]]
+    assert right_hand[:7].tolist() == [72, 76, 79, 71, 72, 74, 72]
+
+
+@given(any_notes)
+def test_drums_get_no_probability_and_every_other_note_some(notes):
+    score = make_score([(*note, 9 if note[3] == 3 else 0) for note in notes])
+    probability = melody_probability(score)
+    assert np.array_equal(probability > 0, ~score.is_drum)
+    assert (probability < 1).all()
+
+
+@given(any_notes, st.permutations(range(5)))
+def test_tracks_channels_and_programs_change_no_probability(notes, order):
+    notes = notes + [(*note[:3], 4) for note in notes if note[3] == 0]  # two voices in unison
+
+    def judged(place):
+        programs = [
+            (0, Message("program_change", channel=place[n], program=9 * place[n]), place[n]) for n in range(5)
+        ]
+        score = make_score([(*note[:3], place[note[3]], place[note[3]]) for note in notes], programs)
+        part = np.argsort(place)[score.track]
+        return sorted(zip(part, score.onset_ticks, score.pitch, melody_probability(score), strict=True))
+
+    assert judged(order) == judged(range(5))
+
+
+def test_a_note_months_later_and_hundreds_of_voices_are_judged():
+    notes = [(0, QUARTER, track % 128, track) for track in range(300)]
+    far = [(step * 2**27, 1, 60) for step in range(1, 60)]
+    assert (melody_probability(make_score(notes + far)) > 0).all()
+
+
+def test_excerpts_of_a_long_piece_agree_with_the_whole(monkeypatch):
+    score = parse_midi(large_piece(8000))
+    whole = melody_probability(score)
+    monkeypatch.setattr(model, "EXCERPT_NOTES", 3000)
+    assert np.corrcoef(whole, melody_probability(score))[0, 1] > 0.9
+
+
+def test_a_long_piece_can_be_cancelled_midway():
+    def stop_once_begun(done, total):
+        if 0 < done < total:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        melody_probability(parse_midi(large_piece(20_000)), stop_once_begun)
+
+
+@given(st.lists(st.integers(0, 5), min_size=1))
+def test_pooling_combines_the_rows_of_each_group(numbers):
+    group = np.unique(numbers, return_inverse=True)[1]
+    values = np.random.default_rng(0).normal(size=(len(group), 3))
+    expected = [values[group == number].max(axis=0) for number in range(group.max() + 1)]
+    assert np.array_equal(pooled(np.maximum, values, group), expected)
+
+
+@given(
+    st.lists(st.tuples(st.integers(0, 6), st.integers(1, 3), st.integers(0, 1), st.floats(0, 1)), max_size=7)
+)
+def test_the_main_line_is_the_best_of_all_lines_without_overlap(drawn):
+    score = make_score(
+        [(at * QUARTER, beats * QUARTER, 60 + n, track) for n, (at, beats, track, _) in enumerate(drawn)]
+    )
+    probability = np.array([drawn[pitch - 60][3] for pitch in score.pitch])
+
+    def worth(line):
+        if (score.end_ticks[line][:-1] > score.onset_ticks[line][1:]).any():
+            return -np.inf
+        changes = np.count_nonzero(np.diff(score.voice[line]))
+        return (probability[line] - lines.LEAST_PROBABILITY).sum() - changes * lines.VOICE_CHANGE_COST
+
+    best = max(worth(np.array(line, bool)) for line in itertools.product([0, 1], repeat=len(score)))
+    assert worth(main_line(score, probability)) == pytest.approx(best)
+
+
+def test_the_main_line_changes_voice_for_a_phrase_and_not_for_a_note():
+    score = make_score(tune([72] * 12) + tune([60] * 12, track=1))
+    upper = np.array([0.6, 0.6, 0.4, 0.6, 0.6, 0.6, 0.2, 0.2, 0.2, 0.2, 0.2, 0.2])
+    line = main_line(score, np.column_stack([upper, 1 - upper]).ravel())
+    assert score.pitch[line].tolist() == [72] * 6 + [60] * 6
+
+
+def test_a_tune_played_legato_loses_no_note_to_its_overlaps():
+    score = make_score([(step * QUARTER, QUARTER + 30, 60 + step) for step in range(8)])
+    assert main_line(score, np.full(8, 0.9)).all()
+
+
+def test_the_bass_of_a_waltz_leaves_out_the_chords_and_the_drums():
+    bass = [(bar * 3 * 240, 240, 36 + bar) for bar in range(3)]
+    chords = [(beat * 240, 240, pitch) for beat in (1, 2, 4, 5) for pitch in (55, 60)]
+    score = make_score([*bass, *chords, (0, 240, 35, 0, 9)])
+    assert score.pitch[bass_line(score)].tolist() == [36, 37, 38]
+
+
+def test_a_held_note_that_is_lowest_at_a_bar_line_is_bass():
+    score = make_score([(0, 4 * QUARTER, 36), (QUARTER, 7 * QUARTER, 48), (4 * QUARTER, QUARTER, 72)])
+    assert score.pitch[bass_line(score)].tolist() == [36, 48]
+
+
+def test_reasons_differ_between_the_tune_and_an_inner_note_and_are_true_of_each():
+    score = make_score(song())
+    top, inner = (melody_reasons(score, np.flatnonzero(score.pitch == pitch)[3]) for pitch in (79, 60))
+    assert len(top) in (2, 3) and len(inner) in (2, 3) and top != inner
+    assert not any(words in " ".join(top) for words in ("inside a chord", "plays chords", "over it"))
+    assert not any(words in " ".join(inner) for words in ("highest", "single"))
+
+
+@given(any_notes.filter(len))
+def test_every_note_has_reasons(notes):
+    score = make_score([(*note, 9 if note[3] == 3 else 0) for note in notes])
+    assert 1 <= len(melody_reasons(score, len(score) - 1)) <= 3
+
+
+def test_whole_works_are_held_out():
+    assert [is_held_out(f"Brahms_Op.90_{movement}.mid") for movement in range(1, 5)] == [True] * 4
+    assert [is_held_out(name) for name in ("Brahms_Op.68_1.mid", "008.mid", "009.mid")] == [
+        False,
+        True,
+        False,
+    ]
+
+
+def test_training_excerpts_follow_from_the_seed():
+    score = make_score(song())
+    columns = score.onset_seconds, score.end_seconds, score.pitch, score.voice, score.voice == 0
+    pieces = [Labelled(np.column_stack(columns), 0.125)]
+
+    def drawn(seed):
+        excerpts = Excerpts(pieces, pieces, np.random.default_rng(seed))
+        return np.vstack([excerpts.draw()[0] for _ in range(40)])
+
+    first = drawn(1)
+    assert np.isfinite(first).all()
+    assert np.array_equal(first, drawn(1)) and not np.array_equal(first, drawn(2))
+
+
+@needs_corpora
+@pytest.mark.parametrize(("style", "floor"), [("orchestra", 0.66), ("pop", 0.98), ("merged", 0.78)])
+def test_held_out_works_lose_their_accompaniment_and_keep_their_melody(style, floor):
+    pieces = labelled("orchestra" if style == "orchestra" else "pop")
+    pieces = [merged(*piece) if style == "merged" else piece for piece in pieces]
+    reductions = [reduce(score, "melody") for score, _ in pieces]
+    probability = np.concatenate([reduction.analysis.melody for reduction in reductions])
+    is_melody = np.concatenate([mask for _, mask in pieces])
+    assert np.mean(probability[~is_melody] < np.quantile(probability[is_melody], 0.05)) >= floor
+    assert np.concatenate([reduction.kept for reduction in reductions])[is_melody].mean() >= 0.95
