@@ -40,6 +40,7 @@ from particella.widgets.collection_panels import AS_IN_REDUCE, SearchPanel
 if TYPE_CHECKING:
     from particella.app.listening import Listening
 
+UPDATED_UNASKED = 5_000  # files, before the first search; more would keep it waiting
 RING_ON_SECONDS = 1.0  # after the last matched note starts
 
 
@@ -65,6 +66,7 @@ class TuneSearch(QObject):
         self._index: Index | None = None
         self._method: Method | None = None  # the index's own, until the user picks another
         self._waiting: Query | None = None  # for the index
+        self._may_be_stale = False
         self._started = 0.0
         self._indexer, self._finder, self._reader = Worker(self), Worker(self), Worker(self)
         self.played = PlayedTune(panel.inputs, self)
@@ -116,6 +118,7 @@ class TuneSearch(QObject):
         self._finder.cancel()
         path = index_path or own_index_path(folder)
         self._place, self._index, self._method = (folder, path), None, None
+        self._may_be_stale = index_path is None  # an index of the user's own changes only when asked
         self._show_matches([])
         if self.panel.recipe.currentIndex() < 0:
             self.panel.recipe.setCurrentText(INDEX_PRESET)
@@ -134,6 +137,7 @@ class TuneSearch(QObject):
 
         self._finder.cancel()
         self._index, self._started = None, time.monotonic()  # Windows cannot replace it while it is open
+        self._may_be_stale = False
         self.panel.index_button.setEnabled(False)
         self._indexer.run("Indexing", work, lambda found: self._show_index(*found))
 
@@ -183,7 +187,8 @@ class TuneSearch(QObject):
             query.check_length()
         except ParticellaError as error:
             return self._show_matches([], str(error))
-        if (index := self._index) is not None:
+        index = self._index
+        if index is not None and not (self._may_be_stale and len(index) <= UPDATED_UNASKED):
             if not query.has_rhythm:
                 remark = "Only pitches were compared. Lengths, as in G4:2, make the search surer."
             self._finder.run(

@@ -15,6 +15,8 @@ FIRST_WORKER_SECONDS = 30
 class DaskPool(Pool):
     def __init__(self, address: str) -> None:
         super().__init__()
+        if not address.strip():
+            raise ParticellaError("the scheduler's address is empty.")
         try:
             distributed = import_module("distributed")  # an optional extra
         except ImportError:

@@ -101,6 +101,15 @@ def test_the_first_search_builds_the_index_and_its_match_plays_and_opens_marked(
     assert (desk.search.matches[0].file, desk.search.matches[0].transposition) == ("2.mid", 0)
 
 
+def test_a_folder_opened_again_is_searched_with_its_new_files(desk):
+    desk.find("C D E F G")
+    write_songs(desk.songs, 5)
+    desk.workspace.open_folder(desk.songs)
+    desk.settle()
+    desk.find(typed(melody(4)[:8]))
+    assert desk.search.matches[0].file == "4.mid"
+
+
 def test_a_mistake_is_selected_in_the_box(desk):
     desk.find("C4 B𝄫3 Q4 E4 F4")
     assert desk.panel.tune.selectedText() == "Q4"

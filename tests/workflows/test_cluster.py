@@ -66,6 +66,12 @@ def test_a_cluster_that_loses_a_worker_gives_the_bytes_of_a_local_run(cluster, t
     assert (tmp_path / "here").read_bytes() == (tmp_path / "there").read_bytes()
     assert capsys.readouterr().err.count("bad.mid: this is not a MIDI file.") == 2
 
+    few, matrices = write_songs(tmp_path / "few", 6), []
+    for place in ("--jobs=1", f"--scheduler={address}"):
+        assert main(["compare", str(few), place]) == 0
+        matrices.append(capsys.readouterr().out)
+    assert matrices[0] == matrices[1] and matrices[0].count("\n") == 7
+
     with pytest.raises(ParticellaError, match="stopped answering"), worker_pool(scheduler=address) as pool:
         list(pool.map(abs, range(10_000), lambda done, _: done and scheduler.kill()))
 
