@@ -3,7 +3,10 @@
 `parent` is a controller, with a `.widget`.
 """
 
+import gc
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +16,7 @@ from PySide6.QtWidgets import QMainWindow
 from particella.app.dialogs import ask_save
 from particella.app.jobs import Worker
 from particella.app.session import Session
+from particella.core.errors import Progress
 from particella.core.reduction.reduce import Reduction
 from particella.core.reports import figures
 from particella.core.score import Score
@@ -89,6 +93,11 @@ def _save(
     if path is None:
         return
 
+    def work(progress: Progress) -> tuple[str, ...]:
+        load_drawing()
+        progress(0, 0)
+        return draw(path, kind, width_cm, bars)
+
     def report(warnings: tuple[str, ...]) -> None:
         window = parent.widget.window()
         if isinstance(window, QMainWindow):
@@ -96,4 +105,12 @@ def _save(
         if session := window.findChild(Session):
             session.tell(*warnings)
 
-    Worker.once(parent).run(f"Drawing {path.name}", lambda _: draw(path, kind, width_cm, bars), report)
+    Worker.once(parent).run(f"Drawing {path.name}", work, report)
+
+
+@cache
+def load_drawing() -> None:
+    """Import matplotlib out of the garbage collector's sight: a pass over it would stall the window."""
+    gc.freeze()
+    import_module("particella.core.reports.figure_sheet")
+    gc.freeze()

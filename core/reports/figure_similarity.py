@@ -1,7 +1,6 @@
 """Sequence indices, the distance matrix and its tree."""
 
 import re
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -50,7 +49,7 @@ def draw_indices(
         sheet.top += 0.1
     up = transpose % 12
     moved = f"{'up' if up <= 6 else 'down'} {min(up, 12 - up)} semitone{'s' * (up not in (1, 11))}"
-    sheet.heading(left, _titles([score.name])[0], f"transposed {moved}" if up else "")
+    sheet.heading(left, SUFFIX.sub("", score.name), f"transposed {moved}" if up else "")
     height = 1.6 + 0.1 * sheet.width
     sheet.text(
         MARGIN + 0.4 * sheet.line, sheet.top + height / 2, "Index", rotation=90, ha="center", va="center"
@@ -65,13 +64,13 @@ def draw_indices(
                 axes.add_line(Line2D(x[part], y[part], zorder=2 + (order > 1), **style))
     axes.set(ylim=(-2, 65), yticks=[0, 16, 32, 48, 63])
     axis.apply(sheet, axes, left, sheet.right, titled=True)
-    sheet.top -= 0.2
+    sheet.top -= 0.1
 
 
 def draw_tree(sheet: Sheet, matrix: DistanceMatrix) -> None:
     if not 2 <= len(matrix.rows) <= MAX_LEAVES:
         raise ParticellaError(f"a tree needs from 2 to {MAX_LEAVES} pieces.")
-    titles = _titles(matrix.rows)
+    titles, _ = _titles(matrix)
     names = [sheet.fitted(titles[leaf], 0.45 * sheet.width) for leaf in matrix.order]
     left, right = MARGIN + 0.12 + max(map(sheet.measure, names)), sheet.right - 0.25
     row = sheet.line * (1.15 if len(names) < 30 else 0.85)
@@ -90,9 +89,10 @@ def draw_matrix(sheet: Sheet, matrix: DistanceMatrix) -> None:
     has_tree = matrix.rows == matrix.columns and len(matrix.rows) > 1
     shown = matrix.take(matrix.order, matrix.order) if has_tree else matrix
     down, across = shown.values.shape
+    row_titles, column_titles = _titles(shown)
     tree_width = 0.13 * sheet.width * has_tree
     for size in (sheet.font_size, SMALLEST_FONT):
-        rows = [sheet.fitted(name, 0.3 * sheet.width, size) for name in _titles(shown.rows)[:MAX_LEAVES]]
+        rows = [sheet.fitted(name, 0.3 * sheet.width, size) for name in row_titles[:MAX_LEAVES]]
         left = MARGIN + 0.1 + max(sheet.measure(name, size) for name in rows)
         cell = min((sheet.right - tree_width - left) / across, MAX_CELL)
         row = cell if has_tree else min(max(cell / 2, sheet.line), max(20 / down, size * CM_PER_POINT))
@@ -105,7 +105,7 @@ def draw_matrix(sheet: Sheet, matrix: DistanceMatrix) -> None:
     spare = (sheet.right - tree_width - left - cell * across) / 2
     left, right = left + spare, left + spare + cell * across
     if is_named:
-        columns = [sheet.fitted(name, 0.3 * sheet.width, size) for name in _titles(shown.columns)]
+        columns = [sheet.fitted(name, 0.3 * sheet.width, size) for name in column_titles]
         longest = max(sheet.measure(name, size) for name in columns)
         sheet.top += 0.1 + (sheet.line if longest < cell - 0.15 else longest)
         for place, name in enumerate(columns):
@@ -140,9 +140,12 @@ def draw_matrix(sheet: Sheet, matrix: DistanceMatrix) -> None:
     axes.set(xticks=[], yticks=[], xlim=(0, across), ylim=(down, 0))
     axes.spines[:].set_visible(True)
     sheet.top += 0.25
-    middle, half = (left + right) / 2, min(max((right - left) / 2 - 0.3, 1.2), 3)
+    middle, half = (left + right) / 2, min(max((right - left) / 2 - 0.3, 1.7), 3)
+    middle = min(max(middle, half + 0.3), sheet.right - half - 0.3)
     bar = sheet.axes(middle - half, middle + half, 0.2)
-    bar.figure.colorbar(cells, bar, orientation="horizontal", ticks=MaxNLocator(5, steps=[1, 2, 5, 10]))
+    below = "min" if shown.values.min() < low else "neither"
+    ticks = MaxNLocator(5, steps=[1, 2, 5, 10])
+    bar.figure.colorbar(cells, bar, orientation="horizontal", ticks=ticks, extend=below)
     _scale_title(sheet, left, right, f"Distance ({matrix.method})")
 
 
@@ -168,7 +171,11 @@ def _scale_title(sheet: Sheet, left: float, right: float, title: str) -> None:
     sheet.top += 0.08 + 1.9 * sheet.line
 
 
-def _titles(names: Sequence[str]) -> list[str]:
-    """File names without their suffixes, unless only those tell them apart."""
+def _titles(matrix: DistanceMatrix) -> tuple[list[str], list[str]]:
+    """Names of rows and columns, less a file or folder that all share, and less needless suffixes."""
+    names = [*matrix.rows, *matrix.columns]
+    while (head := re.match(r".*?(, |/)", names[0])) and all(name.startswith(head[0]) for name in names):
+        names = [name[head.end() :] for name in names]
     stems = [SUFFIX.sub("", name) for name in names]
-    return stems if len(set(stems)) == len(set(names)) else list(names)
+    titles = stems if len(set(stems)) == len(set(names)) else names
+    return titles[: len(matrix.rows)], titles[len(matrix.rows) :]
