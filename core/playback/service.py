@@ -20,7 +20,7 @@ from particella.core.playback.output import Output
 from particella.core.playback.player import Status
 from particella.core.playback.ports import PortList, PortOutput, find_again
 
-REPORT_SECONDS = 1 / 60
+REPORT_SECONDS = 1 / 30
 SCAN_SECONDS = 0.5
 # Waiting for a command can overshoot by this much; sleeping is exact.
 WAIT_ERROR_SECONDS = 0.016 if sys.platform == "win32" else 0.0
@@ -34,6 +34,7 @@ class Service:
         self._outputs = tuple(self._ports.outputs())
         self._deck = Deck(self._open_output, BUILT_IN)
         self._chosen = BUILT_IN
+        self._is_ending = False
         self._commands_done = 0
         self._reported: Status | None = None
         self._next_report = self._next_scan = 0.0
@@ -41,8 +42,8 @@ class Service:
 
     def run(self) -> None:
         try:
-            while self._step():
-                pass
+            while not self._is_ending:
+                self._step()
         except Exception as error:
             self._send(f"The player failed: {error!r}.")
         finally:
@@ -54,15 +55,16 @@ class Service:
         self._deck.choose_output(find_again(name, self._outputs) or BUILT_IN)
 
     def quit(self, *_: object) -> None:
+        self._is_ending = True  # commands still in the inbox are not worth carrying out
         self._inbox.put(None)
 
-    def _step(self) -> bool:
+    def _step(self) -> None:
         try:
             wait = self._deck.work()
         except ParticellaError as error:
             self._deck.close_output()
             self._send(str(error))
-            return True
+            return
         deadline = time.perf_counter() + wait
         self._scan()
         self._report()
@@ -72,17 +74,15 @@ class Service:
         except Empty:
             if 0 < wait <= WAIT_ERROR_SECONDS:
                 time.sleep(min(wait, 0.002))
-            return True
+            return
         if command is None:
-            return False
+            return
         name, arguments = command
         try:
             getattr(self if name == "choose_output" else self._deck, name)(*arguments)
         except ParticellaError as error:
             self._send(str(error))
         self._commands_done += 1
-        self._next_report = 0.0
-        return True
 
     @property
     def _is_busy(self) -> bool:
@@ -144,10 +144,11 @@ class Service:
 
 
 def main() -> None:
-    reports = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # C libraries print there too
+    commands, reports = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    for standard in (0, 1):  # C libraries print, and on Windows they stall on an input that is being read
+        os.dup2(os.open(os.devnull, os.O_RDWR), standard)
     sys.setswitchinterval(0.001)  # the sound card's thread must not wait long for its turn
-    service = Service(os.fdopen(os.dup(0), "rb"), reports)
+    service = Service(commands, reports)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, service.quit)
     try:

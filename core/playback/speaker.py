@@ -12,8 +12,8 @@ from particella.core.errors import ParticellaError
 from particella.core.playback.sampler import Sampler, warm_up
 from particella.core.playback.tones import BLOCK_SECONDS, RATE
 
-AHEAD_SECONDS = 0.12
-PERIOD_MS, PERIODS = 20, 3
+AHEAD_SECONDS = 0.14
+PERIOD_MS, PERIODS = 40, 3
 FRAME_BYTES = 8
 IDLE_SECONDS = 5.0  # of silence, after which the device may sleep
 STALLED_SECONDS = 3.0
@@ -69,7 +69,7 @@ class Speaker(Sampler):
             return 0.0
         if not self._is_started:
             self._start_device()
-        return BLOCK_SECONDS
+        return 2 * BLOCK_SECONDS  # blocks made in a run find the processor's cache warm
 
     def close(self) -> None:
         """Fade out, since to stop the device in mid-wave would click."""

@@ -25,7 +25,7 @@ ENVELOPE_DECIBELS = 96
 INAUDIBLE = 10 ** (-72 / 20)
 ATTENUATION_SCALE = 0.4  # as on the E-mu cards for which SoundFonts were voiced
 SHORTEST_RELEASE = 0.02  # any less would click
-AT_ONCE = 32  # tones whose samples fit in the processor's cache
+AT_ONCE = 64  # tones whose samples fit in the processor's cache
 NEVER = 1e9
 
 STAGES = ("delay", "attack", "hold", "decay", "release")
@@ -111,12 +111,14 @@ def mix(tones: Tones, start: float, controls: Floats) -> tuple[Floats, Floats]:
     reading = np.stack((positions - whole, speeds), axis=-1, dtype=np.float32)
     ramps = np.stack((amplitude[:, :-1], np.diff(amplitude) / STEP), axis=-1, dtype=np.float32)
     spectrum = np.zeros((4, BLOCK + TAIL + 2), dtype=np.float32)
+    by_filter = filters.argsort()
     for first in range(0, len(tones), AT_ONCE):
-        some = slice(first, first + AT_ONCE)
-        # With a scale factor numpy stays in single precision, and is several times faster.
-        spectra = np.fft.rfft(_samples(whole[some], reading[some], ramps[some]), norm="forward")
-        spectra *= _filters()[filters[some]]
-        spectrum += weights[some].T @ spectra.view(np.float32)
+        some = by_filter[first : first + AT_ONCE]
+        samples = _samples(whole[some], reading[some], ramps[some])
+        if filters[some[0]] == filters[some[-1]]:  # one filter for all can come after the mixing
+            spectrum += _filtered(weights[some].T @ samples, filters[some[:1]])
+        else:
+            spectrum += weights[some].T @ _filtered(samples, filters[some])
     mixes = np.fft.irfft(spectrum.view(np.complex64), norm="forward")
 
     level = amplitude[:, -1]
@@ -129,8 +131,8 @@ def _envelopes(tones: Tones, ages: Floats) -> tuple[Floats, Floats]:
     """Loudness, which rises in a straight line and falls evenly in decibels, and the sweep from 0 to 1."""
     delay, attack, hold, decay, release, sustain = (tones[name][..., None] for name in (*STAGES, "sustain"))
     held = np.minimum(ages, (tones["released"] - tones["onset"])[:, None])[:, None]
-    rise = np.clip((held - delay) / attack, 0, 1)
-    fall = np.clip(1 - (held - (delay + attack + hold)) / decay, sustain, 1)
+    rise = np.minimum(np.maximum(held - delay, 0) / attack, 1)
+    fall = np.maximum(1 - np.maximum(held - (delay + attack + hold), 0) / decay, sustain)
     fade = (ages[:, None] - held) / release
     loudness = rise[:, 0] * np.exp((fall[:, 0] - fade[:, 0] - 1) * (ENVELOPE_DECIBELS / 20 * np.log(10)))
     convex = np.maximum(1 + np.log10(rise[:, 1] + 1e-9) * (40 / ENVELOPE_DECIBELS), 0)
@@ -150,21 +152,28 @@ def _advance(tones: Tones, speeds: Floats) -> Floats:
 
 
 def _samples(whole: NDArray[np.intp], reading: Floats, ramps: Floats) -> Floats:
-    """Each tone's wave, read between its samples and shaped by its envelope, with room for a tail."""
+    """Each tone's wave, read between its samples and shaped by its envelope."""
     pool = general_midi().pool
     between = reading.reshape(-1, 2) @ _LINE
     below = np.floor(between)
     between -= below
     index = below.astype(np.intp)
     index += whole.reshape(-1, 1)
-    values, rises = pool.take(index, mode="clip"), pool[1:].take(index, mode="clip")
+    values, rises = pool.take(index, mode="wrap"), pool[1:].take(index, mode="wrap")  # the quickest mode
     rises -= values
     rises *= between
     values += rises
     values *= ramps.reshape(-1, 2) @ _LINE
-    padded = np.zeros((len(whole), BLOCK + TAIL), dtype=np.float32)
-    padded[:, :BLOCK] = values.reshape(-1, BLOCK)
-    return padded
+    return values.reshape(-1, BLOCK)
+
+
+def _filtered(samples: Floats, filters: NDArray[np.intp]) -> Floats:
+    """Each row's spectrum after its filter, as real and imaginary parts in turn."""
+    padded = np.zeros((len(samples), BLOCK + TAIL), dtype=np.float32)
+    padded[:, :BLOCK] = samples
+    spectra = np.fft.rfft(padded, norm="forward")  # with a scale factor, numpy stays in single precision
+    spectra *= _filters()[filters]
+    return spectra.view(np.float32)
 
 
 def _hertz(cents: Any) -> Any:
