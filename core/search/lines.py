@@ -4,7 +4,6 @@ A gap is the time since the note before, on a logarithmic scale, so that a chang
 constant. A passage starts at each note whose gap is `BREAK`.
 """
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,9 +11,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike, NDArray
 
 from particella.core.arrays import Floats, Ints, Mask, run_starts
+from particella.core.melody.lines import main_line
 from particella.core.reduction.reduce import Reduction
 from particella.core.reduction.skyline import skyline
-from particella.core.score import Score
 from particella.core.search.query import CHORD_SECONDS, MIN_NOTES
 
 Columns = dict[str, NDArray[Any]]
@@ -34,19 +33,10 @@ def gap_steps(seconds: ArrayLike) -> Floats:
     return steps
 
 
-def top_line(score: Score, as_one_voice: bool = False) -> Score:
-    """The skyline of each voice, or of all together."""
-    return score.select(skyline(replace(score, voice=np.zeros_like(score.voice)) if as_one_voice else score))
-
-
 def passages_of(reduction: Reduction) -> Columns:
     """The columns of `NOTE_COLUMNS`."""
-    score = reduction.score.select(reduction.kept & ~reduction.score.is_drum)
-    one_line = reduction.recipe.one_line and not reduction.recipe.bass
-    if not one_line:
-        score = top_line(score)
-    notes = np.arange(len(score)) if one_line else score.by_voice
-    line = np.zeros_like(notes) if one_line else score.voice[notes]
+    score = reduction.score
+    notes, line = _lines(reduction)
     tops = _tops_of_spread_chords(line, score.onset_seconds[notes], score.pitch[notes])
     notes, line = notes[tops], line[tops]
 
@@ -63,6 +53,26 @@ def passages_of(reduction: Reduction) -> Columns:
         name: column[stored].astype(kind)
         for (name, kind), column in zip(NOTE_COLUMNS.items(), values, strict=True)
     }
+
+
+def _lines(reduction: Reduction) -> tuple[Ints, Ints]:
+    """Notes of the score, line after line, and the number of the line of each."""
+    score, kept = reduction.score, reduction.kept & ~reduction.score.is_drum
+    if reduction.recipe.one_line and not reduction.recipe.bass:
+        return np.flatnonzero(kept), np.zeros(np.count_nonzero(kept), dtype=np.int64)
+    tops = kept.copy()
+    tops[kept] = skyline(score.select(kept))
+    notes = score.by_voice[tops[score.by_voice]]
+    line = score.voice[notes].astype(np.int64)
+    if reduction.analysis.melody is None:
+        return notes, line
+
+    # A tune that is handed on lies whole in no voice, so the main line is added around each handover.
+    tune = np.flatnonzero(main_line(score, reduction.analysis.melody) & kept)
+    handovers = np.pad(np.diff(score.voice[tune]) != 0, CONTEXT_NOTES - 1)
+    near = (_count_in_runs(handovers, 2 * CONTEXT_NOTES - 2) > 0)[: len(tune)]
+    stretch = len(score.voices) + np.cumsum(~near)
+    return np.append(notes, tune[near]), np.append(line, stretch[near])
 
 
 def _tops_of_spread_chords(line: Ints, seconds: Floats, pitch: Ints) -> Mask:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
@@ -12,6 +12,7 @@ from particella.core.arrays import Floats, Ints
 from particella.core.errors import ParticellaError
 from particella.core.events import END_OF_TRACK, META, NOTE_OFF, NOTE_ON, Events
 from particella.core.names import pitch_name
+from particella.core.reduction.skyline import skyline
 from particella.core.score import Layout, Score
 
 MIN_NOTES, MAX_NOTES = 5, 25
@@ -110,9 +111,8 @@ def query_of_notes(pitch: ArrayLike, onset_seconds: ArrayLike) -> Query:
 
 def query_of_score(score: Score) -> Query:
     """The top line of its pitched notes."""
-    from particella.core.search.lines import top_line
-
-    notes = top_line(score.select(~score.is_drum), as_one_voice=True)
+    notes = score.select(~score.is_drum)
+    notes = notes.select(skyline(replace(notes, voice=np.zeros_like(notes.voice))))
     return query_of_notes(notes.pitch, notes.onset_seconds)
 
 

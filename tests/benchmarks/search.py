@@ -78,7 +78,7 @@ def ranked(index, trials, filtered):
     return rank, 1000 * (time.process_time() - start) / len(trials)
 
 
-def main(large_queries=100):
+def main(large_queries=80):
     with worker_pool() as pool:
         experiment = Experiment(SONGS, pool)
         many = experiment.trials(4 * 606, (8, 12), seed=1)

@@ -88,6 +88,14 @@ def test_a_long_query_is_found_though_half_of_it_is_a_repeat_that_is_not_stored(
     assert index.search(typed(tune(bridge[-3:] + chorus[:22])))[0].file == "song"
 
 
+def test_a_tune_that_passes_from_voice_to_voice_is_found_whole():
+    notes = [(*note[:3], place // 6 % 2) for place, note in enumerate(melody(4, 24))]
+    reduction = reduce(make_score(notes), "melody", {"melody": 0})
+    certain = replace(reduction, analysis=replace(reduction.analysis, melody=np.ones(len(notes))))
+    index = Index.of(Path(), as_method("melody"), [piece_of("duet", certain)])
+    assert index.search(typed(notes[2:14]))[0].voices == tuple(note[3] for note in notes[2:14])
+
+
 def test_no_match_runs_from_one_file_into_the_next():
     notes = melody(2, 16)
     index = index_of(a=notes[:8], b=notes[8:])
