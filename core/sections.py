@@ -53,7 +53,10 @@ def bar_range_name(bar_range: BarRange) -> str:
 
 
 def whole_range(score: Score) -> BarRange:
-    return int(score.bars.number_of(0)), int(score.bars.number_of(last_bar_index(score)))
+    """The first bar's number and the highest, which after a da capo is not the last."""
+    bars = score.bars
+    last_of_stretches = np.append(bars.first_index[1:] - 1, final := last_bar_index(score)).clip(0, final)
+    return int(bars.number_of(0)), int(bars.number_of(last_of_stretches).max())
 
 
 def bar_span_ticks(score: Score, bar_range: BarRange) -> tuple[int, int]:

@@ -4,6 +4,7 @@ import sys
 import zipfile
 from collections import Counter
 from multiprocessing import get_context
+from xml.etree import ElementTree
 
 import mido
 import pytest
@@ -107,6 +108,23 @@ def test_repeats_played_out_pass_through_the_same_bar_numbers_again(opened):
     score = opened("a.xml", MINUET, repeats=True)
     assert score.pitch.tolist() == [67, 60, 62, 64] * 2 + [65, 67, 69, 71]
     assert score.bars.locate(score.onset_ticks)[0].tolist() == [0, 1, 1, 2] * 2 + [2, 3, 3, 3]
+    assert excerpt(score, (1, 1)).pitch.tolist() == [60, 62]
+
+
+def test_first_and_second_endings_are_read_as_written_or_in_turn(opened):
+    def ending(number, steps, more=""):
+        start = f'<barline location="left"><ending number="{number}" type="start"/></barline>'
+        stop = f'<barline location="right"><ending number="{number}" type="stop"/>{more}</barline>'
+        return measure(f"2{'ab'[number - 1]}", start + quarters(steps) + stop)
+
+    bars = (
+        measure(1, quarters("CC"), METRE)
+        + ending(1, "DD", '<repeat direction="backward"/>')
+        + ending(2, "EE")
+    )
+    written, played = (opened("a.xml", musicxml(("A", bars)), repeats=repeats) for repeats in (False, True))
+    assert excerpt(written, (2, 2)).pitch[::2].tolist() == [62, 64]
+    assert (played.pitch[::2].tolist(), played.warnings) == ([60, 62, 60, 64], ())
 
 
 def test_a_score_gives_the_same_bytes_however_it_is_packed_and_keeps_its_own_hash(opened):
@@ -276,6 +294,21 @@ def test_musicxml_gives_the_notes_of_its_midi_twin(name):
         delays = score.onset_ticks[score.pitch == pitch] / Q - onset
         assert ((delays > 0) & (delays <= 1)).sum() >= count
     assert len(twin) <= len(score) < 1.03 * len(twin)
+
+
+@needs_corpora
+def test_the_first_flute_of_a_movement_with_a_pickup_plays_in_the_bars_that_the_file_names():
+    path = CORPORA / "scores" / "Brahms_Op.90_3.mxl"
+    with zipfile.ZipFile(path) as archive:
+        flute = ElementTree.fromstring(archive.read("score.xml")).find("part")
+    expected = [
+        int(bar.get("number"))
+        for bar in flute
+        for note in bar.findall("note[pitch]")
+        if note.find("tie[@type='stop']") is None
+    ]
+    score = read(path)
+    assert score.bars.locate(score.onset_ticks[score.track == 1])[0].tolist() == expected
 
 
 @needs_corpora
