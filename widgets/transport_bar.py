@@ -150,6 +150,7 @@ class TransportBar(QWidget):
         self.output_box = QComboBox(minimumContentsLength=16)
         self.output_box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.output_box.activated.connect(lambda row: self.output_chosen.emit(self.output_box.itemData(row)))
+        self.output_box.setMinimumWidth(120)
         self.output_box.setAccessibleName("Output")
         self.show_outputs([BUILT_IN], BUILT_IN, is_open=True)
         self._lay_out()

@@ -3,10 +3,9 @@ import threading
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QSettings, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QShortcut
 
-from particella.app import listening as listening_module
 from particella.app import listening_actions
 from particella.app.listening import Listening
 from particella.app.session import Session
@@ -46,11 +45,7 @@ class Desk:
 
 
 @pytest.fixture
-def desk(qtbot, tmp_path, monkeypatch):
-    settings = str(tmp_path / "settings.ini")
-    monkeypatch.setattr(
-        listening_module, "QSettings", lambda: QSettings(settings, QSettings.Format.IniFormat)
-    )
+def desk(qtbot, tmp_path):
     path = tmp_path / "piece.mid"
     path.write_bytes(
         midi_bytes([(0, LONG, pitch, channel, channel) for channel, pitch in (TOP, UNDER, BASS)])

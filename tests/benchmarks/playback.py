@@ -19,6 +19,7 @@ import numpy as np
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
+from particella.app.window import MainWindow
 from particella.core.formats import read
 from particella.core.playback.audio_file import render
 from particella.core.playback.soundfont import soundfont_path
@@ -27,6 +28,7 @@ from particella.widgets.transport_bar import Hearing
 from tests import servers
 from tests.benchmarks.common import large_piece, print_table
 from tests.builders import QUARTER, midi_bytes
+from tests.driver import keep_settings_in
 from tests.sound_checks import DRUMS, differences_from_fluidsynth
 
 NOTES = 100_000
@@ -56,11 +58,9 @@ def run_until(condition):
 
 @contextmanager
 def window_on(path):
-    from particella.app.window import MainWindow
-
     window = MainWindow(path)
+    window.showNormal()
     window.resize(1600, 900)
-    window.show()
     run_until(lambda: window.session.reduction)
     window.session.set_recipe(RECIPE)
     run_until(lambda: not window.session.busy)
@@ -227,7 +227,8 @@ def agreement(folder, _):
 def main():
     parts = {"timing": timing, "sound": sound, "render": rendering, "agreement": agreement}
     with tempfile.TemporaryDirectory() as name, servers.no_servers():
-        os.environ |= {"XDG_CONFIG_HOME": name, "XDG_DATA_HOME": name, "QT_QPA_PLATFORM": "offscreen"}
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+        keep_settings_in(Path(name))
         _application = QApplication([])
         file = piece_with_drone()
         file.save(Path(name, "large.mid"))
