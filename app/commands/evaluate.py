@@ -34,8 +34,6 @@ def evaluate_command(args: Namespace) -> int:
     ]
     write_csv(sys.stdout, HEADER, rows)
     first = evaluation.results[0]
-    print(
-        f"Files: {evaluation.file_count:,}. Notes: {first.melody + first.other:,}, {first.melody:,} of them melody.",
-        file=sys.stderr,
-    )
+    notes = f"{first.melody:,} melody notes, {first.other:,} others"
+    print(f"{notes}; files used: {evaluation.file_count:,}", file=sys.stderr)
     return int(bool(evaluation.problems))

@@ -15,7 +15,8 @@ from particella.core.score import Score
 
 LABELS_NAME = "labels.csv"
 COLUMNS = ("file", "track", "start_tick", "end_tick")
-WHOLE_NUMBER = re.compile(r"\+?([0-9]{1,15})(?:[.,]00?)?")
+# As spreadsheets write them. 1.000 and 1,000 are left out, since they could mean one or a thousand.
+WHOLE_NUMBER = re.compile(r"\+?(\d{1,15}([.,]00?)?|\d(\.\d+)?e\+?(0?\d|1[0-4]))", re.IGNORECASE)
 
 Passage = tuple[int, int, int]
 """A track, counted from 0, and the half-open range of ticks in which its notes are melody."""
@@ -27,12 +28,12 @@ def read_labels(folder: Path) -> dict[str, list[Passage]]:
     labels: dict[str, list[Passage]] = {}
     with concerning(path):
         for line, (name, *cells) in _rows(decode_text(read_bytes(path))):
-            numbers = [number[1] for cell in cells if (number := WHOLE_NUMBER.fullmatch(cell))]
+            numbers = [float(cell.replace(",", ".")) for cell in cells if WHOLE_NUMBER.fullmatch(cell)]
             if not name or len(numbers) < len(cells):
                 raise ParticellaError(
                     f"line {line} needs a file name and three whole numbers, such as 0,0,1920."
                 )
-            track, start, end = map(int, numbers)
+            track, start, end = map(round, numbers)
             if end < start:
                 raise ParticellaError(f"line {line} has its end_tick before its start_tick.")
             labels.setdefault(name.replace("\\", "/"), []).append((track, start, end))

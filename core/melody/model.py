@@ -44,4 +44,5 @@ def probability_of(notes: Notes, network: Network, progress: Progress = no_progr
         excerpt = np.empty(len(graph.source))
         excerpt[graph.source] = network.logits(features(graph, profiles)[0], graph)[:, 0]
         log_odds[start:stop] = excerpt[start - first : stop - first]
-    return 1 / (1 + np.exp(-np.clip(log_odds, -MAX_LOG_ODDS, MAX_LOG_ODDS)))
+    probability: Floats = 1 / (1 + np.exp(-np.clip(log_odds, -MAX_LOG_ODDS, MAX_LOG_ODDS)))
+    return probability

@@ -33,8 +33,8 @@ class Notes:
 
 def pitched_notes(score: Score) -> tuple[Notes, Ints]:
     """The distinct pitched notes, and the row among them of each pitched note of the score."""
-    columns = score.onset_seconds, score.end_seconds, score.pitch, score.voice
-    return distinct(*(column[~score.is_drum] for column in columns))
+    rows = ~score.is_drum
+    return distinct(score.onset_seconds[rows], score.end_seconds[rows], score.pitch[rows], score.voice[rows])
 
 
 def distinct(onset: Floats, end: Floats, pitch: Ints, voice: Ints) -> tuple[Notes, Ints]:

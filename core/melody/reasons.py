@@ -6,14 +6,14 @@ that are usual in the passage. The aspects that the verdict depends on most are 
 
 import numpy as np
 
-from particella.core.arrays import Floats, Ints
+from particella.core.arrays import Floats, Ints, Mask
 from particella.core.melody.features import features, voice_profiles
 from particella.core.melody.graph import Graph, graph_of
 from particella.core.melody.model import trained_network
 from particella.core.melody.notes import pitched_notes
 from particella.core.score import Score
 
-PROFILE_NOTES, PASSAGE_NOTES = 6000, 150  # on each side of the note
+PROFILE_NOTES, PASSAGE_NOTES = 6000, 400  # on each side of the note
 NEIGHBOURS = 4  # on each side, along its line
 LEAST_LOG_ODDS = 0.1
 
@@ -123,9 +123,9 @@ def _descriptions(graph: Graph, row: int, line: Ints) -> dict[str, str]:
     }
 
 
-def _voice_description(graph: Graph, own: Ints) -> str:
+def _voice_description(graph: Graph, own: Mask) -> str:
     if own.all():
-        return "its voice is the only one playing"
+        return "there is no other voice to carry the tune"
     chords = len(set(graph.chord[own]))
     rise = graph.pitch[own].mean() - graph.pitch[~own].mean()
     register = "a high" if rise > 4 else "a low" if rise < -4 else "a middle"

@@ -1,5 +1,8 @@
 """Trains the melody model: `python -m particella.core.melody.training CORPUS -o FILE`, with PyTorch."""
 
+# PyTorch is not among the program's dependencies, so its types are unknown to the checks.
+# mypy: disable-error-code="import-not-found, misc, no-untyped-call"
+
 import io
 import sys
 from argparse import ArgumentParser

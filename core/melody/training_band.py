@@ -21,6 +21,7 @@ from particella.core.melody.training_textures import (
 )
 
 STEPS_A_CHORD = 8  # semiquavers
+ACCENTS = np.array([[2, 0, 1.5, 0], [2, 0.5, 1.2, 0.7], [1, 1, 1, 1]])  # odds for each semiquaver of a beat
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Band:
     def rhythm(self, density: float) -> tuple[Ints, Ints, Floats, Floats]:
         """A repeating pattern with a few fills: each note's step, place in the pattern, onset and end."""
         rng, period = self.rng, self.rng.choice([4, 8, 16, 16, 32])
-        chance = density * np.resize(rng.choice([[2, 0, 1.5, 0], [2, 0.5, 1.2, 0.7], [1, 1, 1, 1]]), period)
+        chance = density * np.resize(rng.choice(ACCENTS), period)
         pattern = rng.random(period) < chance
         pattern[rng.choice([0, 0, 2])] = True
         struck = np.resize(pattern, len(self.chords) * STEPS_A_CHORD)
@@ -42,10 +43,11 @@ class Band:
         onset = self.start + step * self.grid
         return step, step % period, onset, onset + length * self.grid * min(1, rng.uniform(0.5, 1.4))
 
-    def tones(self, step: Ints, degree: Ints, lowest: float) -> Floats:
+    def tones(self, step: Ints, degree: Ints, lowest: int | np.int64) -> Floats:
         """The `degree`-th chord note upward from a pitch."""
         voicing = np.sort((self.chords - lowest) % 12 + lowest)
-        return (voicing[step // STEPS_A_CHORD, degree % 3] + 12 * (degree // 3)).astype(float)
+        pitch: Floats = voicing[step // STEPS_A_CHORD, degree % 3] + 12.0 * (degree // 3)
+        return pitch
 
     def bass(self) -> Piece:
         step, place, onset, end = self.rhythm(self.rng.uniform(0.15, 0.9))

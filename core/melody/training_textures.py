@@ -6,7 +6,7 @@ A piece here is a table with a row for each note, in no order.
 import numpy as np
 from numpy.random import Generator
 
-from particella.core.arrays import Floats, Mask, run_starts
+from particella.core.arrays import Floats, Ints, Mask, run_starts
 from particella.core.melody.notes import Notes, distinct, moments
 
 Piece = Floats
@@ -40,12 +40,13 @@ def passages(onset: Floats, share: float, rng: Generator, seconds: float = 12) -
     return chosen
 
 
-def scale_steps(pitch: Floats, steps: Floats | int, key_of: Floats) -> Floats:
+def scale_steps(pitch: Floats | Ints, steps: Ints | int, key_of: Floats | Ints) -> Floats:
     """Pitches moved along the major scale that fits `key_of` best."""
     counts = np.bincount(key_of.astype(int) % 12, minlength=12)
     tonic = np.argmax(counts[(np.arange(12)[:, None] + MAJOR_SCALE) % 12].sum(axis=1))
     scale = (tonic + MAJOR_SCALE + 12 * np.arange(-3, 14)[:, None]).ravel()
-    return scale[np.clip(np.searchsorted(scale, pitch) + steps, 0, len(scale) - 1).astype(int)].astype(float)
+    moved: Floats = scale[np.clip(np.searchsorted(scale, pitch) + steps, 0, len(scale) - 1)].astype(float)
+    return moved
 
 
 def harmonised(piece: Piece, rng: Generator) -> Piece:
@@ -118,7 +119,7 @@ def quantised(piece: Piece, grid: float) -> Piece:
 
 
 def merged(piece: Piece, as_read: bool = True) -> Piece:
-    """Everything in one voice. Read back from a file, overlapping unisons end in the order that they began."""
+    """One voice. Read back from a file, overlapping unisons end in the order that they began."""
     piece = piece[np.lexsort((piece[:, ONSET], piece[:, PITCH]))]
     piece[:, VOICE] = 0
     if as_read:

@@ -48,7 +48,7 @@ def limit_polyphony(
     pinned = held(rows[is_pinned])
     # Only the onsets with too many notes matter, so ranges are renumbered over those.
     is_crowded = held(rows) > limit
-    crowded_before = np.cumsum(is_crowded) - is_crowded
+    crowded_before: Ints = np.cumsum(is_crowded) - is_crowded
     rows = rows[~is_pinned]
     low, high = crowded_before[first[rows]], crowded_before[stop[rows]]
     contested = high > low
