@@ -154,7 +154,7 @@ class CompareWorkspace(QObject):
         ncd = Comparison(
             self.method if is_ncd else "ppm", order, is_ncd and page.many.oti.isChecked(), self._trims
         )
-        self._pieces = self.list.pieces()
+        before, self._pieces = self._pieces, self.list.pieces()
         open_pieces = []
         if reduction:
             name = reduction.score.name
@@ -162,7 +162,8 @@ class CompareWorkspace(QObject):
                 Piece(f"{ORIGINAL}: {name}", reduction.score),
                 Piece(f"{REDUCED}: {name}", reduction.reduced),
             ]
-        self.pair.offer(open_pieces, self._pieces, ncd)
+        edits = zip(before, self._pieces, strict=False) if len(before) == len(self._pieces) else ()
+        self.pair.offer(open_pieces, self._pieces, ncd, {old.name: new.name for old, new in edits})
         chosen = ncd if page.many.median.isChecked() else replace(ncd, median=1)
         self.many.measure(self._pieces, chosen if is_ncd else Comparison())
 

@@ -48,14 +48,17 @@ class PairView(QObject):
             choice.currentText() for choice in self._panel.choices if choice.currentText() in self._pieces
         ]
 
-    def offer(self, in_reduce: list[Piece], listed: list[Piece], comparison: Comparison) -> None:
+    def offer(
+        self, in_reduce: list[Piece], listed: list[Piece], comparison: Comparison, renamed: dict[str, str]
+    ) -> None:
         """A and B keep their pieces if they can. A new piece in Reduce is shown with its reduction."""
         pieces = {piece.name: piece for piece in (*in_reduce, *listed)}
         is_same_piece = not in_reduce or in_reduce[0].name in self._pieces
         has_same_names = list(pieces) == list(self._pieces)
         self._pieces, self._comparison = pieces, comparison
         for place, choice in enumerate(() if has_same_names else self._panel.choices):
-            name, names = choice.currentText(), [*pieces, *[NO_PIECE] * place]
+            name = renamed.get(choice.currentText(), choice.currentText())
+            names = [*pieces, *[NO_PIECE] * place]
             with QSignalBlocker(choice):
                 choice.clear()
                 choice.addItems(names)

@@ -7,7 +7,7 @@ unrelated piece is the tune of Beethoven's "Ode to Joy". Both tunes are in the p
 from mido import MetaMessage, bpm2tempo
 
 from particella.resources import FOLDER
-from tests.builders import QUARTER, midi_bytes
+from tests.builders import QUARTER, midi_bytes, tune
 from tests.make_examples import instrument, played
 
 VARIATIONS = FOLDER / "variations"
@@ -40,36 +40,36 @@ def chord_tones_below(degree, root):
     return [tone for tone in range(degree - 1, degree - 8, -1) if (tone - root) % 7 in (0, 2, 4)]
 
 
-def plain(tune, bass, root):
+def plain(top, bass, root):
     """Each figure gives the right hand's degrees and the left's, to be spread evenly over their time."""
-    return [tune, tune], [bass, bass + 7]
+    return [top, top], [bass, bass + 7]
 
 
-def running(tune, bass, root):
-    near, far, _ = chord_tones_below(tune, root)
-    return [tune + 1, tune, tune - 1, tune, near, far, near, tune], [bass, bass + 7]
+def running(top, bass, root):
+    near, far, _ = chord_tones_below(top, root)
+    return [top + 1, top, top - 1, top, near, far, near, top], [bass, bass + 7]
 
 
-def triplets(tune, bass, root):
-    near, far, _ = chord_tones_below(tune, root)
-    return [tune, near, far, near, tune, tune + 1], [bass]
+def triplets(top, bass, root):
+    near, far, _ = chord_tones_below(top, root)
+    return [top, near, far, near, top, top + 1], [bass]
 
 
-def sighing(tune, bass, root):
+def sighing(top, bass, root):
     near, far, _ = chord_tones_below(bass + 7, root)
-    return [tune + 1, tune], [bass, far, near, bass + 7]
+    return [top + 1, top], [bass, far, near, bass + 7]
 
 
-def waltz(tune, bass, root):
+def waltz(top, bass, root):
     near, far, _ = chord_tones_below(bass + 9, root)
-    return [tune, tune - 1, tune], [bass, far, near]
+    return [top, top - 1, top], [bass, far, near]
 
 
 def variation(title, figure, bpm, up=0, scale=MAJOR, beats=2):
     notes, span = [], beats * QUARTER
-    for place, (tune, bass, root) in enumerate(SKELETON):
+    for place, (top, bass, root) in enumerate(SKELETON):
         is_cadence = place in (len(OPENING) - 1, len(SKELETON) - 1)
-        for hand, degrees in enumerate(([tune], [bass]) if is_cadence else figure(tune, bass, root)):
+        for hand, degrees in enumerate(([top], [bass]) if is_cadence else figure(top, bass, root)):
             length = span // len(degrees)
             for step, degree in enumerate(degrees):
                 pitch = 60 + up + 12 * (degree // 7) + scale[degree % 7]
@@ -96,6 +96,23 @@ def pieces():
         "var4-waltz-in-F.mid": variation("Variation 4, in F", waltz, 168, up=5, beats=3),
         "ode-to-joy.mid": piano_piece(ode, "Beethoven, Ode to Joy", 126),
     }
+
+
+def write_works(folder):
+    """For tests: the examples as two works, a folder each. The ode's variation is its own first half."""
+    for work in ("ah", "ode"):
+        (folder / work).mkdir()
+    for name, data in pieces().items():
+        (folder / ("ode/theme.mid" if name.startswith("ode") else f"ah/{name}")).write_bytes(data)
+    (folder / "ode" / "var1.mid").write_bytes(midi_bytes(played(ODE_TUNE, 0, 0, 80)[:30]))
+
+
+def write_sections(path):
+    """For tests: three sections of twelve bars in one file, with a marker at the start of each."""
+    starts = [48 * QUARTER * place for place in range(3)]
+    line = [60 + MAJOR[degree % 7] for degree, _, _ in SKELETON]
+    notes = [note for start in starts for note in tune(line, 2 * QUARTER, start)]
+    path.write_bytes(midi_bytes(notes, [(start, MetaMessage("marker", text="Section")) for start in starts]))
 
 
 if __name__ == "__main__":

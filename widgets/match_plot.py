@@ -34,6 +34,7 @@ class MatchPlot(theme.ThemedPlot):
         is_new, self._match = match is not self._match, match
         self.plot.setVisible(match is not None)
         self.ci.layout.invalidate()
+        self.ci.setGeometry(self.range)  # the layout shrinks while all its plots are hidden
         if match and is_new:
             self._image.setImage(match.likeness, levels=(0, 1))
             self.line.setData(match.first.frames + 0.5, match.second.frames + 0.5)

@@ -53,6 +53,7 @@ class SequencePlot(theme.ThemedPlot):
         for row, plot in enumerate(self.plots):
             plot.setVisible(row < len(sequences))
         self.ci.layout.invalidate()
+        self.ci.setGeometry(self.range)  # the layout shrinks while all its plots are hidden
         for row, one in enumerate(sequences):
             steps = np.arange(1, 2 * len(one.raw) + 1) // 2
             self.raw_curves[row].setData(steps, np.repeat(one.raw, 2))

@@ -27,12 +27,13 @@ class Speed(NamedTuple):
     most_length: float
 
 
+SCOUTED_LENGTH = 2  # a partner this much longer may hold the leader in a key that is not its own
 SPEEDS = (
-    Speed(1, 1, 1, 0, np.inf),
-    Speed(1, 2, 1, 0, np.inf),
+    Speed(1, 1, 1, 0, SCOUTED_LENGTH),  # beyond that, in the scouted key alone
+    Speed(1, 2, 1, 1.05, np.inf),
     Speed(1, 1.5, 0.9, 1.15, np.inf),  # another metre, such as 3/4 for 2/4
     Speed(1, 4, 0.9, 2, np.inf),
-    Speed(2, 1, 0.9, 0, np.inf),
+    Speed(2, 1, 0.9, 0, 3),
 )
 SAME_SPEED, FOUR_TO_ONE = 0, 3  # rows of SPEEDS
 LEADER_SCALES, PARTNER_SCALES, WEIGHTS, LEAST_LENGTHS, MOST_LENGTHS = np.array(SPEEDS).T
@@ -40,8 +41,7 @@ USUAL_FRAMES, MOST_FRAMES = 80, 256
 SKIP_COST = 1.0
 CHANCE_GAIN = 1.5  # what a few frames of unrelated music earn
 LONGER_SHARE = 0.35  # under a half, so that a coda does not hide the variation before it
-KEY_MARGIN = 0.25  # keys that fit within this of the best are tried
-SCOUTED_LENGTH = 2  # a partner this much longer may hold the leader in a key that is not its own
+KEY_MARGIN = 0.2  # keys that fit within this of the best are tried
 MODULATING_STEPS = 512 * STEPS_PER_QUARTER  # so long a piece may hold a passage in any key
 WALL = 2  # columns before each trial that no step can cross
 CELLS_AT_ONCE = 2**20
@@ -112,6 +112,7 @@ class _Partners:
     def __init__(self, pieces: Sequence[Harmony], frame_steps: int) -> None:
         self.ranks = [piece.rank for piece in pieces]
         self._frame_steps = frame_steps
+        self._scratch = np.empty(0, dtype=np.float32)  # fresh memory for each batch would cost page faults
         self._steps = np.array([piece.steps for piece in pieces])
         self._profiles = np.array([piece.profile.ravel() for piece in pieces])
         lengths, length_of_speed = np.unique((frame_steps * PARTNER_SCALES).astype(int), return_inverse=True)
@@ -149,10 +150,12 @@ class _Partners:
         return pieces, speeds, ups, 1 - WEIGHTS[speeds] * shares
 
     def likeness(self, frames: Floats, pieces: Ints, speeds: Ints, ups: Ints) -> Floats:
-        """The leader's frames against those of these trials, side by side."""
+        """The leader's frames against those of these trials, side by side. The next call overwrites them."""
         widths = self._widths[pieces, speeds]
         columns = self._columns.take(concatenated_ranges(self._starts[pieces, speeds], widths), axis=0)
-        likeness = np.empty((len(frames), len(columns)), dtype=np.float32)
+        if len(self._scratch) < (cells := len(frames) * len(columns)):
+            self._scratch = np.empty(max(cells, 2 * CELLS_AT_ONCE), dtype=np.float32)
+        likeness = self._scratch[:cells].reshape(len(frames), -1)
         raised = np.ones((len(frames), FRAME_SIZE + 1), dtype=np.float32)
         new_key = run_starts(ups)
         edges = [*(np.cumsum(widths) - widths)[new_key].tolist(), len(columns)]

@@ -21,7 +21,7 @@ from particella.core.similarity.pieces import Inputs, Piece, Split, gather
 MAX_PAIRS = 5_000**2
 QUICK_BYTES = 2**19  # so little MIDI is read sooner than workers can start
 SHORT_PIECE_QUARTERS = 128
-ALIGNMENT_TILE, NCD_TILE = 100, 40  # short pieces along a side, for a few tenths of a second of work
+ALIGNMENT_TILE, NCD_TILE = 140, 64  # short pieces along a side, for under a second of work
 STEPS = 1000  # of progress
 
 Sketched = tuple[Sketch, tuple[str, ...]]

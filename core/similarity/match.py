@@ -13,7 +13,7 @@ from particella.core.similarity.harmony import Harmony, harmony_of
 from particella.core.similarity.matrix import Table
 
 STEPS = ((1, 1, 0.0), (2, 1, SKIP_COST), (1, 2, SKIP_COST))  # frames back in each piece, and the cost
-CHANCE_STRENGTH = 0.3  # nineteen in twenty pairs of unrelated pieces are weaker
+CHANCE_STRENGTH = 0.24  # nineteen in twenty pairs of unrelated pieces are weaker
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,179 @@
+import csv
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtWidgets import QInputDialog
+
+from particella.app import compare as controller
+from particella.core.formats import read
+from particella.core.sections import excerpt
+from particella.core.similarity.distances import distances
+from particella.core.similarity.piece import PieceRef
+from tests import similarity_oracle as oracle
+from tests.builders import midi_bytes, tune
+from tests.make_variations import VARIATIONS, write_sections, write_works
+
+THEME, IN_G = VARIATIONS / "theme.mid", VARIATIONS / "var2-in-G.mid"
+LEFT = Qt.MouseButton.LeftButton
+
+
+class Compare:
+    """The real window, showing Compare, with the variation in G open in Reduce."""
+
+    def __init__(self, window, qtbot):
+        self.window, self.qtbot, self.session = window, qtbot, window.session
+        self.workspace = window.workspace("Compare")
+        self.page = self.workspace.widget
+        window.show_workspace("Compare")
+        self.settle()
+
+    def settle(self):
+        self.qtbot.waitUntil(lambda: not (self.workspace.busy or self.session.busy), timeout=60_000)
+
+    def click(self, widget, point=None):
+        self.qtbot.mouseClick(widget, LEFT, **({"pos": point} if point else {}))
+        self.settle()
+
+    def select_row(self, row, column=0):
+        table = self.page.pieces.table
+        self.click(table.viewport(), table.visualRect(table.model().index(row, column)).center())
+
+    def add(self, *paths):
+        self.workspace.drop(list(paths))
+        self.settle()
+
+    def action(self, text):
+        return next(action for action in self.workspace.actions() if action.text.replace("&", "") == text)
+
+    def plotted(self, row):
+        plot = self.page.pair.sequence_plot
+        return [curves[row].yData[::2].tolist() for curves in (plot.raw_curves, plot.filtered_curves)]
+
+
+@pytest.fixture
+def compare(open_window, qtbot):
+    return Compare(open_window(IN_G, "entropy-1").window, qtbot)
+
+
+def test_it_opens_on_the_piece_in_reduce_and_plots_it_with_and_without_the_filter(compare):
+    reduction = compare.session.reduction
+    for row, score in enumerate((reduction.score, reduction.reduced)):
+        assert compare.plotted(row) == [oracle.indices(score), oracle.indices(score, 5)]
+    assert compare.plotted(0)[0] != compare.plotted(0)[1] != compare.plotted(1)[1]
+    plot = compare.page.pair.sequence_plot
+    compare.qtbot.waitUntil(lambda: plot.plots[1].height() > plot.height() / 3)
+
+
+def test_the_filter_order_is_live_in_the_plot_and_the_ncd(compare):
+    compare.workspace.pair.choose(IN_G.name, THEME.name)
+    compare.qtbot.keyClick(compare.page.pair.order, Qt.Key.Key_Up)
+    compare.settle()
+    pair = read(IN_G), read(THEME)
+    assert compare.plotted(0) == [oracle.indices(pair[0]), oracle.indices(pair[0], 7)]
+    raw, filtered = ((oracle.ncd(*pair, order=n) + oracle.ncd(*pair[::-1], order=n)) / 2 for n in (1, 7))
+    assert compare.page.pair.ncd.text() == f"NCD with PPM: {raw:.3f} raw, {filtered:.3f} filtered."
+
+
+def test_the_plot_follows_the_reduction(compare):
+    before = compare.plotted(1)
+    compare.session.set_recipe(compare.session.recipe.changed(0.9))
+    compare.settle()
+    assert before[0] != compare.plotted(1)[0] == oracle.indices(compare.session.reduction.reduced)
+
+
+def test_pointing_at_a_slice_gives_its_bar_and_pitch_classes(compare):
+    compare.select_row(1)
+    plot = compare.page.pair.sequence_plot
+    plot.scene().sigMouseMoved.emit(plot.plots[0].vb.mapViewToScene(QPointF(16.5, 30)))
+    assert compare.page.pair.pointed.text().startswith(f"A, bar 2, beat 1: F A; index {oracle.index({5, 9})}")
+
+
+def test_a_clicked_cell_shows_its_pair_whose_passages_can_be_heard_in_one_key(compare, monkeypatch):
+    heard, heat_map, panel = [], compare.page.many.heat_map, compare.page.pair
+    monkeypatch.setattr(
+        compare.window.listening, "audition", lambda score, *rest: heard.append((score.name, *rest))
+    )
+    names = heat_map.matrix.rows
+    assert "ode-to-joy.mid" in (names[0], names[-1])
+    compare.click(
+        heat_map, heat_map.cell_rect(names.index(THEME.name), names.index(IN_G.name)).center().toPoint()
+    )
+    assert panel.verdict.text().startswith("A, bars 1–12, best matches B, bars 1–12, 5 semitones lower.")
+    panel.same_key.setChecked(True)
+    for button in panel.hear_passages:
+        button.click()
+    assert heard == [(THEME.name, 0, 24, 0), (IN_G.name, 0, pytest.approx(48 * 60 / 112), 5)]
+
+
+def test_the_arrow_keys_move_through_the_matrix(compare):
+    heat_map = compare.page.many.heat_map
+    for key in (Qt.Key.Key_Down, Qt.Key.Key_Right, Qt.Key.Key_Right):
+        compare.qtbot.keyClick(heat_map, key)
+    assert compare.workspace.pair.names == list(heat_map.matrix.rows[1:3])
+
+
+def test_the_method_and_its_options_give_the_matrix_that_python_gives(compare):
+    panel = compare.page.many
+    panel.method.setCurrentIndex(panel.method.findData("bzip2"))
+    panel.median.click()
+    panel.oti.click()
+    compare.settle()
+    expected = distances(VARIATIONS, None, "bzip2", median=5, oti=True)
+    assert np.array_equal(compare.workspace.many.results.matrix.values, expected.values)
+
+
+def test_works_replace_the_example_and_are_scored_and_exported(compare, tmp_path, monkeypatch):
+    write_works(tmp_path)
+    (tmp_path / "ah" / "drums.mid").write_bytes(midi_bytes(tune([36, 38], channel=9)))
+    compare.add(tmp_path)
+    panel = compare.page.many
+    assert len(compare.session.compare_pieces) == 8
+    assert panel.note.text() == "Left out: ah/drums.mid: there are no pitched notes to compare."
+    assert panel.theme_scores.text() == "Accuracy 1.000, precision 1.000, recall 1.000, F 1.000."
+    assert panel.group_scores.text() == "Distinct groups 2, pieces right 7, adjusted Rand 1.000."
+    monkeypatch.setattr(controller, "ask_save", lambda *_: tmp_path / "out.csv")
+    compare.action("Confusion Table…").run()
+    compare.settle()
+    saved = list(csv.reader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines()))
+    assert saved == [["work", "ah", "ode"], ["ah", "4", "0"], ["ode", "0", "1"]]
+
+
+def test_a_file_is_split_at_its_markers_and_its_first_section_is_the_theme(compare, tmp_path, monkeypatch):
+    write_sections(path := tmp_path / "all.mid")
+    compare.add(path)
+    compare.select_row(0)
+    monkeypatch.setattr(QInputDialog, "getText", lambda *_, text: (text, True))
+    compare.click(compare.page.pieces.split)
+    expected = [PieceRef(path, bars == (1, 12), bars) for bars in ((1, 12), (13, 24), (25, 36))]
+    assert compare.session.compare_pieces == expected
+    assert [row[1] for row in compare.page.many.nearest.table.rows] == ["all.mid, bars 1–12"] * 2
+
+
+def test_typed_bars_and_a_tick_by_keyboard_change_the_piece_that_is_shown(compare, monkeypatch):
+    compare.select_row(1)
+    monkeypatch.setattr(QInputDialog, "getText", lambda *_, text: ("5-8", True))
+    compare.click(compare.page.pieces.bars)
+    assert compare.plotted(0)[0] == oracle.indices(excerpt(read(THEME), (5, 8)))
+    for key in (Qt.Key.Key_Right, Qt.Key.Key_Select):
+        compare.qtbot.keyClick(compare.page.pieces.table, key)
+    assert compare.session.compare_pieces[1] == PieceRef(THEME, False, (5, 8))
+
+
+def test_a_missing_file_is_named_and_compare_again_finds_it_once_it_is_back(compare, tmp_path):
+    compare.add(THEME, lost := tmp_path / "lost.mid")
+    compare.select_row(1)
+    assert "lost.mid: no such file" in compare.page.pair.ncd.text()
+    lost.write_bytes(THEME.read_bytes())
+    compare.action("Compare Again").run()
+    compare.settle()
+    assert compare.workspace.many.results.matrix.values.tolist() == [[0, 0], [0, 0]]
+    assert not compare.page.many.note.isVisible()
+
+
+def test_cancelling_leaves_no_stale_results(compare):
+    compare.page.many.method.setCurrentIndex(1)
+    for worker in compare.workspace.many.children():
+        worker.cancel()
+    assert compare.page.many.heat_map.matrix is None
+    assert not compare.action("Distances…").enabled()
