@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QWidget
 
 from particella.app.actions import Action
@@ -20,8 +20,6 @@ TABLE_FILES = "Tables (*.csv)"
 
 
 class Exports(QObject):
-    saved = Signal(str)  # a sentence for the status bar
-
     def __init__(self, session: Session, projects: Projects, widget: QWidget, parent: QObject) -> None:
         super().__init__(parent)
         self._session, self._projects, self.widget = session, projects, widget
@@ -54,7 +52,7 @@ class Exports(QObject):
     def save_recipe(self) -> None:
         if path := ask_save(self.widget, "Save Recipe", "recipe.toml", RECIPE_FILES):
             self._session.recipe.save(path)
-            self.saved.emit(f"Saved {path.name}.")
+            self._session.confirm_saved(path)
 
     def save_midi(self) -> None:
         options = self._session.export
@@ -92,7 +90,7 @@ class Exports(QObject):
         project = session.project_path if has_pins else None
         arguments = reduce_arguments(session.reduction.score, session.recipe, session.export, project)
         QApplication.clipboard().setText(command_line(arguments))
-        self.saved.emit("Copied the command line.")
+        session.confirmed.emit("Copied the command line.")
 
     def _save(
         self, title: str, ending: str, kinds: str, write: Callable[[Reduction, Path], Iterable[str] | None]
@@ -106,7 +104,6 @@ class Exports(QObject):
             return
 
         def report(warnings: Iterable[str] | None) -> None:
-            self.saved.emit(f"Saved {path.name}.")
-            session.tell(*warnings or ())
+            session.confirm_saved(path, warnings or ())
 
         Worker.once(self).run(f"Saving {path.name}", lambda progress: write(latest(progress), path), report)

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QSettings
-from PySide6.QtWidgets import QMainWindow
 
 from particella.app.dialogs import ask_save
 from particella.app.jobs import Worker
@@ -26,7 +25,6 @@ from particella.core.similarity.symbols import PAPER_MEDIAN
 from particella.widgets.figure_dialog import FigureDialog
 
 FIGURE_FILES = "PDF (*.pdf);;SVG (*.svg);;PNG (*.png)"
-MESSAGE_MILLISECONDS = 5000
 WIDTH_SETTING = "figure_width_cm"
 
 Draw = Callable[[Path, str, float, BarRange | None], tuple[str, ...]]
@@ -99,11 +97,8 @@ def _save(
         return draw(path, kind, width_cm, bars)
 
     def report(warnings: tuple[str, ...]) -> None:
-        window = parent.widget.window()
-        if isinstance(window, QMainWindow):
-            window.statusBar().showMessage(f"Saved {path.name}.", MESSAGE_MILLISECONDS)
-        if session := window.findChild(Session):
-            session.tell(*warnings)
+        if session := parent.widget.window().findChild(Session):
+            session.confirm_saved(path, warnings)
 
     Worker.once(parent).run(f"Drawing {path.name}", work, report)
 

@@ -32,7 +32,7 @@ class Worker(QObject):
         while above is not None and not hasattr(above, "watch"):
             above = above.parent()
         if above is not None:
-            above.watch(self)  # type: ignore[attr-defined]
+            above.watch(self)
 
     @classmethod
     def once(cls, parent: QObject) -> "Worker":

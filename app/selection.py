@@ -155,7 +155,9 @@ class Selection(QObject):
             start = max(time.start, self._page.view.playhead_seconds)
             candidates = np.flatnonzero(session.selection if session.selection.any() else ~session.selection)
             note = int(
-                candidates[min(np.searchsorted(score.onset_seconds[candidates], start), len(candidates) - 1)]
+                candidates[
+                    min(int(np.searchsorted(score.onset_seconds[candidates], start)), len(candidates) - 1)
+                ]
             )
         self._on_click(note, 0, adding)
         if not time.start <= (seconds := score.onset_seconds[note]) <= time.end - time.length / 20:

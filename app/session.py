@@ -1,6 +1,6 @@
 """The open piece and all that the user has decided about it. Controllers change it and follow its signals."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from particella.app.jobs import Worker
 from particella.core.arrays import Mask
 from particella.core.documents import PROJECT_SUFFIX
 from particella.core.errors import Progress, concerning
-from particella.core.formats import read
+from particella.core.formats import read, with_first_bar
 from particella.core.names import Captions, captions_of
 from particella.core.project import Project, SourceMissing, open_project
 from particella.core.reduction.analysis import analyse
@@ -49,7 +49,8 @@ class Session(QObject):
     revealed = Signal()  # the selection should be brought into view
     compare_pieces_loaded = Signal()
     source_missing = Signal(Path)  # of this project
-    told = Signal(str)
+    told = Signal(str)  # a message that stays until it is dismissed
+    confirmed = Signal(str)  # one that passes
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -78,6 +79,10 @@ class Session(QObject):
     def tell(self, *sentences: str) -> None:
         if sentences:
             self.told.emit(" ".join(sentences))
+
+    def confirm_saved(self, path: Path, warnings: Iterable[str] = ()) -> None:
+        self.confirmed.emit(f"Saved {path.name}.")
+        self.tell(*warnings)
 
     def open(
         self,
@@ -148,22 +153,11 @@ class Session(QObject):
     def renumber_bars(self, first_bar: int) -> None:
         """The notes stay the same, so pins and undo do too."""
         assert self.reduction
-        old = self.reduction.score
-
-        def show(new: Score) -> None:
-            assert self.reduction
-            if new.sha256 != old.sha256:
-                self.tell(f"{old.name} has changed on disk; open it again before numbering its bars.")
-                return
-            score = replace(old, bars=new.bars, reading=new.reading)
-            self.reduction = replace(self.reduction, analysis=replace(self.reduction.analysis, score=score))
-            self._choose(self.choices)
-            self.renumbered.emit()
-            self.edited.emit()
-
-        self._opener.run(
-            "Numbering bars", lambda _: read(old.path or "", old.reading.repeats, first_bar), show
-        )
+        score = with_first_bar(self.reduction.score, first_bar)
+        self.reduction = replace(self.reduction, analysis=replace(self.reduction.analysis, score=score))
+        self._choose(self.choices)
+        self.renumbered.emit()
+        self.edited.emit()
 
     def select(self, notes: Mask) -> None:
         self.selection = notes

@@ -26,6 +26,7 @@ from particella.app.menus import Menus
 from particella.app.projects import Projects
 from particella.app.reduce import ReduceWorkspace
 from particella.app.session import Session
+from particella.core.formats import NOTATION_SUFFIXES
 from particella.resources import EXAMPLES
 from particella.widgets.notices import Banner, BusyBar
 from particella.widgets.theme import describe, plain_label
@@ -55,7 +56,7 @@ class MainWindow(QMainWindow):
         self.reduce.widget.export_panel.export_asked.connect(self.exports.save_midi)
         self.reduce.widget.open_asked.connect(self.projects.ask_and_open)
         self.reduce.summarised.connect(self.summary.setText)
-        self.exports.saved.connect(lambda text: self.statusBar().showMessage(text, NOTICE_MS))
+        self.session.confirmed.connect(lambda text: self.statusBar().showMessage(text, NOTICE_MS))
         self.session.told.connect(self.banner.show_message)
         self.session.opened.connect(self._on_opened)
         self.projects.changed.connect(self._show_title)
@@ -130,8 +131,8 @@ class MainWindow(QMainWindow):
         top.setContentsMargins(0, 2, 8, 2)
         top.addWidget(self.listening.widget, 1)
         top.addWidget(self._tabs)
-        self.setCentralWidget(QWidget())
-        column = QVBoxLayout(self.centralWidget())
+        self.setCentralWidget(centre := QWidget())
+        column = QVBoxLayout(centre)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
         column.addLayout(top)
@@ -184,10 +185,11 @@ class MainWindow(QMainWindow):
             menu.addAction("None yet").setEnabled(False)
 
     def _methods_in_use(self) -> dict[str, Any]:
-        compare = self._workspaces.get("Compare")
+        compare, reduction = self._workspaces.get("Compare"), self.session.reduction
         return {
-            "similarity_methods": [compare.method] if compare else [],
+            "similarity_methods": [compare.method, "indices"] if compare else [],
             "search": "Collection" in self._workspaces,
+            "notation": reduction is not None and reduction.score.name.lower().endswith(NOTATION_SUFFIXES),
         }
 
     def _on_opened(self) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -59,7 +60,7 @@ class Events:
         if not rows:
             return self
         *values, payloads = zip(*rows, strict=True)
-        added = (*values, len(self.payloads) + np.arange(len(rows)))
+        added: tuple[Any, ...] = (*values, len(self.payloads) + np.arange(len(rows)))
         track, tick, status, data1, data2, payload = (
             np.insert(column, before, new) for column, new in zip(self._columns(), added, strict=True)
         )

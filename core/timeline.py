@@ -35,7 +35,8 @@ class Timeline:
         """Exact for whole ticks."""
         ticks = np.asarray(ticks)
         tempo = np.searchsorted(self.tempo_ticks[1:], ticks, "right")
-        return self._tempo_clock[tempo] + (ticks - self.tempo_ticks[tempo]) * self.clock_per_tick[tempo]
+        since = (ticks - self.tempo_ticks[tempo]) * self.clock_per_tick[tempo]
+        return np.asarray(self._tempo_clock[tempo] + since)
 
     def seconds(self, ticks: ArrayLike) -> Floats:
         return self.clock(ticks) / self.clock_rate
@@ -43,8 +44,8 @@ class Timeline:
     def ticks(self, seconds: ArrayLike) -> Floats:
         clock = np.asarray(seconds, dtype=float) * self.clock_rate
         tempo = np.searchsorted(self._tempo_clock[1:], clock, "right")
-        since: Floats = (clock - self._tempo_clock[tempo]) / self.clock_per_tick[tempo]
-        return self.tempo_ticks[tempo] + since
+        since = (clock - self._tempo_clock[tempo]) / self.clock_per_tick[tempo]
+        return np.asarray(self.tempo_ticks[tempo] + since)
 
 
 def timeline_of(events: Events, division: int, piece_start_ticks: Ints) -> Timeline:

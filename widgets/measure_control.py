@@ -21,8 +21,12 @@ class MeasureControl(QWidget):
         self._is_entropy = measure.is_entropy
         self._power = 1 if measure.is_entropy else MELODY_AXIS_POWER
         self.switch = QCheckBox(measure.label)
-        self.slider = QSlider(Qt.Orientation.Horizontal, maximum=STEPS, singleStep=10, pageStep=100)
-        self.number = QDoubleSpinBox(maximum=1, decimals=3, singleStep=0.01, keyboardTracking=False)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setMaximum(STEPS)
+        self.slider.setSingleStep(STEPS // 100)
+        self.slider.setPageStep(STEPS // 10)
+        self.number = QDoubleSpinBox(maximum=1, decimals=3, singleStep=0.01)
+        self.number.setKeyboardTracking(False)
         self._in_bits = theme.plain_label()
         self._in_bits.setFont(theme.small_font())
         self._in_bits.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)

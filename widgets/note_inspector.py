@@ -1,7 +1,7 @@
 """Says why the selected note has its fate, and offers to overrule it."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from particella.core.reduction.pins import Pin
 from particella.widgets import theme
@@ -22,18 +22,16 @@ class NoteInspector(QWidget):
         self.title, self.text = theme.ElidedHeading(), theme.plain_label(wrap=True)
         self.text.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        scroller = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        scroller = theme.scrolling(self.text)
         scroller.setAccessibleName("Why the note has its fate")
-        scroller.setWidget(self.text)
         scroller.setFixedHeight(10 * self.text.fontMetrics().lineSpacing())
         row = QHBoxLayout()
         self.buttons = {}
         for pin, (text, tip) in PIN_BUTTONS.items():
-            button = self.buttons[pin] = QToolButton(text=text)
+            button = self.buttons[pin] = theme.tool_button(text, tip, flat=False)
             button.setSizePolicy(
                 scroller.sizePolicy().horizontalPolicy(), button.sizePolicy().verticalPolicy()
             )
-            theme.describe(button, tip, tip)
             button.clicked.connect(lambda _=False, pin=pin: self.pinned.emit(pin))
             row.addWidget(button)
         column = QVBoxLayout(self)

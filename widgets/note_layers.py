@@ -142,8 +142,9 @@ class NoteLayers:
 
     def touching(self, area: QRectF, band: QRectF) -> Ints:
         left, top, length, height = self._boxes(area).T
-        inside = (left <= band.right()) & (left + length >= band.left())
-        return self.notes[inside & (top <= band.bottom()) & (top + height >= band.top())]
+        inside: Mask = (left <= band.right()) & (left + length >= band.left())
+        inside &= (top <= band.bottom()) & (top + height >= band.top())
+        return self.notes[inside]
 
     def _of(self, column: NDArray[Any]) -> NDArray[Any]:
         return column if self._is_all else column[self.notes]

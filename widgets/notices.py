@@ -3,9 +3,9 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QWidget
 
-from particella.widgets.theme import describe, plain_label
+from particella.widgets.theme import plain_label, tool_button
 
 QUIET_MS = 400  # work that ends sooner shows nothing
 Cancel = Callable[[], None]
@@ -20,8 +20,7 @@ class Banner(QFrame):
         self.label = plain_label(wrap=True)
         self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.label.setMinimumWidth(1)
-        dismiss = QToolButton(text="Dismiss", autoRaise=True)
-        describe(dismiss, "Dismiss the message", "Hide this message")
+        dismiss = tool_button("Dismiss", "Hide this message")
         dismiss.clicked.connect(self.hide)
         row = QHBoxLayout(self)
         row.setContentsMargins(10, 3, 8, 3)
@@ -43,8 +42,7 @@ class BusyBar(QWidget):
         self._label, self._bar = plain_label(), QProgressBar(textVisible=False)
         self._label.setMaximumWidth(360)
         self._bar.setFixedSize(140, 12)
-        self.cancel_button = QToolButton(text="Cancel", autoRaise=True)
-        describe(self.cancel_button, "Cancel", "Stop this work")
+        self.cancel_button = tool_button("Cancel", "Stop this work")
         self.cancel_button.clicked.connect(lambda: self._labels and next(reversed(self._labels))())
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)

@@ -5,6 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import (
+    QAbstractSpinBox,
     QCheckBox,
     QComboBox,
     QDoubleSpinBox,
@@ -12,7 +13,6 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QPushButton,
     QSpinBox,
-    QToolButton,
     QVBoxLayout,
     QWidget,
 )
@@ -78,9 +78,7 @@ class RecipePanel(QWidget):
             control.changing.connect(partial(self.threshold_changing.emit, name))
             control.finished.connect(self.threshold_finished)
         self.settings: dict[str, Any] = {}
-        self._weights = [
-            _Number(maximum=100, singleStep=0.1, keyboardTracking=False) for _ in Weights._fields
-        ]
+        self._weights = [_Number(maximum=100, singleStep=0.1) for _ in Weights._fields]
 
         column = QVBoxLayout(self)
         column.setSpacing(5)
@@ -89,16 +87,19 @@ class RecipePanel(QWidget):
             column.addWidget(widget)
         column.addSpacing(4)
         column.addLayout(self._common_settings())
-        self.more = QToolButton(
-            text="More settings", checkable=True, autoRaise=True, arrowType=Qt.ArrowType.RightArrow
+        self.more = theme.tool_button(
+            "More settings", "The skyline, the bass, the weights and the tolerances"
         )
+        self.more.setCheckable(True)
         self.more.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        theme.describe(self.more, "More settings", "The skyline, the bass, the weights and the tolerances")
         self._details = self._detailed_settings()
         self.more.toggled.connect(self._show_details)
         column.addWidget(self.more)
         column.addWidget(self._details)
         column.addStretch()
+        self._show_details(False)
+        for box in self.findChildren(QAbstractSpinBox):
+            box.setKeyboardTracking(False)  # a half-typed number is not a setting
 
     def set_recipe(self, recipe: Recipe, cuts: dict[str, float], force: bool = False) -> None:
         for name, control in self.measures.items():
@@ -115,12 +116,12 @@ class RecipePanel(QWidget):
             control.setEnabled(applies.get(key, True))
             if force or self._shown is None or getattr(recipe, key) != getattr(self._shown, key):
                 _set_value(control, getattr(recipe, key))
-        for control, weight in zip(self._weights, recipe.weights, strict=True):
-            control.setEnabled("mixed" in recipe.thresholds)
-            if control.value() != weight:
-                _set_value(control, weight)
-        for control in (self.share, self.share_button):
-            control.setEnabled(bool(recipe.thresholds))
+        for box, weight in zip(self._weights, recipe.weights, strict=True):
+            box.setEnabled("mixed" in recipe.thresholds)
+            if box.value() != weight:
+                _set_value(box, weight)
+        for widget in (self.share, self.share_button):
+            widget.setEnabled(bool(recipe.thresholds))
         self._shown = recipe
 
     def _common_settings(self) -> QFormLayout:
@@ -137,7 +138,7 @@ class RecipePanel(QWidget):
             unit, "Unit of the window", "Quarter notes suit scores, whose tempo is often arbitrary"
         )
         unit.textActivated.connect(partial(self.setting_changed.emit, "unit"))
-        limit = self.settings["polyphony"] = QSpinBox(maximum=MAX_POLYPHONY, keyboardTracking=False)
+        limit = self.settings["polyphony"] = QSpinBox(maximum=MAX_POLYPHONY)
         limit.setSpecialValueText("no limit")
         theme.describe(limit, "Polyphony limit", "The most notes held at once; the least important go first")
         limit.valueChanged.connect(lambda count: self.setting_changed.emit("polyphony", count or None))
@@ -165,13 +166,13 @@ class RecipePanel(QWidget):
                 lambda: self.setting_changed.emit("weights", Weights(*(box.value() for box in self._weights)))
             )
             form.addRow(f"Weight of {name}", control)
-        details = QWidget(self, visible=False)
+        details = QWidget()
         details.setLayout(form)
         return details
 
     def _number(self, key: str) -> QDoubleSpinBox:
         label, tip, step, decimals = NUMBERS[key]
-        control = self.settings[key] = _Number(singleStep=step, decimals=decimals, keyboardTracking=False)
+        control = self.settings[key] = _Number(singleStep=step, decimals=decimals)
         control.setRange(*RANGES[key])
         control.setMinimumWidth(56)
         theme.describe(control, label, tip)

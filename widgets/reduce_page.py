@@ -1,7 +1,7 @@
 """The Reduce workspace laid out: voices to the left, the score in the middle, the recipe to the right."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QScrollArea, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSplitter, QVBoxLayout, QWidget
 
 from particella.widgets import theme
 from particella.widgets.export_panel import ExportPanel
@@ -34,10 +34,8 @@ class ReducePage(QSplitter):
         column.addWidget(self.voices, 1)
         column.addWidget(self.inspector)
 
-        scroller = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        scroller = theme.scrolling(self.recipe_panel)
         scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroller.setWidget(self.recipe_panel)
         right.setMinimumWidth(self.recipe_panel.minimumSizeHint().width() + 16)
         column = QVBoxLayout(right)
         column.setContentsMargins(0, 0, 0, 0)

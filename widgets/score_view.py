@@ -173,8 +173,9 @@ class ScoreView(theme.ThemedPlot):
 
     def _add(self, strip: Strip, row: int) -> None:
         self._rows[strip] = row
+        strip.setPreferredHeight(0)
+        strip.gutter.setPreferredHeight(0)
         for column, item in enumerate((strip.gutter, strip)):
-            item.setPreferredHeight(0)
             self.ci.addItem(item, row, column)
 
     def _arrange(self) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QPalette
-from PySide6.QtWidgets import QApplication, QLabel, QWidget
+from PySide6.QtWidgets import QApplication, QFrame, QLabel, QScrollArea, QToolButton, QWidget
 
 from particella.core.colours import voice_colour as voice_colour_name
 
@@ -71,7 +71,8 @@ class ElidedHeading(QLabel):
     """For a name of any length; the tooltip has all of it."""
 
     def __init__(self) -> None:
-        super().__init__(textFormat=Qt.TextFormat.PlainText, minimumWidth=1)
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setMinimumWidth(1)
         font = self.font()
         font.setBold(True)
         self.setFont(font)
@@ -89,6 +90,22 @@ def describe(widget: QWidget, name: str, tip: str) -> None:
     """Give a control its name for screen readers and its one-line tooltip."""
     widget.setAccessibleName(name)
     widget.setToolTip(tip)
+
+
+def tool_button(text: str, tip: str, flat: bool = True) -> QToolButton:
+    button = QToolButton(autoRaise=flat)
+    button.setText(text)
+    describe(button, text, tip)
+    return button
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    """Frameless, and only up and down."""
+    area = QScrollArea(widgetResizable=True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setWidget(content)
+    return area
 
 
 class ThemedPlot(pg.GraphicsLayoutWidget):  # type: ignore[misc]

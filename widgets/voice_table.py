@@ -37,7 +37,10 @@ class VoiceTable(QTreeWidget):
     pinned = Signal(int, object)  # a voice and its Pin
 
     def __init__(self) -> None:
-        super().__init__(rootIsDecorated=False, uniformRowHeights=True, allColumnsShowFocus=True)
+        super().__init__()
+        self.setRootIsDecorated(False)
+        self.setUniformRowHeights(True)
+        self.setAllColumnsShowFocus(True)
         self._rows: list[QTreeWidgetItem] = []
         self.setAccessibleName("Voices")
         self.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)

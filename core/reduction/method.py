@@ -46,7 +46,9 @@ class Method:
     def reduce(self, score: Score, earlier: Reduction | None = None) -> Reduction:
         """An `earlier` reduction of the score lends its pins and its analysis."""
         pins = self._pin_voices(score, earlier.pins.copy() if earlier else no_pins(score))
-        reduction = decide(analyse(score, self.recipe, pins, earlier and earlier.analysis), self.recipe, pins)
+        reduction = decide(
+            analyse(score, self.recipe, pins, earlier.analysis if earlier else None), self.recipe, pins
+        )
         if self.keep_share is not None:
             reduction = keep_about(reduction, self.keep_share)
         return replace(reduction, rules=self._rules())

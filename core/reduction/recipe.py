@@ -162,11 +162,8 @@ def as_recipe(recipe: Recipe | str) -> Recipe:
 
 
 def _number(key: str, value: Any, low: float, high: float, called: str = "", whole: bool = False) -> float:
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, Integral if whole else Real)
-        or not low <= value <= high
-    ):
+    is_number = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
+    if not (is_number and low <= value <= high):
         kind = "a whole number" if whole else "a number"
         raise BadSetting(f"{called or key} must be {kind} from {low:g} to {high:g}, not {value!r}.", key)
     return float(value)

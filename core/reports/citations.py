@@ -7,8 +7,9 @@ from particella.core.version import VERSION
 
 PROGRAM = f"Particella, version {VERSION} [computer program]."
 REDUCTION = (
-    "Skyline and entropy: Madsen, Typke and Widmer. "
-    "Automatic Reduction of MIDI Files Preserving Relevant Musical Content."
+    "Skyline and entropy: S. T. Madsen, R. Typke and G. Widmer (2008). "
+    "Automatic Reduction of MIDI Files Preserving Relevant Musical Content. "
+    "Proceedings of the 6th International Workshop on Adaptive Multimedia Retrieval."
 )
 MELODY_DATA = (
     "Training data of the melody model: Z. Wang, K. Chen, J. Jiang, Y. Zhang, M. Xu, S. Dai, X. Gu and "
@@ -22,8 +23,9 @@ ALIGNMENT = (
     "Subsequences. Journal of Molecular Biology 147(1), 195–197. doi:10.1016/0022-2836(81)90087-5",
 )
 SEQUENCE_INDICES = (
-    "Sequence indices and their comparison: T. E. Ahonen, K. Lemström and S. Linkola. "
-    "Compression-based Similarity Measures in Symbolic, Polyphonic Music.",
+    "Sequence indices and their comparison: T. E. Ahonen, K. Lemström and S. Linkola (2011). "
+    "Compression-based Similarity Measures in Symbolic, Polyphonic Music. "
+    "Proceedings of the 12th International Society for Music Information Retrieval Conference.",
     "Tonal centroid: C. Harte, M. Sandler and M. Gasser (2006). Detecting Harmonic Change in Musical Audio. "
     "Proceedings of the 1st ACM Workshop on Audio and Music Computing Multimedia, 21–26. "
     "doi:10.1145/1178723.1178727",

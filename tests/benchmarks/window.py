@@ -4,7 +4,7 @@ With no display it runs offscreen, which draws the same pixels.
 """
 
 import os
-import resource
+import re
 import subprocess
 import sys
 import tempfile
@@ -187,7 +187,10 @@ def time_actions(path, folder):
         seconds = time.perf_counter() - beats[0]
         pause(0.15)
         print(f"{name}\t{seconds:.2f} s, {1000 * np.diff(beats).max():.0f} ms")
-    print(f"Peak memory\t{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
+    peak = re.search(
+        r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text()
+    )  # getrusage counts the parent's
+    print(f"Peak memory\t{int(peak[1]) / 1024:.0f} MB")
     user.close()
 
 

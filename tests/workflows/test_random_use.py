@@ -1,0 +1,8 @@
+from tests.monkey import Monkey
+
+
+def test_random_use_of_the_window_raises_nothing_and_changes_no_input(open_window, tmp_path):
+    monkey = Monkey(open_window(), tmp_path, seed=1)
+    inputs = {path: path.read_bytes() for path in (tmp_path / "pieces").iterdir()}
+    assert monkey.run(200) == []
+    assert {path: path.read_bytes() for path in inputs} == inputs
