@@ -7,7 +7,6 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QWidget
 
 from particella.app.actions import Action
-from particella.app.commands.repeat import command_line, reduce_arguments
 from particella.app.dialogs import ask_open, ask_save
 from particella.app.jobs import Worker
 from particella.app.projects import Projects
@@ -77,6 +76,8 @@ class Exports(QObject):
         save_reduction_figure(self, self._session.reduction, self._session.export.bars)
 
     def copy_command(self) -> None:
+        from particella.app.commands.repeat import command_line, reduce_arguments
+
         session = self._session
         assert session.reduction
         has_pins = session.choices.pins.any()

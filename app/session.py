@@ -108,7 +108,7 @@ class Session(QObject):
                     project = Project(decide(analyse(score, recipe, pins, progress=progress), recipe, pins))
             score = project.reduction.score
             marked = mark(score) if mark else np.zeros(len(score), dtype=bool)
-            _ = score.onset_seconds, score.end_seconds  # cached here, off the GUI thread
+            _ = score.onset_seconds, score.end_seconds, score.voice_sizes  # cached here, off the GUI thread
             return project, captions_of(score), traces(project.reduction.analysis), marked
 
         def show(loaded: tuple[Project, Captions, dict[str, Trace], Mask] | None) -> None:

@@ -183,7 +183,7 @@ def _result_hashes(reduction: Reduction) -> dict[str, str]:
 
 
 def _notes_by_voice(score: Score) -> dict[tuple[int, int], Ints]:
-    stops = np.cumsum(np.bincount(score.voice, minlength=len(score.voices)))
+    stops = np.cumsum(score.voice_sizes)
     groups = np.split(score.by_voice, stops)
     return {(voice.track, voice.channel): notes for voice, notes in zip(score.voices, groups, strict=False)}
 

@@ -114,6 +114,10 @@ class Score:
         return np.array([voice.is_drum for voice in self.voices], dtype=bool)[self.voice]
 
     @cached_property
+    def voice_sizes(self) -> Ints:
+        return np.bincount(self.voice, minlength=len(self.voices))
+
+    @cached_property
     def by_voice(self) -> Ints:
         """The notes' indices, voice by voice and in time within each."""
         return np.argsort(self.voice, kind="stable")

@@ -74,13 +74,13 @@ class NoteLayers:
         self._is_all = len(self.notes) == len(score)
         self._width, self._rows = int(width) + 1, highest - lowest + 1
         scale = width / (end - start)
-        self._left = np.maximum((self._of(score.onset_seconds) - start) * scale, 0).astype(np.int32)
-        length = (
-            np.minimum((self._of(score.end_seconds) - start) * scale, width).astype(np.int32) - self._left
-        )
+        self._left = _pixels(self._of(score.onset_seconds), start, scale, width)
+        length = _pixels(self._of(score.end_seconds), start, scale, width) - self._left
         self._length = np.maximum(length - (length > 2), 1)  # the gap keeps repeated notes apart
         self._row = highest - self._of(score.pitch).astype(np.int32)
-        self._colour = self._of(score.voice) % len(VOICE_COLOURS)
+        self._colour = (np.arange(len(score.voices)) % len(VOICE_COLOURS)).astype(np.int8)[
+            self._of(score.voice)
+        ]
         self._kept_image: tuple[Reduction, QImage] | None = None
 
     def draw(self, painter: QPainter, area: QRectF, reduction: Reduction, with_removed: bool) -> None:
@@ -131,14 +131,15 @@ class NoteLayers:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
 
     def nearest(self, area: QRectF, point: QPointF, among: Mask | None, reach: float = 4) -> int | None:
-        left, top, length, height = self._boxes(area).T
+        near = (self._left <= point.x() + reach) & (self._left + self._length >= point.x() - reach)
+        candidates = np.flatnonzero(near if among is None else near & self._of(among))
+        left, top, length, height = self._boxes(area, candidates).T
         across = np.maximum(np.maximum(left - point.x(), point.x() - left - length), 0)
         distance = np.hypot(across, np.maximum(np.abs(top + height / 2 - point.y()) - height / 2, 0))
-        if among is not None:
-            distance[~self._of(among)] = np.inf
+        if not (distance <= reach).any():
+            return None
         # Of notes that lie on one another the shortest wins, or it could never be reached.
-        best = np.argmin(distance + length * 1e-5) if len(distance) else None
-        return int(self.notes[best]) if best is not None and distance[best] <= reach else None
+        return int(self.notes[candidates[np.argmin(distance + length * 1e-5)]])
 
     def touching(self, area: QRectF, band: QRectF) -> Ints:
         left, top, length, height = self._boxes(area).T
@@ -183,6 +184,12 @@ class NoteLayers:
         image = QImage(pixels.data, self._width, self._rows, self._width, QImage.Format.Format_Indexed8)
         image.setColorTable([0, *palette[::-1]])
         return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+
+
+def _pixels(seconds: Floats, start: float, scale: float, width: float) -> Ints:
+    x = seconds - start
+    x *= scale
+    return x.clip(0, width, out=x).astype(np.int32)
 
 
 def _palette(strength: float) -> list[int]:

@@ -1,5 +1,6 @@
 """Colours that follow the system's light or dark palette, and the plain parts that all panels share."""
 
+from functools import lru_cache
 from html import escape
 from typing import Any
 
@@ -12,14 +13,12 @@ from particella.core.colours import voice_colour as voice_colour_name
 
 
 def paper() -> QColor:
-    return QApplication.palette().color(QPalette.ColorGroup.Active, QPalette.ColorRole.Base)
+    return ink(0)
 
 
 def ink(strength: float = 1.0) -> QColor:
     """The text colour, thinned toward the background."""
-    return thinned(
-        QApplication.palette().color(QPalette.ColorGroup.Active, QPalette.ColorRole.Text), strength
-    )
+    return QColor(_mixed(None, strength, QApplication.palette().cacheKey()))
 
 
 def accent(opacity: float = 1.0) -> QColor:
@@ -33,7 +32,14 @@ def voice_colour(voice: int, strength: float = 1.0) -> QColor:
 
 
 def thinned(colour: QColor, strength: float) -> QColor:
-    ground = paper()
+    return QColor(_mixed(colour.rgb(), strength, QApplication.palette().cacheKey()))
+
+
+@lru_cache(maxsize=1024)
+def _mixed(rgb: int | None, strength: float, _palette_key: int) -> QColor:
+    palette, roles = QApplication.palette(), QPalette.ColorRole
+    ground, text = (palette.color(QPalette.ColorGroup.Active, role) for role in (roles.Base, roles.Text))
+    colour = text if rgb is None else QColor(rgb)
     pairs = ((colour.red(), ground.red()), (colour.green(), ground.green()), (colour.blue(), ground.blue()))
     red, green, blue = (round(under + (over - under) * strength) for over, under in pairs)
     return QColor(red, green, blue)

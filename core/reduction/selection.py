@@ -29,8 +29,12 @@ def voices_of(score: Score, notes: Mask) -> Mask:
 
 def voice_shares(score: Score, values: Mask | Pins) -> Floats:
     """The mean of `values` in each voice."""
-    sums = np.bincount(score.voice, values, len(score.voices))
-    return sums / np.maximum(np.bincount(score.voice, minlength=len(score.voices)), 1)
+    counts = score.voice_sizes
+    return (
+        np.bincount(score.voice, values, len(counts)) / np.maximum(counts, 1)
+        if values.any()
+        else counts * 0.0
+    )
 
 
 def voice_pins(score: Score, pins: Pins) -> Ints:
