@@ -130,7 +130,9 @@ class Listener:
 def midi_listener(name="listener"):
     with tempfile.TemporaryDirectory() as folder:
         log = Path(folder, "messages")
-        with log.open("w") as file, running(sys.executable, "-c", LISTENER, name, stdout=file) as process:
+        command = (sys.executable, "-c", LISTENER, name)
+        # In its own session, like a real synth, it does not share one turn on the processor with the window.
+        with log.open("w") as file, running(*command, stdout=file, start_new_session=True) as process:
             wait_for(lambda: f"{name}:in" in jack_ports())
             listener = Listener(log, process)
             try:

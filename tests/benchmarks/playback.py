@@ -13,6 +13,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 from threading import Event, Thread
+from unittest import mock
 
 import mido
 import numpy as np
@@ -35,6 +36,17 @@ NOTES = 100_000
 TIMING_SECONDS, SOUND_SECONDS, RIVAL_SECONDS = 20, 60, 8
 DRONE = 127  # a note that lasts the whole piece, so that any change in its fate shows at the port at once
 RECIPE = as_recipe("entropy-4").changed(skyline=False)
+SEND_LOGGER = """
+import sys, time
+if "particella.core.playback.service" in sys.orig_argv:
+    from particella.core.playback.ports import PortOutput
+    transmit, log = PortOutput.transmit, open({log!r}, "w", 1)
+    def logged(port, when, channel, message):
+        transmit(port, when, channel, message)
+        if message[0] == 0x90:
+            print(time.perf_counter(), file=log)
+    PortOutput.transmit = logged
+"""
 
 
 def piece_with_drone():
@@ -83,19 +95,32 @@ def dragging(window):
     timer.stop()
 
 
-def lateness_ms(listener, since, onsets):
-    """Of each note's arrival at the port, taking the promptest as on time."""
-    arrivals = np.array([when for when, message in listener.timed() if when > since and message[0] >> 4 == 9])
-    late = arrivals - onsets[: len(arrivals)]
+@contextmanager
+def logging_sends(folder):
+    """Players started inside note when each note-on has gone to RtMidi, before JACK adds its own jitter."""
+    (folder / "sitecustomize.py").write_text(SEND_LOGGER.format(log=str(folder / "sent")))
+    with mock.patch.dict(os.environ, PYTHONPATH=str(folder)):
+        yield lambda: np.loadtxt(folder / "sent")
+
+
+def arrivals(listener, since):
+    return [when for when, message in listener.timed() if when > since and message[0] >> 4 == 9]
+
+
+def lateness_ms(times, onsets):
+    """The promptest note counts as on time."""
+    late = np.array(times) - onsets[: len(times)]
     return (late - late.min()) * 1000
 
 
-def play_with_mido(messages, stop):
+def play_with_mido(messages, stop, sent):
     with mido.Backend("mido.backends.rtmidi/UNIX_JACK").open_output("listener:in") as port:
         for message in messages:
             if stop.is_set():
                 return
             port.send(message)
+            if message.type == "note_on":
+                sent.append(time.perf_counter())
 
 
 def response_ms(listener, change):
@@ -113,6 +138,7 @@ def response_ms(listener, change):
 
 def timing(folder, file):
     with (
+        logging_sends(folder) as sends,
         servers.jack_server(32),
         servers.midi_listener() as listener,
         window_on(folder / "large.mid") as window,
@@ -129,17 +155,18 @@ def timing(folder, file):
             listening.play_or_pause()
             run_for(TIMING_SECONDS)
             listening.stop()
-            ours = lateness_ms(listener, start, score.onset_seconds)
+        run_for(0.2)
+        times = {"Particella, when sent": sends(), "Particella, through JACK": arrivals(listener, start)}
 
         file.merged_track  # noqa: B018 (mido's preparation is not counted against it)
-        stop, start = Event(), time.perf_counter()
-        thread = Thread(target=play_with_mido, args=(file.play(), stop))
+        stop, start, sent = Event(), time.perf_counter(), []
+        thread = Thread(target=play_with_mido, args=(file.play(), stop, sent))
         with dragging(window):
             thread.start()
             run_for(TIMING_SECONDS)
             stop.set()
             thread.join()
-        theirs = lateness_ms(listener, start, score.onset_seconds)
+        times |= {"mido, when sent": sent, "mido, through JACK": arrivals(listener, start)}
 
         session.preview(RECIPE.changed(1.0))
         listening.hear(Hearing.REDUCED)
@@ -148,16 +175,12 @@ def timing(folder, file):
         run_for(0.5)
         flips = response_ms(listener, lambda _: listening.flip())
         slides = response_ms(listener, lambda keep: session.preview(RECIPE.changed(0.0 if keep else 1.0)))
-    results = {
-        "Lateness, Particella": ours,
-        "Lateness, mido in a thread": theirs,
-        "A/B to the port": flips,
-        "Slider to the port": slides,
-    }
+    results = {f"Lateness: {name}": lateness_ms(when, score.onset_seconds) for name, when in times.items()}
+    results |= {"A/B to the port": flips, "Slider to the port": slides}
     rows = [
         (name, len(ms), *(f"{x:.1f}" for x in np.percentile(ms, (50, 99)))) for name, ms in results.items()
     ]
-    print_table(("Through JACK", "Events", "Median ms", "99th percentile ms"), rows)
+    print_table(("MIDI", "Events", "Median ms", "99th percentile ms"), rows)
 
 
 def cpu_share(pid, seconds):
