@@ -72,13 +72,13 @@ def enlarged(songs, files):
 
 
 def ranked(index, trials, filtered):
-    """The mean reciprocal rank, and the processor's milliseconds a query."""
+    """The reciprocal ranks, and the processor's milliseconds a query."""
     start = time.process_time()
-    rank = np.mean([reciprocal_rank(index, trial, filtered) for trial in trials])
-    return rank, 1000 * (time.process_time() - start) / len(trials)
+    ranks = [reciprocal_rank(index, trial, filtered) for trial in trials]
+    return ranks, 1000 * (time.process_time() - start) / len(trials)
 
 
-def main(large_queries=80):
+def main(large_queries=400):
     with worker_pool() as pool:
         experiment = Experiment(SONGS, pool)
         many = experiment.trials(4 * 606, (8, 12), seed=1)
@@ -115,15 +115,30 @@ def main(large_queries=80):
             subprocess.run([*command, str(trials[12][0][1])], check=True, capture_output=True)
             whole = time.perf_counter() - start
             index = Index.load(path)
-            scan_rank, scan_ms = ranked(index, trials[12][:large_queries], filtered=False)
-            rank, ms = ranked(index, trials[12][:large_queries], filtered=True)
+            asked = trials[12][:large_queries]
+            ranks, ms = ranked(index, asked, filtered=True)
+            # To save minutes, the scan is granted a first place wherever the filter has one.
+            missed = [trial for trial, rank in zip(asked, ranks, strict=True) if rank < 1]
+            scan_ranks, scan_ms = ranked(index, missed, filtered=False)
+            rank, scan_rank = np.mean(ranks), (len(asked) - len(missed) + sum(scan_ranks)) / len(asked)
             size = f"{files:,}", f"{index.note_count:,}", f"{index.byte_count / 1e6:.0f}"
             times = f"{scan_ms:.0f}", f"{ms:.0f}", f"{scan_ms / ms:.1f}x", f"{whole:.2f}"
             rows.append((*size, *times, f"{scan_rank:.3f}", f"{rank:.3f}"))
             del index
     print()
     print_table(
-        ("Files", "Notes", "MB", "Scan ms", "Filter ms", "Gain", "Command s", "Scan MRR", "Filter MRR"), rows
+        (
+            "Files",
+            "Notes",
+            "MB",
+            "Scan ms",
+            "Filter ms",
+            "Gain",
+            "Command s",
+            "Scan MRR, at most",
+            "Filter MRR",
+        ),
+        rows,
     )
 
 
