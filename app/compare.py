@@ -226,10 +226,10 @@ class CompareWorkspace(QObject):
         inputs = [*(piece.path for piece in self._pieces), *(score.path for score in self.pair.scores)]
         name = title.lower().replace(" ", "-")
         if table and (path := ask_save(self.widget, f"Export {title}", f"{name}.csv", "CSV (*.csv)")):
-            Worker(self).run(  # its own, so that a second export does not cancel the first
+            Worker.once(self).run(
                 f"Saving {path.name}",
                 lambda _: save_csv(path, *table(), inputs),
-                lambda _: self._session.tell(f"Saved {path.name}."),
+                lambda _: self._session.confirm_saved(path),
             )
 
     def _draw_pair(self) -> None:

@@ -16,7 +16,8 @@ class BarAxis(pg.AxisItem):  # type: ignore[misc]
     def __init__(self, orientation: str) -> None:
         super().__init__(orientation)
         self._bars: Bars | None = None
-        self._places = self._ticks = np.zeros(1)
+        self._places: Floats = np.zeros(1)
+        self._ticks: Floats = np.zeros(1)
         self._numbers: dict[float, str] = {}
         self.enableAutoSIPrefix(False)
         self.setStyle(hideOverlappingLabels=False)

@@ -98,7 +98,7 @@ def _led_by(leaders: Sequence[Harmony], others: Sequence[Harmony]) -> Floats:
         columns = np.flatnonzero([other.rank >= least for other in others])
         if not len(columns):
             continue
-        partners = _Partners([others[column] for column in columns], frame)
+        partners = _Partners([others[column] for column in columns.tolist()], frame)
         for row in rows:
             led = np.flatnonzero([rank >= leaders[row].rank for rank in partners.ranks])
             pieces, _, _, of_trials = partners.trials(leaders[row], led)

@@ -91,10 +91,10 @@ def compare(
         pool,
         _part_of(progress, reading_steps, STEPS),
     )
-    names = [tuple(piece.name for piece, _ in side) for side in (down, across)]
     return DistanceMatrix(
         values,
-        *names,
+        tuple(piece.name for piece, _ in down),
+        tuple(piece.name for piece, _ in across),
         comparison.method,
         left_out=tuple(dict.fromkeys(left_out)),
         warnings=tuple(dict.fromkeys(warnings)),

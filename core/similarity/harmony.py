@@ -5,6 +5,7 @@ count from the piece's first bass note, so a transposed piece gives the very sam
 """
 
 import hashlib
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -58,11 +59,10 @@ class Harmony:
 
     def frame_edges(self, frame_steps: int) -> Ints:
         """Frames start where long notes most often do, so that a pickup does not put them off the beat."""
-        phase = np.bincount(self.edge_steps[:-1] % frame_steps, self.accents).argmax()
+        phase = int(np.bincount(self.edge_steps[:-1] % frame_steps, self.accents).argmax())
         start = phase - frame_steps if phase else 0
-        return np.arange(
-            start, max(self.steps + 0.75 * frame_steps, start + frame_steps + 1), frame_steps, int
-        )
+        count = max(math.ceil((self.steps - start) / frame_steps - 0.25), 1)  # a last sliver gets no frame
+        return start + frame_steps * np.arange(count + 1)
 
     def frames(self, frame_lengths: Sequence[int]) -> tuple[Floats, Ints]:
         """[frame, side, class] for each length in turn, and how many frames each length has.
@@ -109,7 +109,7 @@ def harmony_of(score: Score) -> Harmony:
         edge_steps=edge_steps,
         edge_ticks=(onsets[0] + times / STEPS_PER_QUARTER) * score.timeline.ticks_per_quarter,
         chromas=chromas,
-        accents=accents,
+        accents=accents.astype(np.float32),
         to_major=to_major,
         profile=_grained(_unit(_centred(totals @ to_major)) / 3**0.5),
         root=root % 12,

@@ -2,6 +2,7 @@
 
 import bz2
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -16,9 +17,11 @@ def _ppm_sizes(texts: Iterable[bytes]) -> Iterator[int]:
     """PPMd variant I stands in for the paper's PPMZ."""
     from pyppmd import Ppmd8Encoder
 
-    for text in texts:
+    def size(text: bytes) -> int:
         encoder = Ppmd8Encoder(PPM_ORDER, PPM_MEMORY_BYTES)
-        yield len(encoder.encode(text)) + len(encoder.flush())
+        return len(encoder.encode(text)) + len(encoder.flush())
+
+    return map(size, texts)
 
 
 def _bzip2_sizes(texts: Iterable[bytes]) -> Iterator[int]:
@@ -36,14 +39,17 @@ def ncd_distances(
     def sizes(texts: Iterable[bytes]) -> Floats:
         return np.fromiter(COMPRESSORS[compressor](texts), float)
 
-    theme_texts = [theme.indices(median).tobytes() for theme in themes]
-    theme_sizes = sizes(theme_texts)
+    @cache
+    def alone(piece: Symbols, up: int) -> tuple[bytes, float]:
+        text = piece.indices(median, up).tobytes()
+        return text, sizes([text]).item()
+
     distances = np.empty((len(queries), len(themes)))
-    for row, query in zip(distances, queries, strict=True):
-        ups = [optimal_transposition(query.profile, theme.profile) if oti else 0 for theme in themes]
-        texts = {up: query.indices(median, up).tobytes() for up in set(ups)}
-        size_of = dict(zip(texts, sizes(texts.values()).tolist(), strict=True))
-        alone = np.array([size_of[up] for up in ups])
-        together = sizes(theme + texts[up] for theme, up in zip(theme_texts, ups, strict=True))
-        row[:] = (together - np.minimum(alone, theme_sizes)) / np.maximum(alone, theme_sizes)
+    # Theme by theme: the processor learns the branches of a start that it compresses again and again.
+    for column, theme in zip(distances.T, themes, strict=True):
+        start, theme_size = alone(theme, 0)
+        ups = (optimal_transposition(query.profile, theme.profile) if oti else 0 for query in queries)
+        texts, query_sizes = zip(*map(alone, queries, ups), strict=True)
+        together = sizes(start + text for text in texts)
+        column[:] = (together - np.minimum(query_sizes, theme_size)) / np.maximum(query_sizes, theme_size)
     return distances
