@@ -1,25 +1,5 @@
-"""Particella from Python. Names load on first use, which keeps the command line quick to start."""
+"""Particella from Python. The names are listed in `__init__.pyi`, and each loads on first use."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING
+import lazy_loader
 
-if TYPE_CHECKING:
-    from particella.core.errors import ParticellaError as ParticellaError
-
-_HOMES = {
-    "ParticellaError": "errors",
-    "Score": "score",
-    "read": "formats",
-    "Recipe": "reduction.recipe",
-    "Reduction": "reduction.reduce",
-    "reduce": "reduction.reduce",
-    "Project": "project",
-    "open_project": "project",
-}
-__all__ = list(_HOMES)
-
-
-def __getattr__(name: str) -> object:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

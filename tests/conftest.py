@@ -21,6 +21,23 @@ def private_settings(tmp_path_factory, request):
 
 
 @pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    """Runs a command in the test's own folder. Gives its exit status, its output and its messages."""
+    from particella.app.main import main
+
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        try:
+            status = main(list(map(str, arguments)))
+        except SystemExit as refusal:
+            status = refusal.code
+        return status, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
 def open_window(qtbot):
     """Opens the real window on a file, and fails the test if closing it leaves a thread behind."""
     from tests.driver import Driver

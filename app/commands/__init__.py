@@ -18,5 +18,6 @@ COMMANDS = {
     "cluster": ("similarity", "sort pieces into groups"),
     "index": ("search", "build or update a melody index"),
     "search": ("search", "find a tune in an index"),
+    "experiment": ("search", "test how well sung queries find their songs after each reduction"),
     "evaluate": ("evaluate", "score a recipe against labelled melodies"),
 }

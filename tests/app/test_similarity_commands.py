@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from particella.app.main import main
 from particella.core.formats import read
 from particella.core.reduction.reduce import reduce
 from particella.core.sections import excerpt
@@ -14,20 +13,6 @@ from tests.builders import midi_bytes, tune
 from tests.make_variations import VARIATIONS, write_sections, write_works
 
 THEME, IN_G = VARIATIONS / "theme.mid", VARIATIONS / "var2-in-G.mid"
-
-
-@pytest.fixture
-def run(capsys, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments):
-        try:
-            status = main(list(map(str, arguments)))
-        except SystemExit as refusal:
-            status = refusal.code
-        return status, *capsys.readouterr()
-
-    return run
 
 
 def rows(text):
