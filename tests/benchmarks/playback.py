@@ -70,6 +70,7 @@ def run_until(condition):
 
 @contextmanager
 def window_on(path):
+    keep_settings_in(Path(tempfile.mkdtemp(dir=path.parent)))  # or it would offer the last window's work
     window = MainWindow(path)
     window.showNormal()
     window.resize(1600, 900)
@@ -251,7 +252,6 @@ def main():
     parts = {"timing": timing, "sound": sound, "render": rendering, "agreement": agreement}
     with tempfile.TemporaryDirectory() as name, servers.no_servers():
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
-        keep_settings_in(Path(name))
         _application = QApplication([])
         file = piece_with_drone()
         file.save(Path(name, "large.mid"))
