@@ -5,7 +5,6 @@ import sys
 
 import pytest
 
-from particella.app.commands import search
 from particella.app.main import main
 from particella.core.formats import read
 from tests.builders import midi_bytes, tune
@@ -95,10 +94,7 @@ def test_a_bad_search_gets_one_line_with_the_cause(run, query, status, cause):
     assert cause in err
 
 
-def test_the_experiment_prints_a_row_for_each_preset(run, monkeypatch):
-    from particella.app.commands import COMMANDS
-
-    monkeypatch.setitem(COMMANDS, "experiment", ("search", search.__doc__))
+def test_the_experiment_prints_a_row_for_each_preset(run):
     status, out, err = run(
         "experiment", "songs", "--preset=original", "--preset=skyline", "--queries=2", "--jobs=1"
     )
