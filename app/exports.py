@@ -11,11 +11,15 @@ from particella.app.dialogs import ask_open, ask_save
 from particella.app.jobs import Worker
 from particella.app.projects import Projects
 from particella.app.session import Session
+from particella.core.errors import Progress
 from particella.core.reduction.recipe import Recipe
 from particella.core.reduction.reduce import Reduction
+from particella.core.sections import excerpt
 
 RECIPE_FILES = "Recipes (*.toml)"
 TABLE_FILES = "Tables (*.csv)"
+MIDI_FILES = "MIDI (*.mid *.midi)"
+Writer = Callable[[Reduction, Path, Progress], Iterable[str] | None]  # gives any warnings
 
 
 class Exports(QObject):
@@ -36,6 +40,9 @@ class Exports(QObject):
             Action("File", "&Load Recipe…", self.load_recipe, starts_group=True),
             Action("File", "Save Re&cipe…", self.save_recipe, tip="The settings alone, for other pieces"),
             Action("File", "&Export MIDI…", self.save_midi, "Ctrl+E", enabled=is_open, starts_group=True),
+            Action(
+                "File", "Export A&udio…", self.save_audio, tip="WAV, in the built-in sound", enabled=is_open
+            ),
             Action("File", "Export &Figure…", self.save_figure, tip="PDF, SVG or PNG", enabled=is_open),
             Action("File", "Export Table of &Notes…", self.save_notes, enabled=is_open),
             Action("File", "Export Table of &Windows…", self.save_windows, enabled=has_windows),
@@ -56,8 +63,18 @@ class Exports(QObject):
     def save_midi(self) -> None:
         options = self._session.export
         self._save(
-            "Export MIDI", "reduced.mid", "MIDI (*.mid *.midi)", lambda done, path: done.save(path, options)
+            "Export MIDI", "reduced.mid", MIDI_FILES, lambda result, path, _: result.save(path, options)
         )
+
+    def save_audio(self) -> None:
+        from particella.core.playback.audio_file import render
+
+        bars = self._session.export.bars
+
+        def write(result: Reduction, path: Path, progress: Progress) -> None:
+            render(excerpt(result.reduced, bars) if bars else result.reduced, path, progress)
+
+        self._save("Export Audio", "reduced.wav", "WAV audio (*.wav)", write)
 
     def save_notes(self) -> None:
         from particella.core.reports.tables import save_notes
@@ -93,18 +110,14 @@ class Exports(QObject):
         QApplication.clipboard().setText(command_line(arguments))
         session.confirmed.emit("Copied the command line.")
 
-    def _save(
-        self, title: str, ending: str, kinds: str, write: Callable[[Reduction, Path], Iterable[str] | None]
-    ) -> None:
+    def _save(self, title: str, ending: str, kinds: str, write: Writer) -> None:
         session = self._session
         if session.reduction is None:
             return
-        latest = session.latest()
-        path = ask_save(self.widget, title, f"{Path(session.reduction.score.name).stem}-{ending}", kinds)
-        if path is None:
-            return
-
-        def report(warnings: Iterable[str] | None) -> None:
-            session.confirm_saved(path, warnings or ())
-
-        Worker.once(self).run(f"Saving {path.name}", lambda progress: write(latest(progress), path), report)
+        latest, name = session.latest(), f"{Path(session.reduction.score.name).stem}-{ending}"
+        if path := ask_save(self.widget, title, name, kinds):
+            Worker.once(self).run(
+                f"Saving {path.name}",
+                lambda progress: write(latest(progress), path, progress),
+                lambda warnings: session.confirm_saved(path, warnings or ()),
+            )

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QObject, QSettings, Qt, QTimer, Signal
 
 from particella.app.actions import Action
-from particella.app.listening_actions import AudioExport, play_menu
+from particella.app.play_menu import play_menu
 from particella.core.arrays import Mask
 from particella.core.names import clock_time
 from particella.core.playback import BUILT_IN
@@ -45,7 +45,6 @@ class Listening(QObject):
         self._current_from = 0  # a status from before this many commands is out of date
         self._outputs_shown: object = None
         self._wants_sound = self._is_closed = self._is_excerpt = self._has_named_silent = False
-        self._audio_export = AudioExport(session, self.widget, self)
         self._starter = QTimer(self, singleShot=True, interval=START_DELAY_MS)
         self._starter.timeout.connect(self._start_player)
 
@@ -65,7 +64,7 @@ class Listening(QObject):
         self._load()
 
     def actions(self) -> list[Action]:
-        return [self._audio_export.action(), *play_menu(self)]
+        return play_menu(self)
 
     def play_or_pause(self) -> None:
         if player := self._player_for_sound():
@@ -152,7 +151,6 @@ class Listening(QObject):
     def close(self) -> None:
         self._is_closed = True
         self._starter.stop()
-        self._audio_export.close()
         if self._player:
             self._player.close()
             self._player = None

@@ -5,10 +5,13 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QByteArray, QSettings, QSize, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtCore import QByteArray, QEvent, QSettings, QSize, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
     QApplication,
+    QComboBox,
     QHBoxLayout,
     QMainWindow,
     QStackedWidget,
@@ -50,6 +53,7 @@ class MainWindow(QMainWindow):
         self._tabs, self._pages = QTabBar(), QStackedWidget()
         self._workspaces: dict[str, Any] = {"Reduce": self.reduce}
         self._asks_on_closing = True
+        self._tabbed_to: QWidget | None = None
         self._lay_out()
         self._fill_menus()
 
@@ -105,6 +109,26 @@ class MainWindow(QMainWindow):
             if hasattr(workspace, "close"):
                 workspace.close()
         QSettings().setValue("geometry", self.saveGeometry())
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        moved = super().focusNextPrevChild(forward)
+        self._tabbed_to = self.focusWidget()
+        return moved
+
+    def event(self, event: QEvent) -> bool:
+        """Space plays, except on a button or a list that was reached by Tab, where it presses."""
+        if (
+            isinstance(event, QKeyEvent)
+            and event.type() == QEvent.Type.ShortcutOverride
+            and event.text() == " "
+        ):
+            focus = self.focusWidget()
+            if focus is self._tabbed_to and isinstance(
+                focus, QAbstractButton | QAbstractItemView | QComboBox
+            ):
+                event.accept()
+                return True
+        return super().event(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -41,6 +41,7 @@ def run(capsys, tmp_path, monkeypatch):
 def open_window(qtbot):
     """Opens the real window on a file, and fails the test if closing it leaves a thread behind."""
     from tests.driver import Driver
+    from tests.servers import no_servers
 
     threads, drivers = set(threading.enumerate()), []
 
@@ -48,7 +49,8 @@ def open_window(qtbot):
         drivers.append(Driver(path, preset))
         return drivers[-1]
 
-    yield open_window
+    with no_servers():
+        yield open_window
     for driver in drivers:
         driver.close()
     assert {

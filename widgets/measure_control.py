@@ -26,7 +26,6 @@ class MeasureControl(QWidget):
         self.slider.setSingleStep(STEPS // 100)
         self.slider.setPageStep(STEPS // 10)
         self.number = QDoubleSpinBox(maximum=1, decimals=3, singleStep=0.01)
-        self.number.setKeyboardTracking(False)
         self._in_bits = theme.plain_label()
         self._in_bits.setFont(theme.small_font())
         self._in_bits.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)

@@ -99,7 +99,7 @@ class RecipePanel(QWidget):
         column.addStretch()
         self._show_details(False)
         for box in self.findChildren(QAbstractSpinBox):
-            box.setKeyboardTracking(False)  # a half-typed number is not a setting
+            theme.tame_number_box(box)
 
     def set_recipe(self, recipe: Recipe, cuts: dict[str, float], force: bool = False) -> None:
         for name, control in self.measures.items():

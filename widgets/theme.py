@@ -5,9 +5,17 @@ from html import escape
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QPalette
-from PySide6.QtWidgets import QApplication, QFrame, QLabel, QScrollArea, QToolButton, QWidget
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QKeyEvent, QPainter, QPaintEvent, QPalette
+from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QApplication,
+    QFrame,
+    QLabel,
+    QScrollArea,
+    QToolButton,
+    QWidget,
+)
 
 from particella.core.colours import voice_colour as voice_colour_name
 
@@ -103,6 +111,19 @@ def tool_button(text: str, tip: str, flat: bool = True) -> QToolButton:
     button.setText(text)
     describe(button, text, tip)
     return button
+
+
+class _ShortcutPasser(QObject):
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.ShortcutOverride:
+            return False
+        return event.text() in (" ", "[", "]") or event.text().isalpha()
+
+
+def tame_number_box(box: QAbstractSpinBox) -> None:
+    """It reports no half-typed number, and leaves Space and the letters to the window's shortcuts."""
+    box.setKeyboardTracking(False)
+    box.installEventFilter(_ShortcutPasser(box))
 
 
 def scrolling(content: QWidget) -> QScrollArea:

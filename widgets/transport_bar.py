@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from enum import IntEnum
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import (
-    QKeyEvent,
     QPainter,
     QPainterPath,
     QPaintEvent,
@@ -92,16 +91,6 @@ class _Key(QToolButton):
             painter.strokePath(shafts, QPen(figure, 2, c=Qt.PenCapStyle.FlatCap))
 
 
-class _NumberBox(QSpinBox):
-    """Leaves Space and the letters to the window's shortcuts, which a text field would swallow."""
-
-    def event(self, event: QEvent) -> bool:
-        is_claim = event.type() == QEvent.Type.ShortcutOverride
-        if is_claim and isinstance(event, QKeyEvent) and (event.text() == " " or event.text().isalpha()):
-            return False
-        return super().event(event)
-
-
 class TransportBar(QWidget):
     rewind_requested = Signal()
     play_requested = Signal()  # or pause, while it plays
@@ -129,9 +118,7 @@ class TransportBar(QWidget):
         bold.setBold(True)
         self.bar_label.setFont(bold)
         for label, widest in ((self.bar_label, "bar 8888.8 "), (self.time_label, "88:88 / 88:88")):
-            label.setFixedSize(
-                label.fontMetrics().horizontalAdvance(widest), HEIGHT
-            )  # so no tick moves the row
+            label.setMinimumSize(label.fontMetrics().horizontalAdvance(widest), HEIGHT)  # the row stays put
         describe(self.bar_label, "Bar and beat", "The bar and beat at the playhead")
         describe(self.time_label, "Time", "The time at the playhead, and the length of the piece")
 
@@ -140,8 +127,8 @@ class TransportBar(QWidget):
             self.hearing_buttons.addButton(_Key(hearing.name.title(), tip, checkable=True), hearing)
         self.hearing_buttons.idClicked.connect(self.hearing_chosen)
 
-        self.tempo_box = _NumberBox(suffix="%", singleStep=5)
-        self.tempo_box.setKeyboardTracking(False)
+        self.tempo_box = QSpinBox(suffix="%", singleStep=5)
+        tame_number_box(self.tempo_box)
         self.tempo_box.setRange(round(100 * SLOWEST), round(100 * FASTEST))
         self.tempo_box.setValue(100)
         self.tempo_box.valueChanged.connect(lambda percent: self.speed_chosen.emit(percent / 100))

@@ -6,7 +6,6 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShortcut
 
-from particella.app import listening_actions
 from particella.app.listening import Listening
 from particella.app.session import Session
 from particella.core.errors import ParticellaError
@@ -16,6 +15,7 @@ from particella.core.reduction.recipe import as_recipe
 from particella.widgets.transport_bar import Hearing
 from tests import servers
 from tests.builders import QUARTER, make_score, midi_bytes
+from tests.driver import choosing
 from tests.model_synth import ModelSynth
 
 LONG = 400 * QUARTER
@@ -166,17 +166,14 @@ def test_space_still_reaches_the_window_while_the_tempo_box_has_the_focus(desk, 
     assert box.value() == 75
 
 
-def test_audio_is_exported_from_the_menu_as_the_reduction_whatever_is_being_heard(
-    desk, tmp_path, monkeypatch
-):
+def test_audio_is_exported_from_the_menu_as_the_reduction_whatever_is_being_heard(open_window, tmp_path):
     source = tmp_path / "short.mid"
     source.write_bytes(midi_bytes([(0, QUARTER, 69, 0, 0, 40), (0, QUARTER, 62, 0, 0, 127)]))
-    desk.open(source)
-    desk.listening.hear(Hearing.REMOVED)
-    monkeypatch.setattr(listening_actions, "ask_save", lambda parent, title, name, kinds: tmp_path / name)
-    next(action for action in desk.listening.actions() if action.menu.startswith("File")).run()
-    desk.until(lambda: desk.told)
-    sound = servers.read_wav(tmp_path / "short-reduced.wav")[:, 0]
+    user = open_window(source, "skyline")
+    user.window.listening.hear(Hearing.REMOVED)
+    with choosing(tmp_path / "short.wav"):
+        user.command("Export Audio")
+    sound = servers.read_wav(tmp_path / "short.wav")[:, 0]
     assert servers.cents_between(servers.strongest_hertz(sound), 440) < 15
 
 

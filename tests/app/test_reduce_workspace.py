@@ -290,3 +290,15 @@ def test_the_copied_command_line_repeats_the_export_byte_for_byte(
     assert main(shlex.split(QApplication.clipboard().text())[1:]) == 0
     assert (tmp_path / "band-reduced.mid").read_bytes() == (tmp_path / "window.mid").read_bytes()
     assert read(tmp_path / "window.mid").duration_seconds < 20
+
+
+def test_space_presses_a_switch_reached_by_tab_and_otherwise_plays(open_window):
+    user = open_window(BAND, "entropy-4")
+    switch, plays = user.panel.measures["pitch"].switch, []
+    user.entry("Play or Pause").triggered.connect(lambda: plays.append(True))
+    user.panel.measures["mixed"].number.setFocus()
+    user.press("Space")
+    user.press("Tab")
+    assert QApplication.focusWidget() is switch
+    user.press("Space")
+    assert list(user.shown.recipe.thresholds) == ["mixed", "pitch"] and len(plays) == 1
