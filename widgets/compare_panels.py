@@ -24,7 +24,7 @@ from particella.widgets.compare_tables import PieceTable, ResultTable
 from particella.widgets.distance_matrix import HeatMap
 from particella.widgets.match_plot import MatchPlot
 from particella.widgets.sequence_plot import LETTERS, SequencePlot
-from particella.widgets.theme import describe, heading, plain_label
+from particella.widgets.theme import describe, heading, plain_label, tame_number_box
 
 
 class ComparePage(QSplitter):
@@ -80,7 +80,7 @@ class PairPanel(QWidget):
         self.order.setRange(1, MAX_MEDIAN)
         self.order.setSingleStep(2)
         self.order.setValue(PAPER_MEDIAN)
-        self.order.setKeyboardTracking(False)
+        tame_number_box(self.order)
         describe(
             self.order, "Median filter order", "Each index becomes the median of this many, an odd number"
         )

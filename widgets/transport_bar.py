@@ -16,7 +16,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QButtonGroup, QComboBox, QHBoxLayout, QSpinBox, QToolButton, QWidget
 
 from particella.core.playback import BUILT_IN, FASTEST, SLOWEST, VIRTUAL
-from particella.widgets.theme import accent, describe, ink, plain_label, plain_tip
+from particella.widgets.theme import accent, describe, ink, plain_label, plain_tip, tame_number_box
 
 HEIGHT = 28
 ICON = 16  # symbols are drawn on a square of this side
