@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
-from particella.core.batch_report import Counts, FileReport, Status, with_failures
+from particella.core.batch_report import FileReport, Status, with_failures
 from particella.core.errors import ParticellaError, Progress, concerning, no_progress
 from particella.core.files import PARTIAL_SUFFIX, PathLike, read_bytes, same_file
 from particella.core.formats import find_pieces
@@ -21,6 +21,7 @@ from particella.core.parallel import Pool, worker_pool
 from particella.core.reduction.export import WHOLE_PIECE, ExportOptions
 from particella.core.reduction.method import Method
 from particella.core.reduction.recipe import DEFAULT_PRESET, Recipe, as_recipe
+from particella.core.reduction.reduce import Counts
 
 SCRATCH_NAME = re.compile(rf"\.[0-9a-f]{{16}}{re.escape(PARTIAL_SUFFIX)}")
 
@@ -140,17 +141,16 @@ def _reduce_one(
         message = f"{task.output} in the output folder is not an unchanged export, so it was left alone."
         return FileReport(task.name, Status.LEFT_ALONE, output=task.output, message=message)
     if stamp and _made_by(stamp, method, options) and stamp.get("source_sha256") == source_hash(source):
-        counts = Counts(**stamp["counts"]) if "counts" in stamp else Counts.of(method.apply(source))
-        return FileReport(task.name, Status.UP_TO_DATE, counts, task.output)
+        return FileReport(task.name, Status.UP_TO_DATE, Counts(**stamp["counts"]), task.output)
     reduction = method.apply(source)
     warnings = *reduction.score.warnings, *reduction.warnings, *reduction.save(target, options)
-    return FileReport(task.name, Status.REDUCED, Counts.of(reduction), task.output, " ".join(warnings))
+    return FileReport(task.name, Status.REDUCED, reduction.counts, task.output, " ".join(warnings))
 
 
 def _measure_one(folder: Path, method: Method, name: str) -> FileReport:
     reduction = method.apply(folder / name)
     warnings = *reduction.score.warnings, *reduction.warnings
-    return FileReport(name, Status.MEASURED, Counts.of(reduction), message=" ".join(warnings))
+    return FileReport(name, Status.MEASURED, reduction.counts, message=" ".join(warnings))
 
 
 def _stamp_of(path: Path) -> dict[str, Any] | None:

@@ -6,7 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from particella.core.errors import ParticellaError
-from particella.core.reduction.reduce import Fate, Reduction
+from particella.core.reduction.reduce import Counts
 
 REPORT_HEADER = ("file", "output", "status", "notes", "kept", "skyline_ratio", "threshold_ratio", "message")
 
@@ -18,22 +18,6 @@ class Status(StrEnum):
     UP_TO_DATE = "up to date"
     LEFT_ALONE = "left alone"
     FAILED = "failed"
-
-
-class Counts(NamedTuple):
-    notes: int
-    skyline: int  # removed by it
-    threshold: int
-    kept: int
-
-    @classmethod
-    def of(cls, reduction: Reduction) -> "Counts":
-        return cls(len(reduction.fate), *map(reduction.count, (Fate.SKYLINE, Fate.THRESHOLD, Fate.KEPT)))
-
-    @property
-    def ratios(self) -> tuple[float, float]:
-        """The share of all notes that the skyline removed, and of the rest that the thresholds removed."""
-        return self.skyline / max(self.notes, 1), self.threshold / max(self.notes - self.skyline, 1)
 
 
 class FileReport(NamedTuple):

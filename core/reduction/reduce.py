@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -31,6 +31,18 @@ class Fate(IntEnum):
     LINE = 3
     PIN = 4
     POLYPHONY = 5
+
+
+class Counts(NamedTuple):
+    notes: int
+    skyline: int  # removed by it
+    threshold: int
+    kept: int
+
+    @property
+    def ratios(self) -> tuple[float, float]:
+        """The paper's two: the share of all notes that the skyline removed, and of the rest the thresholds."""
+        return self.skyline / max(self.notes, 1), self.threshold / max(self.notes - self.skyline, 1)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -68,15 +80,17 @@ class Reduction:
         melody = self.analysis.melody
         return melody if measure == MELODY and melody is not None else self.analysis.curves[measure].of_note
 
+    @cached_property
+    def counts(self) -> Counts:
+        return Counts(len(self.fate), *map(self.count, (Fate.SKYLINE, Fate.THRESHOLD, Fate.KEPT)))
+
     @property
     def skyline_ratio(self) -> float:
-        """The paper's first ratio: the share of all notes that the skyline removed."""
-        return self.count(Fate.SKYLINE) / max(len(self.fate), 1)
+        return self.counts.ratios[0]
 
     @property
     def threshold_ratio(self) -> float:
-        """Its second: the share of the remaining notes that the thresholds removed."""
-        return self.count(Fate.THRESHOLD) / max(len(self.fate) - self.count(Fate.SKYLINE), 1)
+        return self.counts.ratios[1]
 
     @property
     def summary(self) -> str:
@@ -97,6 +111,7 @@ class Reduction:
         """What an export needs to be traced and repeated. It has no date and no path."""
         settings = settings_of(self.recipe, self.score.reading, self.rules)
         found = {"version": VERSION, "source_sha256": self.score.sha256, **settings}
+        found["counts"] = self.counts._asdict()
         if self.pins.any():
             found["pins_sha256"] = hashlib.sha256(self.pins.tobytes()).hexdigest()
         return found | {"method": fingerprint_of(settings, self.recipe)}

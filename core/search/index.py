@@ -12,11 +12,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from particella.core.arrays import Ints
-from particella.core.batch_report import Counts
 from particella.core.files import PathLike
 from particella.core.names import voice_names
 from particella.core.reduction.method import Method
-from particella.core.reduction.reduce import Reduction
+from particella.core.reduction.reduce import Counts, Reduction
 from particella.core.search.grams import gram_table
 from particella.core.search.lines import NOTE_COLUMNS, Columns, passages_of
 from particella.core.search.store import read_store, write_store
@@ -46,7 +45,7 @@ def piece_of(name: str, reduction: Reduction) -> Piece:
         (name, voice.track, voice.channel)
         for name, voice in zip(voice_names(score), score.voices, strict=True)
     ]
-    return Entry(name, score.sha256, Counts.of(reduction), voices), passages_of(reduction)
+    return Entry(name, score.sha256, reduction.counts, voices), passages_of(reduction)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

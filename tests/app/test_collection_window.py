@@ -7,8 +7,9 @@ from particella.app import collection_input, collection_search
 from particella.app.collection import CollectionWorkspace
 from particella.app.session import Session
 from particella.core.batch import reduce_folder
-from particella.core.batch_report import Counts, FileReport, Status
+from particella.core.batch_report import FileReport, Status
 from particella.core.parallel import worker_pool
+from particella.core.reduction.reduce import Counts
 from particella.core.search.update import index_folder
 from particella.widgets.collection_table import NOTES, STATUS, CollectionTable
 from tests.builders import midi_bytes

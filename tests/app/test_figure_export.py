@@ -1,12 +1,11 @@
 import pytest
-from PySide6.QtCore import QObject, QSettings, Qt, QTimer
-from PySide6.QtWidgets import QApplication, QMainWindow
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QApplication
 
-from particella.app import figures
 from particella.app.main import main
 from particella.core.formats import read
-from particella.core.reduction.reduce import reduce
 from tests.builders import midi_bytes, tune
+from tests.driver import choosing
 
 
 @pytest.fixture
@@ -18,15 +17,10 @@ def piece(tmp_path):
 
 
 def test_the_window_asks_again_for_missing_bars_and_then_draws_what_the_command_does(
-    qtbot, piece, monkeypatch
+    qtbot, open_window, piece
 ):
     from_window, from_command = piece.with_name("window.svg"), piece.with_name("command.svg")
-    settings = QSettings(str(piece.with_suffix(".ini")), QSettings.Format.IniFormat)
-    monkeypatch.setattr(figures, "QSettings", lambda: settings)
-    monkeypatch.setattr(figures, "ask_save", lambda *_: from_window)
-    controller = QObject()
-    controller.widget = QMainWindow()
-    qtbot.addWidget(controller.widget)
+    user = open_window(piece, "entropy-4")
     problems = []
 
     def answer():
@@ -40,10 +34,9 @@ def test_the_window_asks_again_for_missing_bars_and_then_draws_what_the_command_
         dialog.close()
 
     QTimer.singleShot(0, answer)
-    figures.save_reduction_figure(controller, reduce(read(piece), "entropy-4"), (1, 2))
-    qtbot.waitUntil(
-        lambda: controller.widget.statusBar().currentMessage() == "Saved window.svg.", timeout=60_000
-    )
+    with choosing(from_window):
+        user.command("Export Figure")
+    assert user.window.statusBar().currentMessage() == "Saved window.svg."
     assert problems[0] == "There is no bar 99; the piece has bars 1–8."
     options = "--preset", "entropy-4", "--width", "8cm", "--bars", "2–5"
     assert main(["figure", str(piece), "-o", str(from_command), *options]) == 0

@@ -10,7 +10,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
 from particella.app.collection import REPORTS_A_REFRESH
-from particella.core.batch_report import Counts, FileReport, Status
+from particella.core.batch_report import FileReport, Status
+from particella.core.reduction.reduce import Counts
 from particella.widgets.collection_table import COLUMNS, CollectionTable
 from tests.benchmarks.common import print_table
 
