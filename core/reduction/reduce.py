@@ -41,7 +41,7 @@ class Counts(NamedTuple):
 
     @property
     def ratios(self) -> tuple[float, float]:
-        """The paper's two: the share of all notes that the skyline removed, and of the rest the thresholds."""
+        """The paper's two: the skyline's share of all notes, and the thresholds' share of the rest."""
         return self.skyline / max(self.notes, 1), self.threshold / max(self.notes - self.skyline, 1)
 
 
