@@ -6,7 +6,7 @@ from particella.core.arrays import Floats, Ints, Mask, run_starts
 from particella.core.melody.notes import moments
 from particella.core.score import Score
 
-LEAST_PROBABILITY = 0.1  # a note earns its probability less this
+LEAST_PROBABILITY = 0.15  # a note earns its probability less this
 VOICE_CHANGE_COST = 0.6
 # A voice is played legato if this share of its likely notes run a little way into the next.
 LEGATO_SHARE, LEGATO_SECONDS = 0.25, 0.12

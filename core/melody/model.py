@@ -15,7 +15,8 @@ from particella.resources import FOLDER
 
 WEIGHTS = FOLDER / "models" / "melody.npz"
 EXCERPT_NOTES, CONTEXT_NOTES = 12_000, 500  # a long piece is judged in excerpts that overlap
-MAX_LOG_ODDS = 12.0  # no pitched note is ruled out, or certain
+TEMPERATURE = 1.4  # on unseen works the network is too sure of itself
+MAX_LOG_ODDS = 9.0  # no pitched note is ruled out, or certain
 
 
 @cache
@@ -44,5 +45,5 @@ def probability_of(notes: Notes, network: Network, progress: Progress = no_progr
         excerpt = np.empty(len(graph.source))
         excerpt[graph.source] = network.logits(features(graph, profiles)[0], graph)[:, 0]
         log_odds[start:stop] = excerpt[start - first : stop - first]
-    probability: Floats = 1 / (1 + np.exp(-np.clip(log_odds, -MAX_LOG_ODDS, MAX_LOG_ODDS)))
+    probability: Floats = 1 / (1 + np.exp(-np.clip(log_odds / TEMPERATURE, -MAX_LOG_ODDS, MAX_LOG_ODDS)))
     return probability
