@@ -3,11 +3,12 @@
 from functools import cache
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from particella.core.arrays import Floats
 from particella.core.errors import Progress, no_progress
 from particella.core.melody.features import features, voice_profiles
-from particella.core.melody.graph import graph_of
+from particella.core.melody.graph import Graph, graph_of
 from particella.core.melody.network import Network
 from particella.core.melody.notes import Notes, pitched_notes
 from particella.core.score import Score
@@ -43,7 +44,19 @@ def probability_of(notes: Notes, network: Network, progress: Progress = no_progr
         first, stop = max(start - CONTEXT_NOTES, 0), start + EXCERPT_NOTES
         graph = graph_of(notes[first : stop + CONTEXT_NOTES])
         excerpt = np.empty(len(graph.source))
-        excerpt[graph.source] = network.logits(features(graph, profiles)[0], graph)[:, 0]
+        excerpt[graph.source] = log_odds_of(network, features(graph, profiles)[0], graph)
         log_odds[start:stop] = excerpt[start - first : stop - first]
-    probability: Floats = 1 / (1 + np.exp(-np.clip(log_odds / TEMPERATURE, -MAX_LOG_ODDS, MAX_LOG_ODDS)))
+    probability: Floats = 1 / (1 + np.exp(-np.clip(log_odds, -MAX_LOG_ODDS, MAX_LOG_ODDS)))
     return probability
+
+
+def log_odds_of(network: Network, table: Floats, graph: Graph) -> Floats:
+    """On one thread: the products are small, and on a busy machine more threads are several times slower."""
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        log_odds: Floats = network.logits(table, graph)[:, 0] / TEMPERATURE
+    return log_odds
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()

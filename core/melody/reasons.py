@@ -9,13 +9,14 @@ import numpy as np
 from particella.core.arrays import Floats, Ints, Mask
 from particella.core.melody.features import features, voice_profiles
 from particella.core.melody.graph import Graph, graph_of
-from particella.core.melody.model import trained_network
+from particella.core.melody.model import log_odds_of, trained_network
 from particella.core.melody.notes import pitched_notes
 from particella.core.score import Score
 
 PROFILE_NOTES, PASSAGE_NOTES = 6000, 400  # on each side of the note
 NEIGHBOURS = 4  # on each side, along its line
-LEAST_LOG_ODDS = 0.1
+CHORDAL = 1.3  # notes to an onset
+LEAST_LOG_ODDS = 0.3
 
 
 def melody_reasons(score: Score, note: int) -> list[str]:
@@ -45,9 +46,12 @@ def melody_reasons(score: Score, note: int) -> list[str]:
 
 
 def _line_through(graph: Graph, row: int) -> Ints:
-    line = [row]
+    """In a voice of single notes, those before and after. Among chords, those that lead to it and from it."""
+    own = graph.chord[graph.voice == graph.voice[row]]
+    is_single = graph.voice.min() < graph.voice.max() and len(own) < CHORDAL * len(set(own))
+    (before, after), line = graph.row if is_single else graph.near, [row]
     for _ in range(NEIGHBOURS):
-        line = [graph.near[0][line[0]], *line, graph.near[1][line[-1]]]
+        line = [before[line[0]], *line, after[line[-1]]]
     return np.unique(line)
 
 
@@ -55,13 +59,13 @@ def _effects(graph: Graph, profiles: Floats, row: int, line: Ints) -> tuple[floa
     """The note's log-odds, and how much each aspect adds to them."""
     table, aspects = features(graph, profiles)
     network, usual = trained_network(), table.mean(axis=0)
-    log_odds, effects = float(network.logits(table, graph)[row, 0]), {}
+    log_odds, effects = float(log_odds_of(network, table, graph)[row]), {}
     for aspect in dict.fromkeys(aspects):
         columns = np.flatnonzero(np.array(aspects) == aspect)
         rows = np.flatnonzero(graph.voice == graph.voice[row]) if aspect == "voice" else line
         blanked = table.copy()
         blanked[np.ix_(rows, columns)] = usual[columns]
-        effects[aspect] = log_odds - float(network.logits(blanked, graph)[row, 0])
+        effects[aspect] = log_odds - float(log_odds_of(network, blanked, graph)[row])
     return log_odds, effects
 
 
@@ -129,7 +133,7 @@ def _voice_description(graph: Graph, own: Mask) -> str:
     chords = len(set(graph.chord[own]))
     rise = graph.pitch[own].mean() - graph.pitch[~own].mean()
     register = "a high" if rise > 4 else "a low" if rise < -4 else "a middle"
-    return f"it is in {register} voice that plays {'chords' if own.sum() > 1.3 * chords else 'a single line'}"
+    return f"it is in {register} voice that plays {'chords' if own.sum() > CHORDAL * chords else 'a single line'}"
 
 
 def _first(*choices: tuple[object, str]) -> str:
