@@ -2,6 +2,7 @@
 
 import io
 import os
+import signal
 import sys
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from importlib import import_module
@@ -11,13 +12,18 @@ from particella.app.commands import COMMANDS
 from particella.core.errors import ParticellaError
 from particella.core.version import VERSION
 
-INTERRUPTED = 130
+TERMINATED = 128 + signal.SIGTERM
 
 
 def main(argv: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if argv is None else argv
     # Work is spread over processes; a pool of BLAS threads in each only slows the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # closed by the caller, or there is no console
+            setattr(sys, name, Path(os.devnull).open("w"))  # noqa: SIM115 (stays open)
+    if argv is None:  # unwinding removes unfinished files
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(TERMINATED))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="\n")
     try:
@@ -27,25 +33,32 @@ def main(argv: list[str] | None = None) -> int:
     except ParticellaError as error:
         print(f"particella: {error}", file=sys.stderr)
         return 1
+    except MemoryError:
+        print("particella: there is not enough memory for this.", file=sys.stderr)
+        return 1
     except OSError as error:  # standard output is full, or its reader has gone
         if not isinstance(error, BrokenPipeError):
             print(f"particella: {error.filename or 'the output'}: {error.strerror}.", file=sys.stderr)
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except KeyboardInterrupt:
-        return INTERRUPTED
+        # Python then ends by the signal. With a mere exit status, a shell's loop would go on.
+        sys.excepthook = lambda *_: None
+        raise
     return status
 
 
 def _run_command(name: str, *arguments: str) -> int:
-    from particella.app.commands.options import UsageError
+    from particella.app.commands.options import UsageError, protect_inputs
 
     module_name, about = COMMANDS[name]
     module = import_module(f"particella.app.commands.{module_name}")
     parser = ArgumentParser(prog=f"particella {name}", description=f"{about[0].upper()}{about[1:]}.")
     getattr(module, f"{name}_options")(parser)
+    args = parser.parse_args(arguments)
+    protect_inputs(args)
     try:
-        return int(getattr(module, f"{name}_command")(parser.parse_args(arguments)))
+        return int(getattr(module, f"{name}_command")(args))
     except UsageError as error:
         parser.exit(2, f"{parser.prog}: {error}\n")
 

@@ -19,6 +19,8 @@ ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1251", "cp932
 def read_bytes(path: Path) -> bytes:
     """The whole file. Call it inside `concerning(path)`."""
     status = path.stat()
+    if stat.S_ISDIR(status.st_mode):
+        os.scandir(path).close()  # a folder that cannot be searched gives its reason
     if not stat.S_ISREG(status.st_mode):
         raise ParticellaError("this is a folder, not a file." if path.is_dir() else "this is not a file.")
     if status.st_size > MAX_FILE_BYTES:
@@ -33,7 +35,10 @@ def decode_text(data: bytes) -> str:
 
 
 def same_file(one: Path, other: Path) -> bool:
-    return one.exists() and other.exists() and one.samefile(other)
+    try:
+        return one.samefile(other)
+    except OSError:
+        return False
 
 
 @contextmanager
@@ -45,10 +50,14 @@ def replacing(path: PathLike, inputs: Iterable[Path | None] = ()) -> Iterator[Pa
             raise ParticellaError("the output would overwrite the input; choose another name.")
         if target.exists() and not target.is_file():
             raise ParticellaError("the output must be a file, and this is a folder or a device.")
+        if target.exists() and not os.access(target, os.W_OK):  # renaming over it would succeed
+            raise ParticellaError("the file is read-only; choose another name.")
         target.parent.mkdir(parents=True, exist_ok=True)
         scratch = target.with_name(f".{os.urandom(8).hex()}{PARTIAL_SUFFIX}")
         try:
             yield scratch
+            with suppress(OSError):
+                scratch.chmod(target.stat().st_mode)
             scratch.replace(target)
         finally:
             with suppress(OSError):

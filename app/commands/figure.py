@@ -15,7 +15,6 @@ from particella.app.commands.options import (
 from particella.app.commands.workers import add_worker_options, pool_from, progress_line
 from particella.core.documents import PROJECT_SUFFIX
 from particella.core.errors import ParticellaError, concerning
-from particella.core.files import same_file
 from particella.core.reduction.method import Method
 from particella.core.reduction.recipe import DEFAULT_PRESET, as_recipe
 from particella.core.reports import figures
@@ -74,13 +73,13 @@ def figure_command(args: Namespace) -> int:
         )
     except ParticellaError as error:
         raise UsageError(error) from None
-    if args.recipe and same_file(args.recipe, args.output):
-        raise ParticellaError(f"{args.output}: the output would overwrite the recipe; choose another name.")
     is_project = args.input.suffix.lower() == PROJECT_SUFFIX
     if is_project and (comparison or args.other or split or args.median):
         raise UsageError("a project gives figures of its own piece only; to compare, name the pieces' files.")
     if is_project or args.kind not in COMPARING:
         reduction = reduction_from(args, args.input)
+        if args.kind not in figures.kinds_for(reduction):
+            raise UsageError(figures.NO_CURVES)
         return _report(figures.save_figure(reduction, args.output, args.kind, args.width, args.bars))
 
     method = method_from(args)

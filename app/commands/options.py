@@ -1,12 +1,15 @@
 """What several commands share: the recipe options, and how they speak to the user."""
 
+import os
 import sys
 import tomllib
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
 from particella.core.documents import PROJECT_SUFFIX, BadSetting
-from particella.core.errors import ParticellaError
+from particella.core.errors import ParticellaError, concerning
+from particella.core.files import same_file
+from particella.core.formats import MAX_FIRST_BAR, SUFFIXES
 from particella.core.reduction.export import ExportOptions
 from particella.core.reduction.measures import MEASURES, Weights
 from particella.core.reduction.method import Method
@@ -15,6 +18,7 @@ from particella.core.reduction.reduce import Reduction
 from particella.core.score import Reading
 
 SETTINGS = ("window", "hop", "unit", "weights", "polyphony")
+OUTPUTS = ("output", "report")
 
 
 class UsageError(Exception):
@@ -23,6 +27,18 @@ class UsageError(Exception):
 
 def warn(message: object) -> None:
     print(f"particella: {message}", file=sys.stderr)
+
+
+def protect_inputs(args: Namespace) -> None:
+    """Refuse, before any work, an output that is a file given to the command or a piece in its folder."""
+    inputs = [path for key, path in vars(args).items() if isinstance(path, Path) and key not in OUTPUTS]
+    for output in filter(None, map(vars(args).get, OUTPUTS)):
+        with concerning(output):
+            target = Path(os.path.realpath(output))
+            is_piece = target.is_file() and target.suffix.lower() in SUFFIXES
+            places = (target, *target.parents) if is_piece else (target,)
+            if any(same_file(path, place) for path in inputs for place in places):
+                raise ParticellaError("the output would overwrite the input; choose another name.")
 
 
 def add_recipe_options(parser: ArgumentParser) -> None:
@@ -84,6 +100,10 @@ def add_piece_options(parser: ArgumentParser) -> None:
 
 def method_from(args: Namespace, default: Recipe | str = DEFAULT_PRESET) -> Method:
     recipe = recipe_from(args, default)
+    if (args.first_bar or 0) not in range(MAX_FIRST_BAR + 1):
+        raise UsageError(f"--first-bar must be from 0 to {MAX_FIRST_BAR:,}.")
+    for voice in set(args.keep_voice) & set(args.remove_voice):
+        raise UsageError(f"the voice {voice} cannot be both kept and removed.")
     try:
         reading = Reading(args.repeats, args.first_bar)
         return Method(recipe, reading, tuple(args.keep_voice), tuple(args.remove_voice), args.keep)

@@ -1,5 +1,6 @@
 """`reduce`: a file to a file, or a folder to a folder."""
 
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -15,13 +16,14 @@ from particella.app.commands.options import (
 )
 from particella.app.commands.workers import add_worker_options, announced, pool_from, progress_line
 from particella.core.documents import PROJECT_SUFFIX
-from particella.core.errors import ParticellaError
-from particella.core.files import same_file
+from particella.core.formats import NOTATION_SUFFIXES, SUFFIXES
+
+NOT_MIDI = (*NOTATION_SUFFIXES, PROJECT_SUFFIX, ".toml", ".csv", ".wav", ".pdf", ".svg", ".png")
 
 
 def reduce_options(parser: ArgumentParser) -> None:
     parser.add_argument("input", type=Path, metavar="INPUT", help="a piece, a project or a folder")
-    parser.add_argument("-o", "--output", type=Path, required=True, help="a MIDI file, or a folder")
+    parser.add_argument("-o", "--output", required=True, help="a MIDI file, or a folder")
     add_piece_options(parser)
     add_export_options(parser)
     add_worker_options(parser)
@@ -36,13 +38,15 @@ def reduce_options(parser: ArgumentParser) -> None:
 
 
 def reduce_command(args: Namespace) -> int:
+    names_a_folder = args.output.endswith(("/", os.sep))  # which Path forgets
+    args.output = Path(args.output)
     is_piece = args.input.is_file() and args.input.suffix.lower() != PROJECT_SUFFIX
-    if args.input.is_dir() or (is_piece and args.output.is_dir()):
+    if args.input.is_dir() or (is_piece and (names_a_folder or args.output.is_dir())):
         return _reduce_folder(args)
     if args.report:
         raise UsageError("--report applies to a folder; for one piece the shares are printed.")
-    if same_file(args.input, args.output):
-        raise ParticellaError(f"{args.output}: the output would overwrite the input; choose another name.")
+    if args.input.is_file() and (names_a_folder or args.output.suffix.lower() in NOT_MIDI):
+        raise UsageError(f"the export is a MIDI file, so {args.output.name!r} should end in .mid.")
     reduction = reduction_from(args, args.input)
     for warning in reduction.save(args.output, export_options_from(args)):
         warn(f"{args.input.name}: {warning}")
@@ -53,7 +57,6 @@ def reduce_command(args: Namespace) -> int:
 def _reduce_folder(args: Namespace) -> int:
     from particella.core.batch import reduce_each
     from particella.core.batch_report import REPORT_HEADER, Status, Tally, report_rows
-    from particella.core.formats import SUFFIXES
     from particella.core.reports.csv_text import save_csv, write_csv
 
     if args.report and args.report.suffix.lower() in SUFFIXES:

@@ -15,13 +15,14 @@ from particella.app.commands.workers import (
     whole_number,
 )
 from particella.core.errors import ParticellaError, concerning
-from particella.core.formats import SUFFIXES, find_pieces, read
+from particella.core.formats import SUFFIXES, find_pieces
 from particella.core.reduction.method import Method
 from particella.core.reduction.recipe import Recipe, as_recipe, presets
 from particella.core.reports.csv_text import write_csv
 from particella.core.search.index import DEFAULT_MATCHES, Index
 from particella.core.search.matches import MATCH_HEADER, MAX_MATCHES
 from particella.core.search.query import EXAMPLE, MAX_NOTES, Query, parse_query, query_of_score
+from particella.core.similarity.pieces import Piece
 
 MAX_QUERIES = 100_000
 
@@ -156,9 +157,12 @@ def experiment_command(args: Namespace) -> int:
 
 
 def _query_in(name: str, path: Path) -> Query:
-    query = query_of_score(read(path))
+    with concerning(name):
+        score = Piece(name, path).load()
+        query = query_of_score(score)
+        query.opening().check_length()
+    for warning in score.warnings:
+        warn(f"{name}: {warning}")
     if len(query) > MAX_NOTES:
         warn(f"{name}: the query is the first {MAX_NOTES} of its {len(query):,} notes.")
-    with concerning(name):
-        query.opening().check_length()
     return query.opening()

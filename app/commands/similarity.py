@@ -93,7 +93,7 @@ def cluster_command(args: Namespace) -> int:
     if args.seed is not None and (args.algorithm == PAM or args.seed < 0):
         raise UsageError("--seed takes 0 or more, and applies only to --algorithm k-medians.")
     pieces, left_out = _gather(args, args.input, args.split)
-    if args.groups is not None and not 1 <= args.groups <= len(pieces):
+    if pieces and args.groups is not None and not 1 <= args.groups <= len(pieces):
         raise UsageError(f"-k must be from 1 to the number of pieces, {len(pieces):,}.")
     result = cluster(_distances(args, pieces, None, left_out), args.groups, args.algorithm, args.seed or 0)
     return _report(args, result.table(), result.scores, result.matrix, pieces)
@@ -125,6 +125,8 @@ def _gather(args: Namespace, path: Path, split: Split | None = None) -> tuple[li
     add_piece_options(plain)
     given = {name for name, unset in vars(plain.parse_args([])).items() if getattr(args, name) != unset}
     method = method_from(args)
+    with concerning(path):
+        path.stat()
     return gather(
         path, args.bars, split, method.reading, method if given - {"repeats", "first_bar"} else None
     )

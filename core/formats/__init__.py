@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from particella.core.documents import PROJECT_SUFFIX
 from particella.core.errors import ParticellaError, concerning
 from particella.core.files import PathLike, read_bytes
 
@@ -27,6 +28,8 @@ def read(path: PathLike, repeats: bool = False, first_bar: int | None = None) ->
 
     path = Path(path)
     with concerning(path.name or path):
+        if path.suffix.lower() == PROJECT_SUFFIX:
+            raise ParticellaError("this is a project; give its piece, or an export of it.")
         if path.suffix.lower() in NOTATION_SUFFIXES:
             from particella.core.formats.notation import parse_notation
 
@@ -46,18 +49,34 @@ def with_first_bar(score: "Score", first_bar: int) -> "Score":
 
 
 def find_pieces(source: PathLike, skip: Path | None = None) -> dict[str, Path]:
-    """A file, or the music files in a folder at any depth, by name. The folder `skip` is not searched."""
+    """A file, or the music files in a folder at any depth, by name. The folder `skip` is not searched.
+
+    A folder that cannot be searched is listed as a piece, so that reading it names the cause.
+    """
     source = Path(source)
     if not source.is_dir():
         return {source.name: source}
-    skipped = skip and skip.resolve()
-    found = {}
-    for folder, subfolders, names in os.walk(source):
-        subfolders[:] = [name for name in subfolders if Path(folder, name).resolve() != skipped]
+    with concerning(source):
+        os.scandir(source).close()
+    root = source.resolve()
+    seen = {root, *root.parents, skip and skip.resolve()}
+    found: list[Path] = []
+
+    def is_new(folder: Path) -> bool:
+        """Links are followed, but never back into the folder or to a place twice."""
+        real = folder.resolve()
+        if real in seen or (real.is_relative_to(root) and real != root / folder.relative_to(source)):
+            return False
+        seen.add(real)
+        return True
+
+    for folder, subfolders, names in os.walk(
+        source, onerror=lambda error: found.append(Path(error.filename)), followlinks=True
+    ):
+        subfolders[:] = [name for name in sorted(subfolders) if is_new(Path(folder, name))]
         for name in names:
             if name.lower().endswith(SUFFIXES) and not name.startswith("._"):  # macOS side files
-                path = Path(folder, name)
-                found[path.relative_to(source).as_posix()] = path
+                found.append(Path(folder, name))
     if not found:
         raise ParticellaError(f"{source}: the folder holds no MIDI or notation files.")
-    return dict(sorted(found.items()))
+    return dict(sorted((path.relative_to(source).as_posix(), path) for path in found))

@@ -17,7 +17,8 @@ class ExportOptions:
 
     def to_dict(self) -> dict[str, Any]:
         """Only what is chosen."""
-        return {key: list(value) if key == "bars" else value for key, value in asdict(self).items() if value}
+        chosen = asdict(self) | {"bars": list(map(int, self.bars or ()))}
+        return {key: value for key, value in chosen.items() if value}
 
 
 WHOLE_PIECE = ExportOptions()

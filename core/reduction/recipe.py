@@ -1,7 +1,7 @@
 """The one saveable value that says how to reduce, and the presets."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 from dataclasses import dataclass, field, fields, replace
 from functools import cache
 from numbers import Integral, Real
@@ -66,7 +66,10 @@ class Recipe:
             for name in MEASURES
             if name in self.thresholds
         }
-        if len(self.weights) != len(Weights._fields):
+        if isinstance(self.weights, Mapping):
+            Table(self.weights, "weights").allow(*Weights._fields)
+            object.__setattr__(self, "weights", Weights(**self.weights))
+        if not isinstance(self.weights, Sized) or len(self.weights) != len(Weights._fields):
             raise BadSetting("weights are three numbers: of pitch, rhythm and joint entropy.", "weights")
         weights = zip(Weights._fields, self.weights, strict=True)
         plain["weights"] = Weights(
@@ -122,9 +125,6 @@ class Recipe:
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> "Recipe":
         Table(values, "a recipe").allow(*(setting.name for setting in fields(cls)))
-        if "weights" in values:
-            Table(values["weights"], "weights").allow(*Weights._fields)
-            values = {**values, "weights": Weights(**values["weights"])}
         return cls(**values)
 
     def save(self, path: PathLike) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from particella.core.reduction.recipe import Recipe
+from particella.core.reduction.recipe import Recipe, as_recipe
 from particella.core.version import VERSION
 
 PROGRAM = f"Particella, version {VERSION} [computer program]."
@@ -49,10 +49,10 @@ NOTATION = (
 
 
 def citations(
-    recipe: Recipe, similarity_methods: Iterable[str] = (), search: bool = False, notation: bool = False
+    recipe: Recipe | str, similarity_methods: Iterable[str] = (), search: bool = False, notation: bool = False
 ) -> list[str]:
     """Each reference follows what it is for. The method "indices" stands for the sequence plots."""
-    found = [PROGRAM]
+    recipe, found = as_recipe(recipe), [PROGRAM]
     if recipe.skyline or recipe.entropy_measures:
         found.append(REDUCTION)
     if recipe.uses_melody:

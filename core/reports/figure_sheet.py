@@ -1,6 +1,7 @@
 """A sheet of a fixed width in centimetres, filled from the top, and how it is saved."""
 
 import hashlib
+import io
 import json
 import threading
 import warnings
@@ -18,7 +19,7 @@ from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D
 
 from particella.core.errors import concerning
-from particella.core.files import PathLike, read_bytes, replacing
+from particella.core.files import PathLike, read_bytes, write_bytes
 from particella.core.version import VERSION
 
 CM_PER_INCH = 2.54
@@ -123,7 +124,7 @@ class Sheet:
             axes.set_position((left / width, 1 - (top + down) / height, across / width, down / height))
         program = f"Particella {VERSION}"
         fields = {"program": "Particella", "stamp": METADATA_VERSION, "version": VERSION, **about}
-        stamp = json.dumps(fields, separators=(",", ":"))
+        stamp = json.dumps(fields, separators=(",", ":"), default=int)  # numpy's whole numbers
         suffix = Path(path).suffix[1:].lower()
         metadata: dict[str, Any] = {
             "pdf": {"Creator": program, "Subject": stamp, "CreationDate": None},
@@ -131,9 +132,11 @@ class Sheet:
             "png": {"Software": program, "Description": stamp},
         }
         dpi = min(PNG_DPI, int(CM_PER_INCH * (MAX_PNG_PIXELS / (width * height)) ** 0.5))
-        with replacing(path, inputs) as scratch, warnings.catch_warnings(record=True) as caught:
+        drawn = io.BytesIO()  # matplotlib's PDF writer hides a full disk behind an error of its own
+        with warnings.catch_warnings(record=True) as caught:
             warnings.filterwarnings("always", "Glyph")
-            self._figure.savefig(scratch, format=suffix, dpi=dpi, metadata=metadata[suffix])
+            self._figure.savefig(drawn, format=suffix, dpi=dpi, metadata=metadata[suffix])
+        write_bytes(path, drawn.getvalue(), inputs)
         if suffix != "svg" and any("Glyph" in str(warning.message) for warning in caught):
             self.left_out.append("No installed font has some letters of the names; SVG keeps them as text.")
         return tuple(dict.fromkeys(self.left_out))

@@ -86,7 +86,7 @@ def draw_tree(sheet: Sheet, matrix: DistanceMatrix) -> None:
 
 def draw_matrix(sheet: Sheet, matrix: DistanceMatrix) -> None:
     """One set of pieces is put in the order of its tree, which stands to the right."""
-    has_tree = matrix.rows == matrix.columns and len(matrix.rows) > 1
+    has_tree = matrix.is_mutual and len(matrix.rows) > 1
     shown = matrix.take(matrix.order, matrix.order) if has_tree else matrix
     down, across = shown.values.shape
     row_titles, column_titles = _titles(shown)

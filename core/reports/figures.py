@@ -22,6 +22,7 @@ REDUCTION_KINDS = {
     "indices": "Sequence indices of the kept notes",
 }
 MATRIX_KINDS = {"matrix": "Distance matrix with its tree", "tree": "Tree alone"}
+NO_CURVES = "curves belong to entropy measures, and this recipe has none."
 MAX_PANELS = 12
 FORMATS = ("pdf", "svg", "png")
 DEFAULT_WIDTH_CM, MIN_WIDTH_CM, MAX_WIDTH_CM = 17.0, 6.0, 60.0
@@ -61,7 +62,7 @@ def save_figure(
         kept = replace(reduction.reduced, name=f"{score.name}, reduced")
         return save_indices_figure([kept], path, width_cm, bars, about=reduction.provenance)
     if kind not in kinds_for(reduction):
-        raise ParticellaError("curves belong to entropy measures, and this recipe has none.")
+        raise ParticellaError(NO_CURVES)
     from particella.core.reports.figure_axis import BarAxis
     from particella.core.reports.figure_reduction import draw_reduction
     from particella.core.reports.figure_sheet import new_sheet

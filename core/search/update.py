@@ -59,6 +59,10 @@ class IndexUpdate:
         except DamagedIndex:
             self.was_damaged = True
         self.removed = sorted(self._pieces.keys() - self._names)
+        if self.removed and not folder.is_dir():
+            raise ParticellaError(
+                f"{path.name}: indexing one file would drop all its others; index the folder that holds them."
+            )
 
     def run(self, method: Method, pool: Pool, progress: Progress = no_progress) -> Iterator[FileReport]:
         """Report on each file. The index is saved now and then, at the end, and when the work is stopped."""

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from particella.core.arrays import Floats
+from particella.core.errors import ParticellaError
 from particella.core.similarity.matrix import DECIMALS, DistanceMatrix, Table
 
 
@@ -73,4 +74,8 @@ class Classification:
 
 def classify(matrix: DistanceMatrix) -> Classification:
     """The nearest theme of each row, the themes being the columns."""
+    if matrix.is_mutual and len(matrix.rows) > 1:
+        raise ParticellaError(
+            "each piece would be its own nearest theme; give the themes apart from the pieces."
+        )
     return Classification(matrix)

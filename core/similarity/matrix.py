@@ -49,8 +49,13 @@ class DistanceMatrix:
 
         return leaves_list(self.tree) if len(self.tree) else np.arange(len(self.rows))
 
+    @cached_property
+    def is_mutual(self) -> bool:
+        """One set among themselves, not two folders that hold other music under the same names."""
+        return self.rows == self.columns and not self.values.diagonal().any()
+
     def require_all_pairs(self) -> None:
-        if self.rows != self.columns:
+        if not self.is_mutual:
             raise ParticellaError("grouping needs the distances of one set of pieces among themselves.")
 
     def take(self, rows: Ints, columns: Ints) -> "DistanceMatrix":

@@ -56,7 +56,7 @@ def test_a_folder_prints_its_report_and_names_what_it_could_not_do(run, tmp_path
 
 def test_the_report_can_be_saved_but_not_over_a_piece(run, tmp_path):
     command = "reduce", "songs", "-o", "out", "--preset=skyline", "--jobs=1", "--report"
-    assert run(*command, "songs/0.mid")[0] == 2
+    assert run(*command, "songs/0.mid")[0] == 1
     status, out, _ = run(*command, "out/report.csv")
     assert (status, out[:19]) == (0, "3 files: 3 reduced.")
     assert len(rows((tmp_path / "out" / "report.csv").read_text("utf-8-sig"))) == 4

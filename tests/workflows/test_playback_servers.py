@@ -98,7 +98,7 @@ def test_ending_the_command_leaves_no_note_and_no_process(listener, ending):
         wait_for(lambda: len(listener.pitches()) == 3)
         (child,) = processes_below(process.pid)
         os.killpg(process.pid, ending)
-        assert process.wait(20) == (130 if ending == signal.SIGINT else -ending)
+        assert process.wait(20) == -ending
     wait_for(lambda: has_ended(child))
     assert not ModelSynth(listener.messages()).sounding
 
