@@ -7,6 +7,7 @@ from pathlib import Path
 from particella.app.commands.options import (
     UsageError,
     add_piece_options,
+    asks_to_reduce,
     bar_range,
     method_from,
     reduction_from,
@@ -15,8 +16,6 @@ from particella.app.commands.options import (
 from particella.app.commands.workers import add_worker_options, pool_from, progress_line
 from particella.core.documents import PROJECT_SUFFIX
 from particella.core.errors import ParticellaError, concerning
-from particella.core.reduction.method import Method
-from particella.core.reduction.recipe import DEFAULT_PRESET, as_recipe
 from particella.core.reports import figures
 from particella.core.similarity.comparison import ALIGNMENT, METHODS, Comparison
 from particella.core.similarity.distances import compare
@@ -83,7 +82,7 @@ def figure_command(args: Namespace) -> int:
         return _report(figures.save_figure(reduction, args.output, args.kind, args.width, args.bars))
 
     method = method_from(args)
-    is_reduced = args.preset or args.recipe or method != Method(as_recipe(DEFAULT_PRESET), method.reading)
+    is_reduced = asks_to_reduce(args)
     reduce_by = method if is_reduced else None
     rows, left_out = gather(args.input, args.bars, split, method.reading, reduce_by)
     columns = gather(args.other, args.bars, None, method.reading, reduce_by)[0] if args.other else None
@@ -91,7 +90,7 @@ def figure_command(args: Namespace) -> int:
     about = settings | {key: value for key, value in (("bars", args.bars), ("split", split)) if value}
     pieces = [*rows, *(columns or ())]
     if comparison is None:
-        return _draw_indices(args, pieces, left_out, about, bool(is_reduced))
+        return _draw_indices(args, pieces, left_out, about, is_reduced)
     with pool_from(args) as pool, progress_line("Comparing") as progress:
         matrix = compare(rows, columns, comparison, pool, progress, left_out)
     about["comparison"] = asdict(comparison)

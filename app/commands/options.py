@@ -111,6 +111,14 @@ def method_from(args: Namespace, default: Recipe | str = DEFAULT_PRESET) -> Meth
         raise UsageError(error) from None
 
 
+def asks_to_reduce(args: Namespace) -> bool:
+    """Whether any option of the reduction is given, even one that only repeats a default."""
+    plain = ArgumentParser()
+    add_piece_options(plain)
+    given = {name for name, unset in vars(plain.parse_args([])).items() if getattr(args, name) != unset}
+    return bool(given - set(Reading._fields))
+
+
 def reduction_from(args: Namespace, path: Path) -> Reduction:
     """Reduce a piece, or a project as the options change it, and pass on any warnings."""
     if path.suffix.lower() == PROJECT_SUFFIX:

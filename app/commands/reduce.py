@@ -46,7 +46,7 @@ def reduce_command(args: Namespace) -> int:
     if args.report:
         raise UsageError("--report applies to a folder; for one piece the shares are printed.")
     if args.input.is_file() and (names_a_folder or args.output.suffix.lower() in NOT_MIDI):
-        raise UsageError(f"the export is a MIDI file, so {args.output.name!r} should end in .mid.")
+        raise UsageError("the export is one MIDI file, and its name should end in .mid.")
     reduction = reduction_from(args, args.input)
     for warning in reduction.save(args.output, export_options_from(args)):
         warn(f"{args.input.name}: {warning}")

@@ -5,7 +5,14 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from particella.app.commands.options import UsageError, add_piece_options, bar_range, method_from, warn
+from particella.app.commands.options import (
+    UsageError,
+    add_piece_options,
+    asks_to_reduce,
+    bar_range,
+    method_from,
+    warn,
+)
 from particella.app.commands.workers import add_worker_options, pool_from, progress_line
 from particella.core.errors import ParticellaError, concerning
 from particella.core.reports.csv_text import save_csv, write_csv
@@ -121,15 +128,10 @@ def _add_distance_options(parser: ArgumentParser) -> None:
 
 
 def _gather(args: Namespace, path: Path, split: Split | None = None) -> tuple[list[Piece], list[str]]:
-    plain = ArgumentParser()
-    add_piece_options(plain)
-    given = {name for name, unset in vars(plain.parse_args([])).items() if getattr(args, name) != unset}
     method = method_from(args)
     with concerning(path):
         path.stat()
-    return gather(
-        path, args.bars, split, method.reading, method if given - {"repeats", "first_bar"} else None
-    )
+    return gather(path, args.bars, split, method.reading, method if asks_to_reduce(args) else None)
 
 
 def _one_piece(args: Namespace, path: Path) -> Piece:

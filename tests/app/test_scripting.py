@@ -85,6 +85,12 @@ def test_a_refusal_names_the_real_cause(run, line, cause, status):
     assert_refused(run(*line.split()), cause, status)
 
 
+def test_a_figure_is_of_the_reduction_even_if_its_option_repeats_a_default(run):
+    for name, option in {"unit": "--unit=seconds", "preset": "--preset=balanced"}.items():
+        assert run("figure", "k545.mid", "--kind=indices", option, "-o", f"{name}.svg")[0] == 0
+    assert Path("unit.svg").read_bytes() == Path("preset.svg").read_bytes()
+
+
 def test_an_output_that_ends_in_a_slash_is_a_folder(run):
     assert run("reduce", "k545.mid", "-o", "new/", "--preset", "original")[0] == 0
     assert len(read("new/k545.mid")) == len(read("k545.mid"))
