@@ -10,7 +10,6 @@ from pathlib import Path
 import mido
 import pytest
 
-from particella.app.main import main
 from particella.core import read
 from particella.core.files import MAX_FILE_BYTES
 from particella.resources import EXAMPLES
@@ -30,18 +29,6 @@ on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's lim
 def piece(tmp_path):
     (tmp_path / "band.mid").write_bytes(BAND)
     return tmp_path / "band.mid"
-
-
-@pytest.fixture
-def particella(capsys):
-    def run(*arguments):
-        try:
-            status = main(list(map(str, arguments)))
-        except SystemExit as stop:
-            status = stop.code
-        return status, *capsys.readouterr()
-
-    return run
 
 
 def in_own_process(*arguments, before="", after="", stdout=subprocess.PIPE):
@@ -84,33 +71,33 @@ def table(text):
         ("--threshold=melody=0.5", "no measure 'melody'"),
     ],
 )
-def test_an_impossible_setting_is_wrong_usage(particella, piece, command, option, cause):
-    assert_refused(particella(command, piece, "-o", piece.with_name("out"), *ENTROPY, option), cause, 2)
+def test_an_impossible_setting_is_wrong_usage(run, piece, command, option, cause):
+    assert_refused(run(command, piece, "-o", piece.with_name("out"), *ENTROPY, option), cause, 2)
     assert list(piece.parent.iterdir()) == [piece]
 
 
-def test_windows_of_a_recipe_without_entropy_are_wrong_usage(particella, piece):
-    assert_refused(particella("windows", piece, "--preset", "skyline"), "this recipe has none", 2)
+def test_windows_of_a_recipe_without_entropy_are_wrong_usage(run, piece):
+    assert_refused(run("windows", piece, "--preset", "skyline"), "this recipe has none", 2)
 
 
 @pytest.mark.parametrize("command", COMMANDS)
 @pytest.mark.parametrize("link", [None, os.link, os.symlink])
-def test_the_input_is_never_overwritten_under_any_name(particella, piece, command, link):
+def test_the_input_is_never_overwritten_under_any_name(run, piece, command, link):
     output = piece.with_name("other.mid") if link else piece
     if link:
         link(piece, output)
-    assert_refused(particella(command, piece, "-o", output, *ENTROPY), "overwrite the input")
+    assert_refused(run(command, piece, "-o", output, *ENTROPY), "overwrite the input")
     assert piece.read_bytes() == BAND
 
 
-def test_a_folders_table_does_not_overwrite_one_of_its_pieces(particella, piece):
-    assert_refused(particella("notes", piece.parent, "-o", piece, *ENTROPY), "overwrite the input")
+def test_a_folders_table_does_not_overwrite_one_of_its_pieces(run, piece):
+    assert_refused(run("notes", piece.parent, "-o", piece, *ENTROPY), "overwrite the input")
     assert piece.read_bytes() == BAND
 
 
 @pytest.mark.parametrize("command", COMMANDS)
-def test_a_missing_input_is_named(particella, tmp_path, command):
-    result = particella(command, tmp_path / "gone.mid", "-o", tmp_path / "out", *ENTROPY)
+def test_a_missing_input_is_named(run, tmp_path, command):
+    result = run(command, tmp_path / "gone.mid", "-o", tmp_path / "out", *ENTROPY)
     assert_refused(result, "gone.mid: no such file")
 
 
@@ -151,13 +138,13 @@ def test_a_read_only_folder_is_reported(piece):
 
 
 @pytest.mark.parametrize("name", ODD_NAMES)
-def test_any_file_name_gives_the_same_export_and_is_quoted_whole(particella, piece, name):
+def test_any_file_name_gives_the_same_export_and_is_quoted_whole(run, piece, name):
     odd = piece.with_name(f"{name}.MID")
     odd.write_bytes(BAND)
     for source in (piece, odd):
-        assert particella("reduce", source, "-o", f"{source}.mid", *ENTROPY)[0] == 0
+        assert run("reduce", source, "-o", f"{source}.mid", *ENTROPY)[0] == 0
     assert odd.with_name(f"{odd.name}.mid").read_bytes() == piece.with_name("band.mid.mid").read_bytes()
-    names = {row["file"] for row in table(particella("notes", odd, *ENTROPY)[1])}
+    names = {row["file"] for row in table(run("notes", odd, *ENTROPY)[1])}
     assert names == {"'" * name.startswith("=") + odd.name}
 
 
