@@ -13,7 +13,7 @@ class Action:
     menu: str  # one of MENUS without its &, or "File/Submenu"
     text: str
     run: Callable[..., object]  # given the new state if the action is checkable, otherwise nothing
-    shortcut: str | QKeySequence.StandardKey = ""
+    shortcut: str | QKeySequence.StandardKey = ""  # several are separated by "; "
     tip: str = ""
     checked: Callable[[], bool] | None = None  # makes it checkable, and tells the present state
     enabled: Callable[[], bool] | None = None

@@ -22,11 +22,13 @@ from particella.core.parallel import Pool, how_far, worker_pool
 from particella.core.reports.csv_text import save_csv
 from particella.core.search.index import Index
 from particella.core.search.update import INDEX_SUFFIX
+from particella.resources import FOLDER
 from particella.widgets.collection_panels import FolderPanel
 
 if TYPE_CHECKING:
     from particella.app.listening import Listening
 
+EXAMPLE_FOLDER, EXAMPLE_TUNE = FOLDER / "variations", "E4 E4 F4 G4 G4 F4 E4 D4"
 MEASURED_UNASKED = 5_000  # files; a larger folder would keep the machine busy for minutes
 REFRESH_MS, REPORTS_A_REFRESH = 100, 2_000
 Batch = Callable[[Pool, Progress], Iterator[FileReport]]
@@ -42,7 +44,7 @@ class CollectionWorkspace(QObject):
         self.widget.addWidget(self.panel)
         self.widget.addWidget(self.search.panel)
         self.widget.setSizes([7000, 5000])
-        self._lister, self._batch, self._saver = Worker(self), Worker(self), Worker(self)
+        self._lister, self._batch = Worker(self), Worker(self)
         self._numbers: dict[str, int] = {}
         self._arrived: deque[FileReport] = deque()
         self._tally, self._recipe_name, self._started = Tally(), "", 0.0
@@ -59,19 +61,18 @@ class CollectionWorkspace(QObject):
 
     @property
     def busy(self) -> bool:
-        return self._lister.busy or self._saver.busy or self._refresh.isActive() or self.search.busy
+        return self._refresh.isActive() or any(worker.busy for worker in self.findChildren(Worker))
 
     def actions(self) -> list[Action]:
         menu, can_start = "Collection", self.panel.reduce_button.isEnabled
         return [
-            Action(menu, "Open &Folder…", self.ask_for_folder, "Ctrl+Shift+O"),
             Action(
                 menu, "&Measure All", self.measure, tip="Fill the table, and write nothing", enabled=can_start
             ),
             Action(menu, "&Reduce All…", self._ask_and_reduce, enabled=can_start),
             Action(
                 menu,
-                "&Save Table as CSV…",
+                "E&xport Table…",
                 self._ask_and_save_table,
                 enabled=lambda: bool(self._tally.statuses),
             ),
@@ -85,14 +86,19 @@ class CollectionWorkspace(QObject):
             *self.search.actions(),
         ]
 
+    def enter(self) -> None:
+        if not (self.folder or self._lister.busy):
+            self.search.panel.tune.setText(EXAMPLE_TUNE)
+            self.open_folder(EXAMPLE_FOLDER)
+
     def drop(self, paths: list[Path]) -> None:
-        """A folder or an index is opened. A piece is the tune to look for, once there is a folder."""
+        """A folder or an index is opened. A piece is the tune to look for, once the user has a folder."""
         path = paths[0]
         if path.is_dir():
             self.open_folder(path)
         elif path.suffix.lower() == INDEX_SUFFIX:
             self.open_index(path)
-        elif self.folder and path.suffix.lower() in SUFFIXES:
+        elif self.folder not in (None, EXAMPLE_FOLDER) and path.suffix.lower() in SUFFIXES:
             self.search.take_file(path)
         else:
             self._session.open(path)
@@ -102,7 +108,7 @@ class CollectionWorkspace(QObject):
         self.search.close()
 
     def ask_for_folder(self) -> None:
-        if folder := ask_folder(self.widget, "Open a folder of pieces"):
+        if folder := ask_folder(self.widget, "Open Folder"):
             self.open_folder(folder)
 
     def open_folder(self, folder: Path) -> None:
@@ -135,20 +141,24 @@ class CollectionWorkspace(QObject):
     def save_table(self, path: Path) -> None:
         reports = list(self.panel.table.files.reports)
         rows = report_rows(filter(None, reports))
-        self._saver.run(f"Saving {path.name}", lambda _: save_csv(path, REPORT_HEADER, rows), lambda _: None)
+        Worker.once(self).run(
+            f"Saving {path.name}",
+            lambda _: save_csv(path, REPORT_HEADER, rows),
+            lambda _: self._session.confirm_saved(path),
+        )
 
     def _ask_and_reduce(self) -> None:
-        if output := ask_folder(self.widget, "Choose a folder for the reductions"):
+        if output := ask_folder(self.widget, "Folder for the Reductions"):
             self.reduce_into(output)
 
     def _ask_and_save_table(self) -> None:
         if self.folder and (
-            path := ask_save(self.widget, "Save the table", f"{self.folder.name}.csv", "CSV (*.csv)")
+            path := ask_save(self.widget, "Export Table", f"{self.folder.name}.csv", "CSV (*.csv)")
         ):
             self.save_table(path)
 
     def _ask_for_index(self) -> None:
-        if path := ask_open(self.widget, "Open an index", f"Indexes (*{INDEX_SUFFIX});;All files (*)"):
+        if path := ask_open(self.widget, "Open Index", f"Indexes (*{INDEX_SUFFIX});;All files (*)"):
             self.open_index(path)
 
     def _show_folder(self, folder: Path, numbers: dict[str, int], index_path: Path | None = None) -> None:
@@ -156,6 +166,7 @@ class CollectionWorkspace(QObject):
         self._refresh.stop()
         self.folder, self._numbers, self._tally = folder, numbers, Tally()
         self.panel.show_folder(folder.name, str(folder), list(numbers))
+        self.panel.note.setVisible(folder == EXAMPLE_FOLDER)
         self.search.set_folder(folder, index_path)
         self._enable_controls()
         self._measure_if_small()

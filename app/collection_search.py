@@ -237,7 +237,7 @@ class TuneSearch(QObject):
     def _show_index(self, index: Index | None, state: str) -> None:
         self._index, panel = index, self.panel
         panel.index_state.setText(state)
-        panel.index_button.setText("Update index" if index else "Build index")
+        panel.index_button.setText("Update Index" if index else "Build Index")
         panel.index_button.setAccessibleName(panel.index_button.text())
         panel.index_button.setEnabled(self._place is not None)
         if index is not None:

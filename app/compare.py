@@ -75,15 +75,19 @@ class CompareWorkspace(QObject):
     def drop(self, paths: list[Path]) -> None:
         self.list.add(paths)
 
+    def zoom(self, factor: float) -> None:
+        self.widget.pair.plot.zoom(1 / factor)
+
+    def fit(self) -> None:
+        self.widget.pair.plot.fit()
+
     def actions(self) -> list[Action]:
-        pair, plots = self.pair, self.widget.pair
+        pair, is_shown = self.pair, self.widget.isVisible  # results are brought up to date only then
         return [
             Action(MENU, "Add &Files…", self.list.ask_files),
             Action(MENU, "Add F&older…", self.list.ask_folder),
             Action(MENU, "Add the &Piece in Reduce", self._add_open_piece),
             *self._piece_actions(),
-            Action(MENU, "Zoom &In", lambda: plots.plot.zoom(0.5), starts_group=True),
-            Action(MENU, "&Zoom to Fit", lambda: plots.plot.fit()),
             Action(
                 MENU,
                 "Trim &Note Ends for NCD",
@@ -94,12 +98,26 @@ class CompareWorkspace(QObject):
             ),
             Action(MENU, "Compare &Again", self._compare_again, "F5", "Also reads files that have changed"),
             *(
-                Action(TABLES, f"{title}…", partial(self._export, title), enabled=partial(self._has, title))
-                for title in self._tables()
+                Action(
+                    TABLES,
+                    f"{title}…",
+                    partial(self._export, title),
+                    enabled=partial(self._has, title),
+                    starts_group=not place,
+                )
+                for place, title in enumerate(self._tables())
             ),
-            Action(MENU, "Export Se&quence Figure…", self._draw_pair, enabled=lambda: bool(pair.sequences)),
             Action(
-                MENU, "Export &Matrix Figure…", self._draw_matrix, enabled=lambda: bool(self.many.results)
+                MENU,
+                "Export Se&quence Figure…",
+                self._draw_pair,
+                enabled=lambda: is_shown() and bool(pair.sequences),
+            ),
+            Action(
+                MENU,
+                "Export &Matrix Figure…",
+                self._draw_matrix,
+                enabled=lambda: is_shown() and bool(self.many.results),
             ),
         ]
 
@@ -219,7 +237,8 @@ class CompareWorkspace(QObject):
         }
 
     def _has(self, title: str) -> bool:
-        return not (self.many.busy or self.pair.busy) and self._tables()[title] is not None
+        is_current = self.widget.isVisible() and not (self.many.busy or self.pair.busy)
+        return is_current and self._tables()[title] is not None
 
     def _export(self, title: str) -> None:
         table = self._tables()[title]

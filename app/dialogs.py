@@ -27,6 +27,8 @@ def ask_folder(parent: QWidget, title: str) -> Path | None:
 def ask_save(parent: QWidget, title: str, suggested_name: str, kinds: str) -> Path | None:
     """`kinds` is a Qt filter such as "MIDI (*.mid)". A name typed without a suffix gets the suggested one."""
     path = _remembered(QFileDialog.getSaveFileName(parent, title, str(_folder() / suggested_name), kinds)[0])
+    # After "Replace?" two dialogs close at once, and some window managers then drop the focus.
+    parent.activateWindow()
     if path is None or f"*{path.suffix.lower() or '?'}" in kinds:
         return path
     completed = path.with_name(path.name + Path(suggested_name).suffix)

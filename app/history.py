@@ -1,5 +1,6 @@
 """Undo and redo over frozen values."""
 
+from collections.abc import Callable
 from typing import Generic, TypeVar
 
 State = TypeVar("State")
@@ -18,6 +19,11 @@ class History(Generic[State]):
     def record(self, state: State) -> None:
         self._states = [*self._states[: self._place + 1][-MAX_STEPS:], state]
         self._place = len(self._states) - 1
+
+    def return_to(self, is_it: Callable[[State], bool]) -> None:
+        """Go to the nearest such state, if there is one, and forget none."""
+        places = sorted(range(len(self._states)), key=lambda place: abs(place - self._place))
+        self._place = next((place for place in places if is_it(self._states[place])), self._place)
 
     def can_step(self, steps: int) -> bool:
         return 0 <= self._place + steps < len(self._states)

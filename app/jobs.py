@@ -25,6 +25,7 @@ class Worker(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
+        self.is_once = False
         self._pool = ThreadPoolExecutor(1)
         self._request: object | None = None
         self._returned.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
@@ -38,6 +39,7 @@ class Worker(QObject):
     def once(cls, parent: QObject) -> "Worker":
         """For one piece of work, such as saving, that no later request should displace."""
         worker = cls(parent)
+        worker.is_once = True
         worker._returned.connect(worker._retire, Qt.ConnectionType.QueuedConnection)
         return worker
 
@@ -82,10 +84,11 @@ class Worker(QObject):
             return
         self._request = None
         self.stopped.emit()
+        if future.exception():
+            self.abandoned.emit()
         try:
             result = future.result()
         except ParticellaError as error:
-            self.abandoned.emit()
             self.failed.emit(str(error))
         else:
             done(result)

@@ -61,6 +61,7 @@ class Listening(QObject):
         self._reported.connect(self._take_report, Qt.ConnectionType.QueuedConnection)
         session.opened.connect(self._load)
         session.reduced.connect(self._send_wanted)
+        session.renumbered.connect(lambda: self._move(self.seconds))
         self._load()
 
     def actions(self) -> list[Action]:

@@ -5,9 +5,10 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu
+from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
 from particella.app.actions import MENUS, Action
+from particella.widgets.theme import finish_typing
 
 
 class Menus(QObject):
@@ -16,6 +17,7 @@ class Menus(QObject):
         self._window = window
         self._menus: dict[str, QMenu] = {}
         self._entries: dict[QMenu, list[tuple[Action, QAction]]] = {}
+        self._pages: dict[QAction, QWidget] = {}
         for title in MENUS:
             self.menu(title)
 
@@ -29,10 +31,11 @@ class Menus(QObject):
             menu.setToolTipsVisible(True)
             self._entries[menu] = []
             menu.aboutToShow.connect(partial(self.refresh, menu))
-            menu.aboutToHide.connect(partial(self._rearm, menu))
+            menu.aboutToHide.connect(partial(self.rearm, menu))
         return self._menus[key]
 
-    def add(self, actions: Iterable[Action]) -> None:
+    def add(self, actions: Iterable[Action], page: QWidget | None = None) -> None:
+        """With `page`, they apply only while it is shown, and otherwise leave their keys to others."""
         for action in actions:
             if action.starts_group and "/" in action.menu and action.menu.replace("&", "") not in self._menus:
                 self.menu(action.menu.rpartition("/")[0]).addSeparator()
@@ -40,7 +43,12 @@ class Menus(QObject):
             if action.starts_group:
                 menu.addSeparator()
             entry = menu.addAction(action.text)
-            entry.setShortcut(QKeySequence(action.shortcut))
+            if isinstance(action.shortcut, QKeySequence.StandardKey):
+                entry.setShortcuts(action.shortcut)
+            elif action.shortcut:
+                entry.setShortcuts(QKeySequence.listFromString(action.shortcut))
+            if page:
+                self._pages[entry] = page
             entry.setToolTip(action.tip)
             entry.setCheckable(action.checked is not None)
             entry.triggered.connect(partial(_run, action))
@@ -48,15 +56,20 @@ class Menus(QObject):
 
     def refresh(self, menu: QMenu) -> None:
         for action, entry in self._entries[menu]:
-            entry.setEnabled(action.enabled is None or action.enabled())
+            entry.setEnabled(self._is_at_hand(entry) and (action.enabled is None or action.enabled()))
             entry.setChecked(action.checked is not None and action.checked())
 
-    def _rearm(self, menu: QMenu) -> None:
+    def rearm(self, menu: QMenu | None = None) -> None:
         """Shortcuts stay live while the menu is shut; whether one applies is asked when it is pressed."""
-        for _, entry in self._entries[menu]:
-            entry.setEnabled(True)
+        for entries in [self._entries[menu]] if menu else self._entries.values():
+            for _, entry in entries:
+                entry.setEnabled(self._is_at_hand(entry))
+
+    def _is_at_hand(self, entry: QAction) -> bool:
+        return entry not in self._pages or self._pages[entry].isVisibleTo(self._window)
 
 
 def _run(action: Action, _checked: bool = False) -> None:
+    finish_typing()
     if action.enabled is None or action.enabled():
         action.run(*([not action.checked()] if action.checked else []))

@@ -29,5 +29,5 @@ def play_menu(listening: "Listening") -> list[Action]:
         entry("Fast&er", partial(tempo.stepBy, 2)),
         entry("Written &Tempo", partial(tempo.setValue, 100)),
         entry("Choose &Output…", listening.widget.output_box.showPopup, starts_group=True),
-        entry("Pa&nic", listening.panic, "Ctrl+.", "Silence every channel of the synth at once"),
+        entry("Pan&ic", listening.panic, "Ctrl+.", "Silence every channel of the synth at once"),
     ]

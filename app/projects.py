@@ -40,7 +40,7 @@ class Projects(QObject):
         self._autosaver = Worker(self)
         self._autosave_timer = QTimer(self, singleShot=True, interval=AUTOSAVE_DELAY_MS)
         self._autosave_timer.timeout.connect(self._autosave)
-        session.may_leave_piece = partial(self.may_leave, closing=False)
+        session.may_leave_piece = self.may_leave
         session.opened.connect(self._on_opened)
         session.edited.connect(self._autosave_timer.start)
         session.edited.connect(self.changed)
@@ -96,11 +96,19 @@ class Projects(QObject):
         self._remember(path)
         self._autosave()
         self.changed.emit()
+        session.confirm_saved(path)
         return True
 
-    def may_leave(self, closing: bool) -> bool:
-        """The recipe and the pieces in Compare carry over to the next piece, so only closing loses them."""
-        if not self.has_unsaved_work or not (closing or self._belongs_to_the_piece()):
+    def may_close(self) -> bool:
+        if any(worker.is_once and worker.busy for worker in self._window.findChildren(Worker)):
+            question = "A file is still being saved. Close now, and go without it?"
+            if self._ask(question, Button.Close | Button.Cancel) == Button.Cancel:
+                return False
+        return self.may_leave(everything=True)
+
+    def may_leave(self, everything: bool) -> bool:
+        """The recipe and the pieces in Compare carry over to another piece, but not to another project."""
+        if not self.has_unsaved_work or not (everything or self._belongs_to_the_piece()):
             return True
         assert self._session.reduction
         question = f"Save your work on {self._session.reduction.score.name} as a project?"

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QByteArray, QObject, QSettings, QTimer, Signal
+from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QInputDialog
 
@@ -24,7 +24,6 @@ from particella.widgets.reduce_page import ReducePage
 
 Keys = QKeySequence.StandardKey
 DETAILS_DELAY_MS = 40
-ZOOM = 1.5
 NUDGE = 0.05
 FIRST_ENTROPY_THRESHOLD = 0.5
 
@@ -95,9 +94,6 @@ class ReduceWorkspace(QObject):
                 "Edit", "Number of the &First Bar…", self._ask_first_bar, enabled=is_open, starts_group=True
             ),
             Action("Edit", "Play Out Repea&ts", self._reopen, checked=repeats, enabled=is_notation),
-            Action("View", "Zoom &In", partial(view.zoom, ZOOM), "+"),
-            Action("View", "Zoom &Out", partial(view.zoom, 1 / ZOOM), "-"),
-            Action("View", "Zoom to &Fit", self._fit, "Ctrl+0"),
             Action("View", "&Go to Bar…", self._ask_bar, "Ctrl+G", enabled=is_open),
             Action(
                 "View",
@@ -115,6 +111,13 @@ class ReduceWorkspace(QObject):
             ),
         ]
 
+    def zoom(self, factor: float) -> None:
+        self.widget.view.zoom(factor)
+
+    def fit(self) -> None:
+        self.widget.view.time.fit()
+        self.widget.view.contents.pitch.fit()
+
     def go_to_bar(self, number: int) -> None:
         score, time = self._score, self.widget.view.time
         start, end = score.timeline.seconds(bar_span_ticks(score, (number, number))).tolist()
@@ -124,7 +127,6 @@ class ReduceWorkspace(QObject):
 
     def close(self) -> None:
         settings, view = QSettings(), self.widget.view
-        settings.setValue("reduce/columns", self.widget.saveState())
         settings.setValue("reduce/stacked", view.is_stacked)
         settings.setValue("reduce/in_bars", view.ruler.in_bars)
 
@@ -135,8 +137,6 @@ class ReduceWorkspace(QObject):
 
     def _restore_layout(self) -> None:
         settings, view = QSettings(), self.widget.view
-        if isinstance(columns := settings.value("reduce/columns"), QByteArray):
-            self.widget.restoreState(columns)
         if not settings.value("reduce/stacked", True, bool):
             view.set_stacked(False)
         view.set_in_bars(bool(settings.value("reduce/in_bars", True, bool)))
@@ -237,10 +237,6 @@ class ReduceWorkspace(QObject):
         if finished:
             self._listening.set_loop((start, end) if end > start else None)
             self.widget.view.set_loop(self._listening.loop)
-
-    def _fit(self) -> None:
-        self.widget.view.time.fit()
-        self.widget.view.contents.pitch.fit()
 
     def _ask_number(self, title: str, label: str, tick: float) -> int | None:
         present = int(self._score.bars.locate(tick)[0])

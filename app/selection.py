@@ -118,7 +118,7 @@ class Selection(QObject):
             return melody_reasons(analysis.score.select(included), int(np.count_nonzero(included[:note])))
 
         def show(reasons: list[str]) -> None:
-            self._reasons = note, "".join(f"\n• {reason}" for reason in reasons)
+            self._reasons = note, "\n• ".join(["\nFor or against melody:", *reasons])
             self.describe()
 
         if self._reasons[0] != note:

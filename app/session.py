@@ -63,7 +63,7 @@ class Session(QObject):
         self.project_path: Path | None = None
         self.choices = Choices(as_recipe(DEFAULT_PRESET), np.zeros(0, dtype=np.int8))
         self.history = History(self.choices)
-        self.may_leave_piece: Callable[[], bool] = lambda: True
+        self.may_leave_piece: Callable[[bool], bool] = lambda for_project: True
         self._opener, self._reducer = Worker(self), Worker(self)
         self._reducer.abandoned.connect(self._return_to_shown_choices)
 
@@ -114,8 +114,11 @@ class Session(QObject):
         def show(loaded: tuple[Project, Captions, dict[str, Trace], Mask] | None) -> None:
             if loaded is None:
                 self.source_missing.emit(path)
-            elif self.may_leave_piece():
+            elif self.may_leave_piece(is_project):
+                latest = self.recipe
                 self._show_project(*loaded, path if is_project else None)
+                if latest != recipe and not is_project:  # chosen while the piece was loading
+                    self.set_recipe(latest)
 
         self._opener.run(f"Opening {path.name}", load, show)
 
@@ -236,5 +239,7 @@ class Session(QObject):
         shown = self.reduction
         if shown and not self.choices.same_as(choices := Choices(shown.recipe, shown.pins)):
             self.choices = choices
+            self.history.return_to(choices.same_as)  # or else Undo would lead back to what failed
             self.commit()
+            self.edited.emit()
             self.reduced.emit()

@@ -1,5 +1,7 @@
 """The shell: menus, the transport, the three workspaces, messages and progress."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -37,6 +39,7 @@ from particella.widgets.theme import describe, plain_label
 WORKSPACES = ("Reduce", "Compare", "Collection")
 FIRST_SIZE = QSize(1440, 860)
 NOTICE_MS = 3000
+ZOOM = 1.5
 FIRST_EXAMPLE = EXAMPLES / "band.mid"
 
 
@@ -75,14 +78,22 @@ class MainWindow(QMainWindow):
         if name not in self._workspaces:
             kind = getattr(import_module(f"particella.app.{name.lower()}"), f"{name}Workspace")
             built = self._workspaces[name] = kind(self.session, self.listening, self)
-            self._pages.addWidget(built.widget)
-            self.menus.add(built.actions())
+            self._add_page(name)
+            self.menus.add(
+                replace(action, run=partial(self._run_in, name, action.run)) for action in built.actions()
+            )
         return self._workspaces[name]
 
     def show_workspace(self, name: str) -> None:
-        self._pages.setCurrentWidget(self.workspace(name).widget)
-        self._tabs.setCurrentIndex(WORKSPACES.index(name))
-        self.summary.setVisible(name == "Reduce")
+        workspace = self.workspace(name)
+        if self._pages.currentWidget() is not workspace.widget:
+            self._pages.setCurrentWidget(workspace.widget)
+            self._tabs.setCurrentIndex(WORKSPACES.index(name))
+            self.statusBar().clearMessage()
+            self.summary.setVisible(name == "Reduce")
+            self.menus.rearm()
+            if hasattr(workspace, "enter"):
+                workspace.enter()
 
     def watch(self, worker: Worker) -> None:
         """Each worker below the window calls this as it is made."""
@@ -98,14 +109,15 @@ class MainWindow(QMainWindow):
         self.close()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self._asks_on_closing and not self.projects.may_leave(closing=True):
+        if self._asks_on_closing and not self.projects.may_close():
             event.ignore()
             return
         self.projects.close(keep_work=not self._asks_on_closing)
         self.listening.close()
         for worker in self.findChildren(Worker):
             worker.close()
-        for workspace in self._workspaces.values():
+        for name, workspace in self._workspaces.items():
+            QSettings().setValue(f"{name.lower()}/columns", workspace.widget.saveState())
             if hasattr(workspace, "close"):
                 workspace.close()
         QSettings().setValue("geometry", self.saveGeometry())
@@ -144,13 +156,19 @@ class MainWindow(QMainWindow):
         else:
             self.session.open(paths[0])
 
+    def _add_page(self, name: str) -> None:
+        page = self._workspaces[name].widget
+        self._pages.addWidget(page)
+        if isinstance(columns := QSettings().value(f"{name.lower()}/columns"), QByteArray):
+            page.restoreState(columns)
+
     def _lay_out(self) -> None:
         for name in WORKSPACES:
             self._tabs.addTab(name)
         self._tabs.setDrawBase(False)
         self._tabs.setUsesScrollButtons(False)
         describe(self._tabs, "Workspace", "Reduce one piece, compare pieces, or work on a folder")
-        self._pages.addWidget(self.reduce.widget)
+        self._add_page("Reduce")
         top = QHBoxLayout()
         top.setContentsMargins(0, 2, 8, 2)
         top.addWidget(self.listening.widget, 1)
@@ -178,27 +196,47 @@ class MainWindow(QMainWindow):
         opening, *rest = self.projects.actions()
         self.menus.add([opening])
         self.menus.menu("File/Open &Recent").aboutToShow.connect(self._list_recent_files)
-        self.menus.add([*rest, *self.exports.actions(), *self.listening.actions(), *self.reduce.actions()])
+        self.menus.add([*rest, *self.exports.actions(), *self.listening.actions()])
+        self.menus.add(self._zoom_actions())
+        self.menus.add(self.reduce.actions(), self.reduce.widget)
         self.menus.add(
             Action(
                 "View",
-                f"&{place} {name}",
-                partial(self.show_workspace, name),
+                title,
+                partial(self.show_workspace, title.replace("&", "")),
                 f"Ctrl+{place}",
                 starts_group=place == 1,
             )
-            for place, name in enumerate(WORKSPACES, 1)
+            for place, title in enumerate(("&Reduce", "&Compare", "Co&llection"), 1)
         )
         self.menus.add(help_actions(self.session, self, self._methods_in_use))
         self.menus.add(
             [Action("File", "&Quit", self.close, QKeySequence.StandardKey.Quit, starts_group=True)]
         )
+        # Listed here, so that its shortcut works before Collection is built.
+        ask = partial(self._run_in, "Collection", lambda: self.workspace("Collection").ask_for_folder())
+        self.menus.add([Action("Collection", "Open &Folder…", ask, "Ctrl+Shift+O")])
         for name in WORKSPACES[1:]:
-            self.menus.menu(name).aboutToShow.connect(partial(self._enter_by_menu, name))
+            self.menus.menu(name).aboutToShow.connect(partial(self._complete_menu, name))
 
-    def _enter_by_menu(self, name: str) -> None:
-        self.show_workspace(name)
+    def _zoom_actions(self) -> list[Action]:
+        def shown() -> Any:
+            return self.workspace(WORKSPACES[self._tabs.currentIndex()])
+
+        entry = partial(Action, "View", enabled=lambda: hasattr(shown(), "zoom"))
+        return [
+            entry("Zoom &In", lambda: shown().zoom(ZOOM), "+; ="),
+            entry("Zoom &Out", lambda: shown().zoom(1 / ZOOM), "-"),
+            entry("Zoom to &Fit", lambda: shown().fit(), "Ctrl+0"),
+        ]
+
+    def _complete_menu(self, name: str) -> None:
+        self.workspace(name)
         self.menus.refresh(self.menus.menu(name))
+
+    def _run_in(self, name: str, run: Callable[..., object], *state: bool) -> None:
+        self.show_workspace(name)
+        run(*state)
 
     def _list_recent_files(self) -> None:
         menu = self.menus.menu("File/Open Recent")

@@ -6,7 +6,7 @@ from unittest import mock
 from PySide6.QtCore import QCoreApplication, QEvent, QPoint, QPointF, QSettings, Qt
 from PySide6.QtGui import QAction, QKeySequence, QMouseEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QStyle, QStyleOptionSlider
+from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QMessageBox, QStyle, QStyleOptionSlider
 
 from particella.app.jobs import Worker
 from particella.app.window import MainWindow
@@ -94,7 +94,8 @@ class Driver:
         pause(linger_seconds)
 
     def entry(self, text):
-        actions = self.window.findChildren(QAction)
+        titles = {menu.menuAction() for menu in self.window.findChildren(QMenu)}
+        actions = set(self.window.findChildren(QAction)) - titles
         (action,) = [action for action in actions if action.text().replace("&", "").rstrip("…") == text]
         return action
 

@@ -77,6 +77,9 @@ class Monkey:
 
         buttons = QMessageBox.Save, QMessageBox.Discard, QMessageBox.Cancel
         yield mock.patch("sys.excepthook", record)
+        yield mock.patch(
+            "particella.app.collection_search.own_index_path", lambda _: self.folder / "own.index"
+        )
         yield mock.patch.object(QFileDialog, "getOpenFileName", any_file)
         yield mock.patch.object(QFileDialog, "getOpenFileNames", lambda *_: ([any_file()[0]], ""))
         yield mock.patch.object(QFileDialog, "getSaveFileName", save_name)

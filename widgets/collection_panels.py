@@ -11,7 +11,6 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QMenu,
     QPushButton,
-    QStackedWidget,
     QVBoxLayout,
     QWidget,
 )
@@ -25,10 +24,7 @@ from particella.widgets.keyboard import Keyboard
 from particella.widgets.theme import describe, heading, plain_label, plain_tip
 
 AS_IN_REDUCE = "As in Reduce"
-INVITATION = (
-    "Open a folder of MIDI or notation files, or drop one here.\n\n"
-    "You can then see what a recipe removes from each piece,\nreduce them all, or look for a tune in them."
-)
+EXAMPLE_NOTE = "An example. Open a folder of your own MIDI or notation files, or drop one here."
 MATCH_COLUMNS = {
     "File": ("Double-click a match to open it in Reduce", LEFT),
     "Voice": ("The voice in which the match starts", LEFT),
@@ -41,30 +37,26 @@ MATCH_COLUMNS = {
 class FolderPanel(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.open_button = _button("Open folder…", "Choose the folder of pieces; its subfolders count too")
+        self.open_button = _button("Open Folder…", "Choose the folder of pieces; its subfolders count too")
         self.title = heading("")
         self.title.setMinimumWidth(1)
         self.recipe = _recipe_box("Recipe for the folder", "How the pieces are reduced")
-        self.reduce_button = _button("Reduce all…", "Export every piece, reduced, into another folder")
+        self.reduce_button = _button("Reduce All…", "Export every piece, reduced, into another folder")
         self.table = CollectionTable()
         self.summary = plain_label(wrap=True)
-        invitation = plain_label(INVITATION)
-        invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._pages = QStackedWidget()
-        self._pages.addWidget(invitation)
-        self._pages.addWidget(self.table)
+        self.note = plain_label(EXAMPLE_NOTE, wrap=True)
         column = QVBoxLayout(self)
         column.addLayout(
             _row(self.open_button, self.title, plain_label("Recipe"), self.recipe, self.reduce_button, wide=1)
         )
-        column.addWidget(self._pages, 1)
+        column.addWidget(self.note)
+        column.addWidget(self.table, 1)
         column.addWidget(self.summary)
 
     def show_folder(self, name: str, path: str, files: Sequence[str]) -> None:
         self.title.setText(name)
         self.title.setToolTip(plain_tip(path))
         self.table.set_names(files)
-        self._pages.setCurrentWidget(self.table)
 
 
 class SearchPanel(QWidget):
@@ -74,28 +66,28 @@ class SearchPanel(QWidget):
             "Recipe for the index", "Only the notes that this recipe keeps are searched"
         )
         self.index_button = _button(
-            "Build index", "Index the folder; later, only new and changed files are read"
+            "Build Index", "Index the folder; later, only new and changed files are read"
         )
         self.index_state = plain_label(wrap=True)
         self.tune = QLineEdit(placeholderText=EXAMPLE, clearButtonEnabled=True, maxLength=MAX_CHARACTERS + 1)
         describe(self.tune, "Tune", "5 to 25 notes in any key; :2 doubles a note's length and r is a rest")
         self.find_button = _button("Find", "List the pieces that hold the tune, nearest first")
         self.keyboard = Keyboard()
-        self.selection_button = _button("From selection", "Take the tune from the notes selected in Reduce")
-        self.file_button = _button("From file…", "Take the tune from the start of a MIDI file")
-        self.input_button = _button("MIDI input", "Play the tune on an instrument; a pause ends it")
+        self.selection_button = _button("From Selection", "Take the tune from the notes selected in Reduce")
+        self.file_button = _button("From File…", "Take the tune from the start of a MIDI file")
+        self.input_button = _button("MIDI Input", "Play the tune on an instrument; a pause ends it")
         self.inputs = QMenu(self)
         self.input_button.setMenu(self.inputs)
-        self.hear_button = _button("Hear tune", "Play the notes in the box")
+        self.hear_button = _button("Hear Tune", "Play the notes in the box")
         self.message = plain_label(wrap=True)
         self.matches = RowTable()
-        self.play_button = _button("Play match", "Hear the chosen match in its piece")
+        self.play_button = _button("Play Match", "Hear the chosen match in its piece")
         self.show_button = _button("Open in Reduce", "Open the piece with the matched notes selected")
         self._prepare_matches()
 
         column = QVBoxLayout(self)
         column.addLayout(
-            _row(heading("Find a tune"), plain_label("Index by"), self.recipe, self.index_button, wide=0)
+            _row(heading("Find a Tune"), plain_label("Index by"), self.recipe, self.index_button, wide=0)
         )
         column.addWidget(self.index_state)
         column.addLayout(_row(self.tune, self.find_button, wide=0))

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QPainter, QPen
+from PySide6.QtGui import QGuiApplication, QPainter, QPen
 
 from particella.core.arrays import Mask, run_starts
 from particella.core.colours import VOICE_COLOURS
@@ -44,8 +44,9 @@ class Lane(Strip):
         self.recolour()
 
     def recolour(self) -> None:
-        self.line.setPen(theme.ink(0.9), width=1, style=Qt.PenStyle.DashLine)
-        self.line.setHoverPen(theme.accent(), width=2)
+        pixel = QGuiApplication.primaryScreen().devicePixelRatio()  # these pens count the screen's own
+        self.line.setPen(theme.ink(0.9), width=pixel, style=Qt.PenStyle.DashLine)
+        self.line.setHoverPen(theme.accent(), width=2 * pixel)
         self.line.clearMarkers()
         self.line.addMarker("o", position=0.985, size=9)
 

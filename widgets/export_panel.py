@@ -30,6 +30,7 @@ class ExportPanel(QWidget):
         grid.addWidget(self.button, 2, 0, 1, 2)
         for changed in (self.bars.editingFinished, self.one_track.clicked, self.sp_midi.clicked):
             changed.connect(self.report)
+        self.button.pressed.connect(theme.finish_typing)  # on macOS a button takes no focus
         self.button.clicked.connect(self.export_asked)
 
     def set_options(self, options: ExportOptions) -> None:

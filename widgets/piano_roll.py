@@ -66,7 +66,7 @@ class PianoRoll(Strip):
         if self._with_removed:
             if has_pins := bool(pins.any()):
                 layers.draw_pins(painter, self._area(), pins)
-            _draw_legend(painter, title_end + 18, has_pins)
+            _draw_legend(painter, title_end + 18, reduction.recipe.skyline, has_pins)
         if self._band:
             painter.setPen(theme.accent())
             painter.setBrush(theme.accent(0.15))
@@ -155,8 +155,10 @@ class PianoRoll(Strip):
             painter.fillRect(x, HEADER, 1, int(height), colour)
 
 
-def _draw_legend(painter: QPainter, x: float, has_pins: bool) -> None:
-    entries = {"kept": Fate.KEPT, "removed": Fate.THRESHOLD, "removed by the skyline": Fate.SKYLINE}
+def _draw_legend(painter: QPainter, x: float, has_skyline: bool, has_pins: bool) -> None:
+    entries = {"kept": Fate.KEPT, "removed": Fate.THRESHOLD}
+    if has_skyline:
+        entries["removed by the skyline"] = Fate.SKYLINE
     for text in (*entries, *["pinned"] * has_pins):
         if text in entries:
             draw_shapes(painter, np.array([[round(x), 7.0, 14, 6]]), entries[text], None)

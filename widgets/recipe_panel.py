@@ -88,7 +88,7 @@ class RecipePanel(QWidget):
         column.addSpacing(4)
         column.addLayout(self._common_settings())
         self.more = theme.tool_button(
-            "More settings", "The skyline, the bass, the weights and the tolerances"
+            "More Settings", "The skyline, the bass, the weights and the tolerances"
         )
         self.more.setCheckable(True)
         self.more.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
@@ -125,13 +125,14 @@ class RecipePanel(QWidget):
         self._shown = recipe
 
     def _common_settings(self) -> QFormLayout:
-        self.share = QSpinBox(minimum=1, maximum=100, value=30, singleStep=5, suffix=" %")
+        self.share = QSpinBox(minimum=1, maximum=100, value=30, singleStep=5, suffix="%")
         self.share_button = QPushButton("Set")
         theme.describe(self.share, "Share of notes to keep", "The share of all notes to aim for")
         theme.describe(
             self.share_button, "Keep about this share", "Move the thresholds to keep about this share"
         )
         self.share_button.clicked.connect(lambda: self.share_asked.emit(self.share.value() / 100))
+        self.share.lineEdit().returnPressed.connect(self.share_button.click)
         unit = self.settings["unit"] = QComboBox()
         unit.addItems(UNITS)
         theme.describe(

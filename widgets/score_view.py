@@ -5,7 +5,7 @@ from typing import cast
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QNativeGestureEvent, QPen
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QNativeGestureEvent, QPen
 from PySide6.QtWidgets import QGraphicsRectItem
 
 from particella.core.arrays import Mask
@@ -50,8 +50,9 @@ class ScoreView(theme.ThemedPlot):
         self.shaded: Seconds | None = None
         self._rival: int | None = None
         self._built_lanes: dict[str, Lane] = {}
-        self._shade, self._ring, self._playhead = (QGraphicsRectItem() for _ in range(3))
-        for mark in (self._shade, self._ring, self._playhead):
+        marks = self._shade, self._ring, self._playhead, self._frame = [QGraphicsRectItem() for _ in range(4)]
+        self._frame.hide()
+        for mark in marks:
             mark.setZValue(1000)
             mark.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
             self.scene().addItem(mark)
@@ -149,6 +150,18 @@ class ScoreView(theme.ThemedPlot):
         else:
             event.ignore()
 
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        """A frame shows that Tab has arrived here."""
+        self._frame.setVisible(
+            event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
+        )
+        self._place_marks()
+        super().focusInEvent(event)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._frame.hide()
+        super().focusOutEvent(event)
+
     def focusNextPrevChild(self, forward: bool) -> bool:
         """Tab leaves the view, where a scene would pass it from item to item."""
         return bool(self.parentWidget() and self.parentWidget().focusNextPrevChild(forward))
@@ -192,7 +205,8 @@ class ScoreView(theme.ThemedPlot):
         for mark, colour in ((self._shade, theme.accent(0.16)), (self._playhead, theme.ink(0.9))):
             mark.setPen(QPen(Qt.PenStyle.NoPen))
             mark.setBrush(colour)
-        self._ring.setPen(QPen(theme.accent(), 2))
+        for mark in (self._ring, self._frame):
+            mark.setPen(QPen(theme.accent(), 2))
         for lane in self._built_lanes.values():
             lane.recolour()
         self.redraw()
@@ -205,6 +219,8 @@ class ScoreView(theme.ThemedPlot):
             left, right = (round(min(max(roll.x_of(at), 0), roll.width())) for at in (start, end))
             return QRectF(GUTTER + left, top, max(right - left, 1), bottom - top)
 
+        if self._frame.isVisible():
+            self._frame.setRect(QRectF(self.rect()).adjusted(1, 1, -1, -1))
         self._playhead.setVisible(self.time.start <= self.playhead_seconds <= self.time.end)
         self._playhead.setRect(column(self.playhead_seconds, self.playhead_seconds, 0))
         self._shade.setVisible(self.shaded is not None)

@@ -13,6 +13,7 @@ from particella.widgets import theme
 from particella.widgets.bar_axis import BarAxis
 
 LETTERS = "AB"
+FIRST_VIEW_SLICES = 384  # a long piece opens where its steps can be told apart
 INDEX_TICKS = [[(index, str(index)) for index in (0, 16, 32, 48, 63)]]
 
 
@@ -62,6 +63,8 @@ class SequencePlot(theme.ThemedPlot):
             axis.set_bars(one.score.bars, steps[[0, -1]], one.symbols.edge_ticks[[0, -1]])
         if is_new and sequences:
             self.fit()
+            if max(len(one.raw) for one in sequences) > 3 * FIRST_VIEW_SLICES:
+                self.plots[0].setXRange(0, FIRST_VIEW_SLICES, padding=0.01)
 
     def fit(self) -> None:
         slices = max((len(one.raw) for one in self._sequences), default=1)

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
     QApplication,
     QFrame,
     QLabel,
+    QLineEdit,
     QScrollArea,
     QToolButton,
     QWidget,
@@ -124,6 +125,15 @@ def tame_number_box(box: QAbstractSpinBox) -> None:
     """It reports no half-typed number, and leaves Space and the letters to the window's shortcuts."""
     box.setKeyboardTracking(False)
     box.installEventFilter(_ShortcutPasser(box))
+
+
+def finish_typing() -> None:
+    """A shortcut leaves the focus where it is, so a box would still be holding back what was typed."""
+    box = QApplication.focusWidget()
+    if isinstance(box, QAbstractSpinBox):
+        box.interpretText()
+    elif isinstance(box, QLineEdit) and box.isModified():
+        box.editingFinished.emit()
 
 
 def scrolling(content: QWidget) -> QScrollArea:

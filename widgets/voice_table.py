@@ -40,6 +40,7 @@ class VoiceTable(QTreeWidget):
         super().__init__()
         self.setRootIsDecorated(False)
         self.setUniformRowHeights(True)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # namesakes differ at the end
         self.setAllColumnsShowFocus(True)
         self._rows: list[QTreeWidgetItem] = []
         self.setAccessibleName("Voices")
