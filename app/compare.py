@@ -84,7 +84,6 @@ class CompareWorkspace(QObject):
     def actions(self) -> list[Action]:
         pair, is_shown = self.pair, self.widget.isVisible  # results are brought up to date only then
         return [
-            Action(MENU, "Add &Files…", self.list.ask_files),
             Action(MENU, "Add F&older…", self.list.ask_folder),
             Action(MENU, "Add the &Piece in Reduce", self._add_open_piece),
             *self._piece_actions(),

@@ -14,7 +14,7 @@ from particella.app.session import Session
 from particella.core.errors import Progress, concerning
 from particella.core.formats import find_pieces
 from particella.core.reduction.method import Method
-from particella.core.sections import parse_bar_range, split_ranges
+from particella.core.sections import parse_optional_bars, split_ranges
 from particella.core.similarity.piece import PieceRef
 from particella.core.similarity.pieces import (
     Piece,
@@ -117,7 +117,7 @@ class PieceList(QObject):
         typed = f"{present[0]}-{present[1]}" if present else ""
         text, accepted = QInputDialog.getText(self._panel, "Compare Bars", prompt, text=typed)
         if accepted:
-            bars = parse_bar_range(text) if text.strip() else None
+            bars = parse_optional_bars(text)
             self.change_selected(lambda ref: replace(ref, bars=bars))
 
     def ask_split(self) -> None:

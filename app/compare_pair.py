@@ -1,12 +1,10 @@
 """The middle of Compare: the two chosen pieces, their sequences and their matching bars."""
 
-from dataclasses import replace
-
 from PySide6.QtCore import QObject, QSignalBlocker, Signal
 
 from particella.app.jobs import Worker
 from particella.app.listening import Listening
-from particella.core.errors import ParticellaError, Progress, concerning
+from particella.core.errors import ParticellaError, Progress
 from particella.core.score import Score
 from particella.core.similarity.comparison import METHODS, Comparison
 from particella.core.similarity.match import Match, match
@@ -90,8 +88,7 @@ class PairView(QObject):
         def load(piece: Piece, stamp: object) -> Score:
             if (piece, stamp) in loaded:
                 return old_scores[loaded.index((piece, stamp))]
-            with concerning(piece.name):
-                return replace(piece.load(), name=piece.name)
+            return piece.load_named()
 
         def work(_: Progress) -> Outcome:
             try:

@@ -30,24 +30,33 @@ class Exports(QObject):
     def actions(self) -> list[Action]:
         session = self._session
 
-        def is_open() -> bool:
-            return session.reduction is not None
-
         def has_windows() -> bool:
-            return is_open() and bool(session.recipe.entropy_measures)
+            return session.is_open() and bool(session.recipe.entropy_measures)
 
         return [
             Action("File", "&Load Recipe…", self.load_recipe, starts_group=True),
             Action("File", "Save Re&cipe…", self.save_recipe, tip="The settings alone, for other pieces"),
-            Action("File", "&Export MIDI…", self.save_midi, "Ctrl+E", enabled=is_open, starts_group=True),
             Action(
-                "File", "Export A&udio…", self.save_audio, tip="WAV, in the built-in sound", enabled=is_open
+                "File", "&Export MIDI…", self.save_midi, "Ctrl+E", enabled=session.is_open, starts_group=True
             ),
-            Action("File", "Export &Figure…", self.save_figure, tip="PDF, SVG or PNG", enabled=is_open),
-            Action("File", "Export Table of &Notes…", self.save_notes, enabled=is_open),
+            Action(
+                "File",
+                "Export A&udio…",
+                self.save_audio,
+                tip="WAV, in the built-in sound",
+                enabled=session.is_open,
+            ),
+            Action(
+                "File", "Export &Figure…", self.save_figure, tip="PDF, SVG or PNG", enabled=session.is_open
+            ),
+            Action("File", "Export Table of &Notes…", self.save_notes, enabled=session.is_open),
             Action("File", "Export Table of &Windows…", self.save_windows, enabled=has_windows),
             Action(
-                "File", "Copy Co&mmand Line", self.copy_command, tip="It repeats the export", enabled=is_open
+                "File",
+                "Copy Co&mmand Line",
+                self.copy_command,
+                tip="It repeats the export",
+                enabled=session.is_open,
             ),
         ]
 

@@ -42,12 +42,11 @@ def save_symbols_figure(
     scores: Sequence[Score],
     median: int = PAPER_MEDIAN,
     transpose: int = 0,
-    about: Mapping[str, object] | None = None,
 ) -> None:
-    """Each score's `name` heads its panel. `transpose` moves the first; `about` joins the metadata."""
+    """Each score's `name` heads its panel. `transpose` moves the first."""
 
     def draw(path: Path, kind: str, width_cm: float, bars: BarRange | None) -> tuple[str, ...]:
-        return figures.save_indices_figure(scores, path, width_cm, bars, median, transpose, about)
+        return figures.save_indices_figure(scores, path, width_cm, bars, median, transpose)
 
     _save(parent, {"indices": "Sequence indices"}, draw, scores)
 
@@ -63,7 +62,7 @@ def save_matrix_figure(
     def draw(path: Path, kind: str, width_cm: float, bars: BarRange | None) -> tuple[str, ...]:
         return figures.save_distance_figure(matrix, path, kind, width_cm, about, sources)
 
-    has_tree = matrix.rows == matrix.columns and len(matrix.rows) > 1
+    has_tree = matrix.is_mutual and len(matrix.rows) > 1
     _save(parent, figures.MATRIX_KINDS if has_tree else {"matrix": "Distance matrix"}, draw)
 
 

@@ -49,18 +49,19 @@ class Projects(QObject):
     def actions(self) -> list[Action]:
         session = self._session
 
-        def is_open() -> bool:
-            return session.reduction is not None
-
         return [
             Action("File", "&Open…", self.ask_and_open, Keys.Open, "Open a MIDI file, a score or a project"),
             *(
                 Action("File/Open E&xample", title, partial(session.open, EXAMPLES / name))
                 for name, title in EXAMPLE_TITLES.items()
             ),
-            Action("File", "&Save Project", self.save, Keys.Save, enabled=is_open, starts_group=True),
+            Action("File", "&Save Project", self.save, Keys.Save, enabled=session.is_open, starts_group=True),
             Action(
-                "File", "Save Project &As…", partial(self.save, ask=True), "Ctrl+Shift+S", enabled=is_open
+                "File",
+                "Save Project &As…",
+                partial(self.save, ask=True),
+                "Ctrl+Shift+S",
+                enabled=session.is_open,
             ),
         ]
 

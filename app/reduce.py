@@ -19,7 +19,7 @@ from particella.core.reduction.measures import MEASURES, MELODY
 from particella.core.reduction.recipe import DEFAULT_PRESET, as_recipe
 from particella.core.reduction.selection import voice_pins, voice_shares
 from particella.core.score import Score
-from particella.core.sections import bar_span_ticks, parse_bar_range
+from particella.core.sections import bar_span_ticks, parse_optional_bars
 from particella.widgets.reduce_page import ReducePage
 
 Keys = QKeySequence.StandardKey
@@ -65,14 +65,11 @@ class ReduceWorkspace(QObject):
     def actions(self) -> list[Action]:
         session, view = self._session, self.widget.view
 
-        def is_open() -> bool:
-            return session.reduction is not None
-
         def is_notation() -> bool:
-            return is_open() and self._score.name.lower().endswith(NOTATION_SUFFIXES)
+            return session.is_open() and self._score.name.lower().endswith(NOTATION_SUFFIXES)
 
         def repeats() -> bool:
-            return is_open() and self._score.reading.repeats
+            return session.is_open() and self._score.reading.repeats
 
         def can_step(steps: int) -> bool:
             return session.history.can_step(steps)
@@ -91,10 +88,14 @@ class ReduceWorkspace(QObject):
             Action("Edit", "Remove L&ess", partial(self._nudge, -NUDGE), "[", "Lower the entropy thresholds"),
             *self.selection.actions(),
             Action(
-                "Edit", "Number of the &First Bar…", self._ask_first_bar, enabled=is_open, starts_group=True
+                "Edit",
+                "Number of the &First Bar…",
+                self._ask_first_bar,
+                enabled=session.is_open,
+                starts_group=True,
             ),
             Action("Edit", "Play Out Repea&ts", self._reopen, checked=repeats, enabled=is_notation),
-            Action("View", "&Go to Bar…", self._ask_bar, "Ctrl+G", enabled=is_open),
+            Action("View", "&Go to Bar…", self._ask_bar, "Ctrl+G", enabled=session.is_open),
             Action(
                 "View",
                 "O&verlay the Rolls",
@@ -224,7 +225,7 @@ class ReduceWorkspace(QObject):
     def _change_export(self, bars: str, one_track: bool, sp_midi: bool) -> None:
         session = self._session
         try:
-            bar_range = parse_bar_range(bars) if bars and bars.lower() != "all" else None
+            bar_range = parse_optional_bars(bars)
             if bar_range and session.reduction:
                 bar_span_ticks(self._score, bar_range)
             session.set_export(ExportOptions(bar_range, one_track, sp_midi))

@@ -76,6 +76,9 @@ class Session(QObject):
     def busy(self) -> bool:
         return self._opener.busy or self._reducer.busy
 
+    def is_open(self) -> bool:
+        return self.reduction is not None
+
     def tell(self, *sentences: str) -> None:
         if sentences:
             self.told.emit(" ".join(sentences))

@@ -1,5 +1,6 @@
 """Bars and beats. Equal bars are stored as one stretch, so a long silence costs nothing."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -47,6 +48,12 @@ class Bars:
         since = np.asarray(ticks) - self.start_of(index) + self.lead_ticks[stretch]
         beat: Floats = 1 + since / self.beat_ticks[stretch]
         return self.number_of(index), beat
+
+    def marked(self, first: int, last: int, room: float) -> Ints:
+        """About `room` of the indices from `first` to `last`, for an axis: 1, 5, 9, after a pickup too."""
+        step = 1 << (max(math.ceil((last - first) / max(room, 1)), 1) - 1).bit_length()
+        bar_one = int(self.number_of(0) == 0)
+        return np.arange(first + (bar_one - first) % step, last + 1, step)
 
     def indices_of(self, number: int) -> Ints:
         """Every bar that has this number, in time order. The last stretch never ends."""

@@ -1,6 +1,5 @@
 """Reduce a folder into a folder of the same shape. The exports' own stamps tell what is up to date."""
 
-import hashlib
 import math
 import os
 import re
@@ -14,7 +13,7 @@ from typing import Any, NamedTuple
 
 from particella.core.batch_report import FileReport, Status, with_failures
 from particella.core.errors import ParticellaError, Progress, concerning, no_progress
-from particella.core.files import PARTIAL_SUFFIX, PathLike, read_bytes, same_file
+from particella.core.files import PARTIAL_SUFFIX, PathLike, file_hash, read_bytes, same_file
 from particella.core.formats import find_pieces
 from particella.core.formats.stamp import read_stamp
 from particella.core.parallel import Pool, worker_pool
@@ -92,11 +91,6 @@ def output_names(names: Iterable[str]) -> dict[str, str]:
     return outputs
 
 
-def source_hash(path: Path) -> str:
-    with concerning(path.name):
-        return hashlib.sha256(read_bytes(path)).hexdigest()
-
-
 def _plan(source: Path, output: Path) -> list[_Task]:
     if same_file(source, output):
         raise ParticellaError(f"{output}: the output would overwrite the input; choose another folder.")
@@ -140,17 +134,16 @@ def _reduce_one(
     if stamp is None and os.path.lexists(target) and not overwrite:
         message = f"{task.output} in the output folder is not an unchanged export, so it was left alone."
         return FileReport(task.name, Status.LEFT_ALONE, output=task.output, message=message)
-    if stamp and _made_by(stamp, method, options) and stamp.get("source_sha256") == source_hash(source):
+    if stamp and _made_by(stamp, method, options) and stamp.get("source_sha256") == file_hash(source):
         return FileReport(task.name, Status.UP_TO_DATE, Counts(**stamp["counts"]), task.output)
     reduction = method.apply(source)
-    warnings = *reduction.score.warnings, *reduction.warnings, *reduction.save(target, options)
+    warnings = *reduction.all_warnings, *reduction.save(target, options)
     return FileReport(task.name, Status.REDUCED, reduction.counts, task.output, " ".join(warnings))
 
 
 def _measure_one(folder: Path, method: Method, name: str) -> FileReport:
     reduction = method.apply(folder / name)
-    warnings = *reduction.score.warnings, *reduction.warnings
-    return FileReport(name, Status.MEASURED, reduction.counts, message=" ".join(warnings))
+    return FileReport(name, Status.MEASURED, reduction.counts, message=" ".join(reduction.all_warnings))
 
 
 def _stamp_of(path: Path) -> dict[str, Any] | None:

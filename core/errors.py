@@ -1,5 +1,6 @@
 """The one error that users see, and how long work reports progress and is stopped."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -28,5 +29,5 @@ def concerning(subject: object) -> Iterator[None]:
     except ParticellaError as error:
         raise ParticellaError(f"{subject}: {error}") from None
     except OSError as error:
-        cause = error.strerror or str(error)
+        cause = os.strerror(error.errno) if error.errno else str(error)
         raise ParticellaError(f"{subject}: {cause[:1].lower()}{cause[1:]}.") from None

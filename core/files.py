@@ -1,5 +1,6 @@
 """Reading and writing files without losing any."""
 
+import hashlib
 import os
 import stat
 from collections.abc import Iterable, Iterator
@@ -28,10 +29,16 @@ def read_bytes(path: Path) -> bytes:
     return path.read_bytes()
 
 
+def file_hash(path: Path) -> str:
+    with concerning(path.name):
+        return hashlib.sha256(read_bytes(path)).hexdigest()
+
+
 def decode_text(data: bytes) -> str:
     import chardet
 
-    return data.decode(chardet.detect(data, include_encodings=ENCODINGS)["encoding"] or "utf-8", "replace")
+    found = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=MAX_FILE_BYTES)
+    return data.decode(found["encoding"] or "utf-8", "replace")
 
 
 def same_file(one: Path, other: Path) -> bool:

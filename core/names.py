@@ -10,7 +10,8 @@ from particella.core.score import Score
 from particella.resources import FOLDER
 
 PITCH_CLASSES = ("C", "C♯", "D", "E♭", "E", "F", "F♯", "G", "A♭", "A", "B♭", "B")
-MAX_TEXT_BYTES = 200
+KARAOKE_HEADERS = ("@K", "@L", "@T")
+MAX_TEXT_CHARACTERS = 200
 CONTROL_BYTES_TO_SPACES = bytes.maketrans(bytes(range(32)), b" " * 32)
 
 
@@ -47,7 +48,8 @@ def voice_names(score: Score) -> list[str]:
     titles: dict[int, str] = {}
     for meta_type in (TRACK_NAME, INSTRUMENT_NAME):
         for track, _, text in _texts(score, meta_type):
-            titles.setdefault(track, text)
+            if any(map(str.isalpha, text)):  # some programs name tracks by number
+                titles.setdefault(track, text)
     voices_in = Counter(voice.track for voice in score.voices)
     names = [
         (voices_in[voice.track] == 1 and titles.get(voice.track))
@@ -68,14 +70,19 @@ def lyrics(score: Score) -> list[tuple[int, str]]:
     syllables = _texts(score, LYRIC)
     if not syllables:
         texts = _texts(score, TEXT)
-        if any(text.startswith("@K") for _, _, text in texts):
-            syllables = [entry for entry in texts if not entry[2].startswith("@")]
+        if any(text.startswith(KARAOKE_HEADERS) for _, _, text in texts):
+            ((words_track, _),) = Counter(track for track, _, _ in texts).most_common(1)
+            syllables = [entry for entry in texts if entry[0] == words_track and not entry[2].startswith("@")]
     return sorted(((tick, text.lstrip("/\\")) for _, tick, text in syllables), key=lambda entry: entry[0])
 
 
 def _texts(score: Score, meta_type: int) -> list[tuple[int, int, str]]:
     """Decoded together, since one short text seldom shows its encoding."""
     found = list(score.events.contents(score.events.is_meta(meta_type)))
-    lines = b" \n".join(data[:MAX_TEXT_BYTES].translate(CONTROL_BYTES_TO_SPACES) for _, _, data in found)
+    lines = b" \n".join(data.translate(CONTROL_BYTES_TO_SPACES) for _, _, data in found)
     texts = map(str.strip, decode_text(lines).split("\n")) if found else ()
-    return [(track, tick, text) for (track, tick, _), text in zip(found, texts, strict=False) if text]
+    return [
+        (track, tick, text[:MAX_TEXT_CHARACTERS])
+        for (track, tick, _), text in zip(found, texts, strict=False)
+        if text
+    ]

@@ -16,7 +16,7 @@ import tomli_w
 from particella.core.arrays import Ints, run_starts
 from particella.core.documents import BadSetting, Table, read_document
 from particella.core.errors import ParticellaError, Progress, concerning, no_progress
-from particella.core.files import PathLike, read_bytes, write_bytes
+from particella.core.files import PathLike, file_hash, write_bytes
 from particella.core.formats import read
 from particella.core.reduction.analysis import analyse
 from particella.core.reduction.export import WHOLE_PIECE, ExportOptions
@@ -141,8 +141,8 @@ def _find_source(stated: Path, sha256: str, folder: Path) -> Path | None:
         file for file in islice(files, MAX_FILES_SEARCHED) if file.suffix.lower() == stated.suffix.lower()
     ]
     for file in sorted([*alike, EXAMPLES / stated.name], key=lambda file: file.name != stated.name):
-        with suppress(OSError, ParticellaError):
-            if hashlib.sha256(read_bytes(file)).hexdigest() == sha256:
+        with suppress(ParticellaError):
+            if file_hash(file) == sha256:
                 return file
     return None
 

@@ -59,6 +59,11 @@ def whole_range(score: Score) -> BarRange:
     return int(bars.number_of(0)), int(bars.number_of(last_of_stretches).max())
 
 
+def parse_optional_bars(text: str) -> BarRange | None:
+    """None for the whole piece."""
+    return None if text.strip().lower() in ("", "all") else parse_bar_range(text)
+
+
 def bar_span_ticks(score: Score, bar_range: BarRange) -> tuple[int, int]:
     """Where the range starts and ends. Of bars that share a number, the earliest are meant."""
     return _ticks(score, *_indices(score, bar_range))

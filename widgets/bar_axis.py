@@ -9,7 +9,6 @@ from particella.core.arrays import Floats
 from particella.core.bars import Bars
 
 LABEL_PIXELS = 40
-BAR_STEPS = 2 ** np.arange(48)
 
 
 class BarAxis(pg.AxisItem):  # type: ignore[misc]
@@ -37,12 +36,10 @@ class BarAxis(pg.AxisItem):  # type: ignore[misc]
         ends = np.clip(sorted((low, high)), self._places[0], self._places[-1])
         first, last = self._bars.index_at([self.tick_at(ends[0]), self.tick_at(ends[1]) - 1]).tolist()
         room = max(pixels * (ends[1] - ends[0]) / (abs(high - low) or 1) / LABEL_PIXELS, 1)
-        step = int(BAR_STEPS[np.searchsorted(BAR_STEPS, (last - first) / room)])
-        bar_one = int(self._bars.number_of(0) == 0)
-        indices = np.arange(first + (bar_one - first) % step, last + 1, step)
+        indices = self._bars.marked(first, last, room)
         places = np.interp(self._bars.start_of(indices), self._ticks, self._places).tolist()
         self._numbers = dict(zip(places, map(str, self._bars.number_of(indices).tolist()), strict=True))
-        return [(step, list(self._numbers))]
+        return [(1, list(self._numbers))]
 
     def tickStrings(self, places: list[float], *_: Any) -> list[str]:
         return [self._numbers.get(place, "") for place in places]

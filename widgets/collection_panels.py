@@ -6,11 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import (
     QComboBox,
-    QHBoxLayout,
     QHeaderView,
     QLineEdit,
     QMenu,
-    QPushButton,
     QVBoxLayout,
     QWidget,
 )
@@ -21,7 +19,7 @@ from particella.core.search.matches import Match
 from particella.core.search.query import EXAMPLE, MAX_CHARACTERS
 from particella.widgets.collection_table import LEFT, RIGHT, CollectionTable, RowTable
 from particella.widgets.keyboard import Keyboard
-from particella.widgets.theme import describe, heading, plain_label, plain_tip
+from particella.widgets.theme import describe, heading, plain_label, plain_tip, push_button, row_of
 
 AS_IN_REDUCE = "As in Reduce"
 EXAMPLE_NOTE = "An example. Open a folder of your own MIDI or notation files, or drop one here."
@@ -37,17 +35,21 @@ MATCH_COLUMNS = {
 class FolderPanel(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.open_button = _button("Open Folder…", "Choose the folder of pieces; its subfolders count too")
+        self.open_button = push_button(
+            "Open Folder…", "Choose the folder of pieces; its subfolders count too"
+        )
         self.title = heading("")
         self.title.setMinimumWidth(1)
         self.recipe = _recipe_box("Recipe for the folder", "How the pieces are reduced")
-        self.reduce_button = _button("Reduce All…", "Export every piece, reduced, into another folder")
+        self.reduce_button = push_button("Reduce All…", "Export every piece, reduced, into another folder")
         self.table = CollectionTable()
         self.summary = plain_label(wrap=True)
         self.note = plain_label(EXAMPLE_NOTE, wrap=True)
         column = QVBoxLayout(self)
         column.addLayout(
-            _row(self.open_button, self.title, plain_label("Recipe"), self.recipe, self.reduce_button, wide=1)
+            row_of(
+                self.open_button, self.title, plain_label("Recipe"), self.recipe, self.reduce_button, wide=1
+            )
         )
         column.addWidget(self.note)
         column.addWidget(self.table, 1)
@@ -65,37 +67,39 @@ class SearchPanel(QWidget):
         self.recipe = _recipe_box(
             "Recipe for the index", "Only the notes that this recipe keeps are searched"
         )
-        self.index_button = _button(
+        self.index_button = push_button(
             "Build Index", "Index the folder; later, only new and changed files are read"
         )
         self.index_state = plain_label(wrap=True)
         self.tune = QLineEdit(placeholderText=EXAMPLE, clearButtonEnabled=True, maxLength=MAX_CHARACTERS + 1)
         describe(self.tune, "Tune", "5 to 25 notes in any key; :2 doubles a note's length and r is a rest")
-        self.find_button = _button("Find", "List the pieces that hold the tune, nearest first")
+        self.find_button = push_button("Find", "List the pieces that hold the tune, nearest first")
         self.keyboard = Keyboard()
-        self.selection_button = _button("From Selection", "Take the tune from the notes selected in Reduce")
-        self.file_button = _button("From File…", "Take the tune from the start of a MIDI file")
-        self.input_button = _button("MIDI Input", "Play the tune on an instrument; a pause ends it")
+        self.selection_button = push_button(
+            "From Selection", "Take the tune from the notes selected in Reduce"
+        )
+        self.file_button = push_button("From File…", "Take the tune from the start of a MIDI file")
+        self.input_button = push_button("MIDI Input", "Play the tune on an instrument; a pause ends it")
         self.inputs = QMenu(self)
         self.input_button.setMenu(self.inputs)
-        self.hear_button = _button("Hear Tune", "Play the notes in the box")
+        self.hear_button = push_button("Hear Tune", "Play the notes in the box")
         self.message = plain_label(wrap=True)
         self.matches = RowTable()
-        self.play_button = _button("Play Match", "Hear the chosen match in its piece")
-        self.show_button = _button("Open in Reduce", "Open the piece with the matched notes selected")
+        self.play_button = push_button("Play Match", "Hear the chosen match in its piece")
+        self.show_button = push_button("Open in Reduce", "Open the piece with the matched notes selected")
         self._prepare_matches()
 
         column = QVBoxLayout(self)
         column.addLayout(
-            _row(heading("Find a Tune"), plain_label("Index by"), self.recipe, self.index_button, wide=0)
+            row_of(heading("Find a Tune"), plain_label("Index by"), self.recipe, self.index_button, wide=0)
         )
         column.addWidget(self.index_state)
-        column.addLayout(_row(self.tune, self.find_button, wide=0))
+        column.addLayout(row_of(self.tune, self.find_button, wide=0))
         column.addWidget(self.keyboard)
-        column.addLayout(_row(self.selection_button, self.file_button, self.input_button, self.hear_button))
+        column.addLayout(row_of(self.selection_button, self.file_button, self.input_button, self.hear_button))
         column.addWidget(self.message)
         column.addWidget(self.matches, 1)
-        column.addLayout(_row(QWidget(), self.play_button, self.show_button, wide=0))
+        column.addLayout(row_of(QWidget(), self.play_button, self.show_button, wide=0))
         self.tune.returnPressed.connect(self.find_button.click)
         self.keyboard.struck.connect(self._add_note)
         self.show_matches([])
@@ -150,12 +154,6 @@ class SearchPanel(QWidget):
             header.setSectionResizeMode(place, modes.Stretch if alignment == LEFT else modes.ResizeToContents)
 
 
-def _button(text: str, tip: str) -> QPushButton:
-    button = QPushButton(text)
-    describe(button, text.rstrip("…"), tip)
-    return button
-
-
 def _recipe_box(name: str, tip: str) -> QComboBox:
     box = QComboBox()
     tips = {AS_IN_REDUCE: "The recipe now set in Reduce"} | {
@@ -166,10 +164,3 @@ def _recipe_box(name: str, tip: str) -> QComboBox:
         box.setItemData(place, about, Qt.ItemDataRole.ToolTipRole)
     describe(box, name, tip)
     return box
-
-
-def _row(*widgets: QWidget, wide: int | None = None) -> QHBoxLayout:
-    row = QHBoxLayout()
-    for place, widget in enumerate(widgets):
-        row.addWidget(widget, int(place == wide))
-    return row

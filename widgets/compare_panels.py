@@ -8,7 +8,6 @@ from PySide6.QtWidgets import (
     QGridLayout,
     QHBoxLayout,
     QLabel,
-    QPushButton,
     QSizePolicy,
     QSpinBox,
     QSplitter,
@@ -24,7 +23,7 @@ from particella.widgets.compare_tables import PieceTable, ResultTable
 from particella.widgets.distance_matrix import HeatMap
 from particella.widgets.match_plot import MatchPlot
 from particella.widgets.sequence_plot import LETTERS, SequencePlot
-from particella.widgets.theme import describe, heading, plain_label, tame_number_box
+from particella.widgets.theme import describe, heading, plain_label, push_button, row_of, tame_number_box
 
 
 class ComparePage(QSplitter):
@@ -48,18 +47,18 @@ class PiecesPanel(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.table, self.note = PieceTable(), plain_label(wrap=True)
-        self.add_files = _button("Add Files…", "Add MIDI or notation files to the list")
-        self.add_folder = _button("Add Folder…", "Add every piece in a folder and the folders inside it")
-        self.remove = _button("Remove", "Take the selected pieces off the list; their files stay")
-        self.bars = _button("Bars…", "Compare only some bars of the selected pieces")
-        self.split = _button("Split…", "Cut the selected file into a theme and its variations")
+        self.add_files = push_button("Add Files…", "Add MIDI or notation files to the list")
+        self.add_folder = push_button("Add Folder…", "Add every piece in a folder and the folders inside it")
+        self.remove = push_button("Remove", "Take the selected pieces off the list; their files stay")
+        self.bars = push_button("Bars…", "Compare only some bars of the selected pieces")
+        self.split = push_button("Split…", "Cut the selected file into a theme and its variations")
         _column(
             self,
             heading("Pieces"),
             self.table,
             self.note,
-            _row(self.add_files, self.add_folder),
-            _row(self.bars, self.split, self.remove),
+            row_of(self.add_files, self.add_folder),
+            row_of(self.bars, self.split, self.remove),
         )
 
 
@@ -68,7 +67,9 @@ class PairPanel(QWidget):
         super().__init__()
         choosers = QGridLayout()
         self.choices = [QComboBox() for _ in LETTERS]
-        self.hear = [_button(f"Hear {letter}", f"Play piece {letter} from its start") for letter in LETTERS]
+        self.hear = [
+            push_button(f"Hear {letter}", f"Play piece {letter} from its start") for letter in LETTERS
+        ]
         for row, (letter, choice) in enumerate(zip(LETTERS, self.choices, strict=True)):
             describe(choice, f"Piece {letter}", f"The piece that is shown as {letter}")
             choice.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -84,12 +85,13 @@ class PairPanel(QWidget):
         describe(
             self.order, "Median filter order", "Each index becomes the median of this many, an odd number"
         )
-        order_row = _row(plain_label("Median filter order"), self.order, stretch=True)
+        order_row = row_of(plain_label("Median filter order"), self.order, stretch=True)
         order_row.addWidget(plain_label("Grey: raw. Colour: filtered."))
 
         self.match_plot, self.verdict = MatchPlot(), _result_label()
         self.hear_passages = [
-            _button(f"Hear Passage of {letter}", f"Play the matching bars of {letter}") for letter in LETTERS
+            push_button(f"Hear Passage of {letter}", f"Play the matching bars of {letter}")
+            for letter in LETTERS
         ]
         self.same_key = QCheckBox("B in A's key")
         describe(self.same_key, "B in A's key", "Transpose B's passage, so that both are heard in one key")
@@ -97,7 +99,7 @@ class PairPanel(QWidget):
         self.tabs, self.pointed = QTabWidget(), _pointed_label()
         self.tabs.setAccessibleName("Views of the pair")
         self.tabs.addTab(_column(QWidget(), order_row, self.sequence_plot, self.ncd), "Sequence Indices")
-        hearing = _row(*self.hear_passages, self.same_key, stretch=True)
+        hearing = row_of(*self.hear_passages, self.same_key, stretch=True)
         self.tabs.addTab(_column(QWidget(), self.verdict, self.match_plot, hearing), "Matching Bars")
         for plot in (self.sequence_plot, self.match_plot):
             plot.pointed.connect(self.pointed.setText)
@@ -132,24 +134,18 @@ class ManyPanel(QWidget):
         self.seed.setPrefix("seed ")
         describe(self.group_count, "Number of groups", "Auto makes one for each work, or the clearest number")
         describe(self.seed, "Seed", "Draws the pieces from which k-medians starts")
-        grouping = _row(plain_label("Groups"), self.group_count, self.algorithm, self.seed, stretch=True)
+        grouping = row_of(plain_label("Groups"), self.group_count, self.algorithm, self.seed, stretch=True)
 
         self.tabs, self.note = QTabWidget(), plain_label(wrap=True)
         self.tabs.setAccessibleName("Views of all the pieces")
         self.tabs.addTab(_column(QWidget(), self.heat_map), "Matrix")
         self.tabs.addTab(_column(QWidget(), self.theme_scores, self.nearest, self.confusion), "Nearest Theme")
         self.tabs.addTab(_column(QWidget(), grouping, self.group_scores, self.groups), "Groups")
-        method_row = _row(heading("Distance"), self.method)
+        method_row = row_of(heading("Distance"), self.method)
         method_row.setStretch(1, 1)
         _column(
-            self, method_row, _row(self.median, self.oti, stretch=True), self.tabs, self.note, self.pointed
+            self, method_row, row_of(self.median, self.oti, stretch=True), self.tabs, self.note, self.pointed
         )
-
-
-def _button(text: str, tip: str) -> QPushButton:
-    button = QPushButton(text)
-    describe(button, text.rstrip("…"), tip)
-    return button
 
 
 def _choice(titles: dict[str, str], name: str, tip: str) -> QComboBox:
@@ -171,15 +167,6 @@ def _pointed_label() -> QLabel:
     label = plain_label()
     label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
     return label
-
-
-def _row(*parts: QWidget, stretch: bool = False) -> QHBoxLayout:
-    row = QHBoxLayout()
-    for part in parts:
-        row.addWidget(part)
-    if stretch:
-        row.addStretch()
-    return row
 
 
 def _column(panel: QWidget, *parts: QWidget | QHBoxLayout | QGridLayout) -> QWidget:

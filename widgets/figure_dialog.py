@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 
 from particella.core.errors import ParticellaError
 from particella.core.reports.figures import MAX_WIDTH_CM, MIN_WIDTH_CM
-from particella.core.sections import BarRange, parse_bar_range
+from particella.core.sections import BarRange, parse_optional_bars
 from particella.widgets.theme import describe, plain_label
 
 
@@ -70,8 +70,7 @@ class FigureDialog(QDialog):
 
     @property
     def bars(self) -> BarRange | None:
-        text = self.bars_box.text().strip()
-        return None if text.lower() in ("", "all") else parse_bar_range(text)
+        return parse_optional_bars(self.bars_box.text())
 
     def accept(self) -> None:
         try:

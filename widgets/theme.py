@@ -11,8 +11,10 @@ from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QApplication,
     QFrame,
+    QHBoxLayout,
     QLabel,
     QLineEdit,
+    QPushButton,
     QScrollArea,
     QToolButton,
     QWidget,
@@ -105,6 +107,22 @@ def describe(widget: QWidget, name: str, tip: str) -> None:
     """Give a control its name for screen readers and its one-line tooltip."""
     widget.setAccessibleName(name)
     widget.setToolTip(tip)
+
+
+def push_button(text: str, tip: str) -> QPushButton:
+    button = QPushButton(text)
+    describe(button, text.rstrip("…"), tip)
+    return button
+
+
+def row_of(*widgets: QWidget, wide: int | None = None, stretch: bool = False) -> QHBoxLayout:
+    """Spare room goes to the widget at the place `wide`, or with `stretch` to the end."""
+    row = QHBoxLayout()
+    for place, widget in enumerate(widgets):
+        row.addWidget(widget, int(place == wide))
+    if stretch:
+        row.addStretch()
+    return row
 
 
 def tool_button(text: str, tip: str, flat: bool = True) -> QToolButton:

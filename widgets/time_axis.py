@@ -14,7 +14,6 @@ from particella.widgets.strip import Span, Strip
 
 ROW = 17
 LABEL_PIXELS = 56
-BAR_STEPS = 2 ** np.arange(48)
 SECOND_STEPS = np.array(
     [0.01, 0.1, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, *(1800 * 2.0 ** np.arange(24))]
 )
@@ -71,10 +70,7 @@ class Ruler(Strip):
             times = np.round(np.arange(np.ceil(time.start / step), time.end / step) * step, 2).tolist()
             return [(at, clock_time(at) + (f"{at % 1:.2f}"[1:] if step < 1 else "")) for at in times]
         first, last = score.bars.index_at(score.timeline.ticks([time.start, time.end])).tolist()
-        step = int(BAR_STEPS[np.searchsorted(BAR_STEPS, (last - first) / count)])
-        bar_one = 1 if score.bars.number_of(0) == 0 else 0  # lines fall on 1, 5, 9 after a pickup too
-        bars = np.arange(first - (first - bar_one) % step, last + 1, step)
-        bars = bars[bars >= 0]
+        bars = score.bars.marked(first, last, count)
         times = score.timeline.seconds(score.bars.start_of(bars)).tolist()
         return list(zip(times, map(str, score.bars.number_of(bars).tolist()), strict=True))
 

@@ -15,7 +15,7 @@ from particella.app.commands.options import (
 )
 from particella.app.commands.workers import add_worker_options, pool_from, progress_line
 from particella.core.documents import PROJECT_SUFFIX
-from particella.core.errors import ParticellaError, concerning
+from particella.core.errors import ParticellaError
 from particella.core.reports import figures
 from particella.core.similarity.comparison import ALIGNMENT, METHODS, Comparison
 from particella.core.similarity.distances import compare
@@ -106,10 +106,7 @@ def _draw_indices(
     if not pieces:
         raise ParticellaError(left_out[0])
     figures.check_panels(len(pieces))
-    scores = []
-    for piece in pieces:
-        with concerning(piece.name):
-            scores.append(replace(piece.load(), name=piece_name(piece.name, None, is_reduced)))
+    scores = [replace(piece.load_named(), name=piece_name(piece.name, None, is_reduced)) for piece in pieces]
     median = args.median or PAPER_MEDIAN
     warnings = figures.save_indices_figure(scores, args.output, args.width, median=median, about=about)
     damage = (f"{score.name}: {warning}" for score in scores for warning in score.warnings)

@@ -4,7 +4,9 @@ import os
 import sys
 import tomllib
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
 from pathlib import Path
+from typing import TypeVar
 
 from particella.core.documents import PROJECT_SUFFIX, BadSetting
 from particella.core.errors import ParticellaError, concerning
@@ -17,6 +19,7 @@ from particella.core.reduction.recipe import DEFAULT_PRESET, UNITS, Recipe, as_r
 from particella.core.reduction.reduce import Reduction
 from particella.core.score import Reading
 
+Value = TypeVar("Value")
 SETTINGS = ("window", "hop", "unit", "weights", "polyphony")
 OUTPUTS = ("output", "report")
 
@@ -137,7 +140,7 @@ def reduction_from(args: Namespace, path: Path) -> Reduction:
             vars(args)[key] = vars(args).get(key) or getattr(project.export, key)
     else:
         reduction, warnings = method_from(args).apply(path), ()
-    for warning in (*warnings, *reduction.score.warnings, *reduction.warnings):
+    for warning in (*warnings, *reduction.all_warnings):
         warn(f"{path.name}: {warning}")
     return reduction
 
@@ -153,13 +156,23 @@ def export_options_from(args: Namespace) -> ExportOptions:
     return ExportOptions(args.bars, args.one_track, args.sp_midi)
 
 
+def checked(parse: Callable[[str], Value]) -> Callable[[str], Value]:
+    """As an option's type, which makes the parser's complaint one of wrong usage."""
+
+    def convert(text: str) -> Value:
+        try:
+            return parse(text)
+        except ParticellaError as error:
+            raise ArgumentTypeError(error) from None
+
+    return convert
+
+
+@checked
 def bar_range(text: str) -> tuple[int, int]:
     from particella.core.sections import parse_bar_range
 
-    try:
-        return parse_bar_range(text)
-    except ParticellaError as error:
-        raise ArgumentTypeError(error) from None
+    return parse_bar_range(text)
 
 
 def _percent(text: str) -> float:

@@ -1,13 +1,15 @@
 """The command line that repeats an export made in the window."""
 
 import os
+import re
 import shlex
-import subprocess
 from pathlib import Path
 
 from particella.core.reduction.export import ExportOptions
 from particella.core.reduction.recipe import Recipe, presets
 from particella.core.score import Score
+
+PLAIN_WORD = re.compile(r"[\w.:=\\/-]+")
 
 
 def reduce_arguments(score: Score, recipe: Recipe, export: ExportOptions, project: Path | None) -> list[str]:
@@ -27,7 +29,12 @@ def reduce_arguments(score: Score, recipe: Recipe, export: ExportOptions, projec
 
 
 def command_line(arguments: list[str]) -> str:
-    return (subprocess.list2cmdline if os.name == "nt" else shlex.join)(["particella", *arguments])
+    if os.name != "nt":
+        return shlex.join(["particella", *arguments])
+    # subprocess.list2cmdline leaves & and braces bare, which cmd and PowerShell act on.
+    return " ".join(
+        word if PLAIN_WORD.fullmatch(word) else f'"{word}"' for word in ["particella", *arguments]
+    )
 
 
 def _from_preset(name: str, recipe: Recipe) -> list[str]:

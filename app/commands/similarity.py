@@ -1,7 +1,7 @@
 """The commands `symbols`, `compare`, `classify` and `cluster`."""
 
 import sys
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from particella.app.commands.options import (
     add_piece_options,
     asks_to_reduce,
     bar_range,
+    checked,
     method_from,
     warn,
 )
@@ -121,7 +122,10 @@ def _add_distance_options(parser: ArgumentParser) -> None:
     parser.add_argument("--method", choices=METHODS, default=ALIGNMENT, help=f"default: {ALIGNMENT}")
     parser.add_argument("--oti", action="store_true", help="for ppm and bzip2, first move to one key")
     parser.add_argument(
-        "--split", type=_split, metavar="markers|BAR,BAR", help="make each section of INPUT's files a piece"
+        "--split",
+        type=checked(parse_split),
+        metavar="markers|BAR,BAR",
+        help="make each section of INPUT's files a piece",
     )
     _add_shared_options(parser)
     add_worker_options(parser)
@@ -166,11 +170,8 @@ def _distances(
 def _list_matching_bars(args: Namespace) -> int:
     if not args.other or args.split or _comparison(args).method != ALIGNMENT:
         raise UsageError("--match takes two files, unsplit, and the method alignment.")
-    pieces, scores = [_one_piece(args, path) for path in (args.input, args.other)], []
-    for piece in pieces:
-        with concerning(piece.name):
-            scores.append(piece.load())
-    found = match(*scores)
+    pieces = [_one_piece(args, path) for path in (args.input, args.other)]
+    found = match(*(piece.load_named() for piece in pieces))
     print(found.describe(*(piece.name for piece in pieces)), file=sys.stderr)
     _put(args, found.table(), pieces)
     return 0
@@ -196,16 +197,7 @@ def _put(args: Namespace, table: Table, pieces: Sequence[Piece]) -> None:
         write_csv(sys.stdout, *table)
 
 
+@checked
 def _median(text: str) -> int:
-    try:
-        check_median(int(text) if text.isdecimal() else 0)
-    except ParticellaError as error:
-        raise ArgumentTypeError(error) from None
+    check_median(int(text) if text.isdecimal() else 0)
     return int(text)
-
-
-def _split(text: str) -> Split:
-    try:
-        return parse_split(text)
-    except ParticellaError as error:
-        raise ArgumentTypeError(error) from None

@@ -10,6 +10,7 @@ from typing import TextIO
 
 from particella.app.commands.options import UsageError, add_piece_options, method_from, reduction_from, warn
 from particella.app.commands.workers import add_worker_options, pool_from, progress_line
+from particella.core.documents import PROJECT_SUFFIX
 from particella.core.errors import ParticellaError, concerning
 from particella.core.formats import find_pieces
 from particella.core.reduction.method import Method
@@ -37,7 +38,8 @@ def notes_command(args: Namespace) -> int:
 
 
 def windows_command(args: Namespace) -> int:
-    if not method_from(args).recipe.entropy_measures:
+    is_project = args.input.suffix.lower() == PROJECT_SUFFIX  # which brings its own recipe
+    if not is_project and not method_from(args).recipe.entropy_measures:
         raise UsageError(tables.NO_WINDOWS)
     return _tabulate(args, tables.window_header, tables.window_lines)
 
@@ -83,7 +85,7 @@ def _rows_of(method: Method, lines: Lines, piece: tuple[str, Path]) -> tuple[str
         rows = "".join(lines(reduction, name))
     except ParticellaError as error:
         raise ParticellaError(f"{name}: {str(error).removeprefix(f'{path.name}: ')}") from None
-    return rows, [f"{name}: {warning}" for warning in (*reduction.score.warnings, *reduction.warnings)]
+    return rows, [f"{name}: {warning}" for warning in reduction.all_warnings]
 
 
 def _output(args: Namespace, *inputs: Path | None) -> AbstractContextManager[TextIO]:

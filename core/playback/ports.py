@@ -107,6 +107,7 @@ class PortOutput(Output):
         super().__init__()
         self._client = client
         self._burst_start, self._burst_bytes = 0.0, 0
+        self._is_gone = False
 
     def now(self) -> float:
         return time.perf_counter()
@@ -115,11 +116,23 @@ class PortOutput(Output):
         return onto_sixteen_channels(voices)
 
     def transmit(self, when: float, channel: int, message: Message) -> None:
+        import rtmidi
+
         if self._burst_bytes >= BURST_BYTES:
             time.sleep(max(self._burst_start + BURST_SECONDS - self.now(), 0))
             self._burst_start, self._burst_bytes = self.now(), 0
         self._burst_bytes += len(message)
-        self._client.send_message(message if message[0] == SYSEX else (message[0] | channel, *message[1:]))
+        try:
+            self._client.send_message(
+                message if message[0] == SYSEX else (message[0] | channel, *message[1:])
+            )
+        except rtmidi.RtMidiError:  # as on Windows once the device is unplugged
+            self._is_gone = True
+
+    def work(self, next_due: float) -> float:
+        if self._is_gone:
+            raise ParticellaError("The MIDI port is no longer connected, so playback stopped.")
+        return super().work(next_due)
 
     def settle(self) -> None:
         time.sleep(RESET_SECONDS)

@@ -72,11 +72,18 @@ class Reduction:
         """The kept notes, as a score."""
         return self.score.select(self.kept)
 
+    @property
+    def all_warnings(self) -> tuple[str, ...]:
+        """From reading the file, and from reducing it."""
+        return *self.score.warnings, *self.warnings
+
     def count(self, fate: Fate) -> int:
         return int(np.count_nonzero(self.fate == fate.value))
 
     def values(self, measure: str) -> Floats:
         """The number that each note is judged by."""
+        if measure not in self.recipe.thresholds:
+            raise ParticellaError(f"the recipe does not use the measure {measure!r}.")
         melody = self.analysis.melody
         return melody if measure == MELODY and melody is not None else self.analysis.curves[measure].of_note
 
@@ -94,7 +101,7 @@ class Reduction:
 
     @property
     def summary(self) -> str:
-        parts = [f"{len(self.fate):,} notes"]
+        parts = [f"{len(self.fate):,} note" + "s" * (len(self.fate) != 1)]
         if self.recipe.skyline:
             parts.append(f"skyline removed {self.count(Fate.SKYLINE):,} ({self.skyline_ratio:.1%})")
         if self.recipe.thresholds:
@@ -132,9 +139,10 @@ def reduce(
 ) -> Reduction:
     """Reduce by a recipe or a preset's name, changed by `threshold` and any of a recipe's settings."""
     recipe = as_recipe(recipe).changed(threshold, **settings)
-    pins = no_pins(score) if pins is None else np.array(pins, dtype=np.int8)
-    if pins.shape != (len(score),) or (np.abs(pins) > 1).any():
+    pins = no_pins(score) if pins is None else np.asarray(pins)
+    if pins.shape != (len(score),) or not ((pins == 0) | (pins == 1) | (pins == -1)).all():
         raise ParticellaError("pins must hold one value for each note: 1 (kept), -1 (removed) or 0.")
+    pins = pins.astype(np.int8)
     return decide(analyse(score, recipe, pins), recipe, pins)
 
 

@@ -1,6 +1,5 @@
 """A sheet of a fixed width in centimetres, filled from the top, and how it is saved."""
 
-import hashlib
 import io
 import json
 import threading
@@ -18,8 +17,7 @@ from matplotlib.font_manager import FontProperties, fontManager
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D
 
-from particella.core.errors import concerning
-from particella.core.files import PathLike, read_bytes, write_bytes
+from particella.core.files import PathLike, write_bytes
 from particella.core.version import VERSION
 
 CM_PER_INCH = 2.54
@@ -154,8 +152,3 @@ def new_sheet(width_cm: float) -> Iterator[Sheet]:
         mpl.rcdefaults()
         mpl.rcParams.update(settings)
         yield Sheet(width_cm, size)
-
-
-def file_hash(path: Path) -> str:
-    with concerning(path.name):
-        return hashlib.sha256(read_bytes(path)).hexdigest()

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from particella.core.errors import ParticellaError, concerning
-from particella.core.files import PathLike
+from particella.core.files import PathLike, file_hash
 from particella.core.reduction.reduce import Reduction
 from particella.core.score import Score
 from particella.core.sections import BarRange
@@ -113,7 +113,7 @@ def save_distance_figure(
     _check_kind(kind, MATRIX_KINDS)
     if not matrix.values.size:
         raise ParticellaError("there are no distances to draw.")
-    from particella.core.reports.figure_sheet import file_hash, new_sheet
+    from particella.core.reports.figure_sheet import new_sheet
     from particella.core.reports.figure_similarity import draw_matrix, draw_tree
 
     sources = list(dict.fromkeys(sources))

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from particella.core.batch import as_method, remove_scratch_files, source_hash
+from particella.core.batch import as_method, remove_scratch_files
 from particella.core.batch_report import FileReport, Status, failure
 from particella.core.errors import Cancelled, ParticellaError, Progress, no_progress
-from particella.core.files import PathLike
+from particella.core.files import PathLike, file_hash
 from particella.core.formats import SUFFIXES, find_pieces
 from particella.core.parallel import Pool, worker_pool
 from particella.core.reduction.method import Method
@@ -119,7 +119,7 @@ class IndexUpdate:
 def _index_one(folder: Path, method: Method, task: tuple[str, str]) -> tuple[Piece, str] | None:
     """None if the file is as the index knows it."""
     name, known_hash = task
-    if known_hash and source_hash(folder / name) == known_hash:
+    if known_hash and file_hash(folder / name) == known_hash:
         return None
     reduction = method.apply(folder / name)
-    return piece_of(name, reduction), " ".join((*reduction.score.warnings, *reduction.warnings))
+    return piece_of(name, reduction), " ".join(reduction.all_warnings)

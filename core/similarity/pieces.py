@@ -9,7 +9,7 @@ from itertools import takewhile
 from pathlib import Path, PurePosixPath
 from typing import Literal
 
-from particella.core.errors import ParticellaError
+from particella.core.errors import ParticellaError, concerning
 from particella.core.files import PathLike
 from particella.core.formats import find_pieces, read
 from particella.core.reduction.method import Method
@@ -53,6 +53,11 @@ class Piece:
         if self.reduce_by:
             score = self.reduce_by.reduce(score).reduced
         return excerpt(score, self.bars) if self.bars else score
+
+    def load_named(self) -> Score:
+        """The score and any error carry the piece's name."""
+        with concerning(self.name):
+            return replace(self.load(), name=self.name)
 
 
 def gather(

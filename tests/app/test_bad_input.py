@@ -81,7 +81,14 @@ def test_windows_of_a_recipe_without_entropy_are_wrong_usage(run, piece):
 
 
 @pytest.mark.parametrize("command", COMMANDS)
-@pytest.mark.parametrize("link", [None, os.link, os.symlink])
+@pytest.mark.parametrize(
+    "link",
+    [
+        None,
+        os.link,
+        pytest.param(os.symlink, marks=pytest.mark.skipif(os.name == "nt", reason="needs a privilege")),
+    ],
+)
 def test_the_input_is_never_overwritten_under_any_name(run, piece, command, link):
     output = piece.with_name("other.mid") if link else piece
     if link:

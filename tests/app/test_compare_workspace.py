@@ -23,9 +23,9 @@ class Compare:
 
     def __init__(self, window, qtbot):
         self.window, self.qtbot, self.session = window, qtbot, window.session
-        self.workspace = window.workspace("Compare")
+        self.workspace = window.workspaces.get("Compare")
         self.page = self.workspace.widget
-        window.show_workspace("Compare")
+        window.workspaces.show("Compare")
         self.settle()
 
     def settle(self):

@@ -176,7 +176,7 @@ def test_tab_goes_round_every_control_and_each_has_a_name_and_a_tip(open_window)
 def test_no_two_menu_entries_share_a_shortcut(open_window):
     user = open_window()
     for name in ("Compare", "Collection"):
-        user.window.show_workspace(name)
+        user.window.workspaces.show(name)
     keys = [action.shortcut().toString() for action in user.window.findChildren(QAction)]
     assert [key for key in keys if key and keys.count(key) > 1] == []
 

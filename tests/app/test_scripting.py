@@ -193,3 +193,9 @@ def test_bars_from_numpy_give_the_same_files():
 def test_weights_may_be_given_by_name_and_a_citations_recipe_as_a_preset():
     assert reduce(read("k545.mid"), "entropy-4", weights={"rhythm": 2}).recipe.weights == (0, 2, 0)
     assert "Madsen" in citations("skyline")[1]
+
+
+def test_windows_checks_options_against_the_recipe_of_a_project(run):
+    Project(reduce(read(EXAMPLES / "k545.mid"), "entropy-3")).save("study.particella")
+    status, table, _ = run("windows", "study.particella", "--threshold", "pitch=0.2")
+    assert status == 0 and len(table.splitlines()) > 20

@@ -30,7 +30,7 @@ def user(open_window, tmp_path, monkeypatch):
 
 def test_no_two_entries_of_a_menu_share_a_mnemonic(user):
     for name in ("Compare", "Collection"):
-        user.window.workspace(name)
+        user.window.workspaces.get(name)
     for menu in (user.window.menuBar(), *user.window.findChildren(QMenu)):
         letters = re.findall(r"&(\w)", " ".join(entry.text().lower() for entry in menu.actions()))
         assert sorted(letters) == sorted(set(letters))
@@ -40,7 +40,7 @@ def test_keys_act_on_the_workspace_that_is_shown(user):
     user.press("Ctrl+A")
     recipe, length = user.session.recipe, user.view.time.length
     user.press("Ctrl+2")
-    compare = user.window.workspace("Compare")
+    compare = user.window.workspaces.get("Compare")
     plot = compare.widget.pair.sequence_plot.plots[0].vb
     width = plot.viewRect().width()
     compare.widget.pieces.table.setFocus()
@@ -58,32 +58,32 @@ def test_a_menu_shows_its_workspace_only_when_an_entry_is_chosen(user):
     user.window.menus.menu("Collection").aboutToShow.emit()
     assert user.page.isVisible()
     user.command("Find Selected Notes")
-    assert user.window.workspace("Collection").widget.isVisible()
+    assert user.window.workspaces.get("Collection").widget.isVisible()
 
 
 def test_collection_opens_on_an_example_whose_tune_can_be_found(user):
     user.press("Ctrl+3")
     user.command("Find Tune")
-    assert user.window.workspace("Collection").search.matches[0].file == "ode-to-joy.mid"
+    assert user.window.workspaces.get("Collection").search.matches[0].file == "ode-to-joy.mid"
 
 
 @pytest.mark.parametrize("name", ["Reduce", "Compare", "Collection"])
 def test_the_widths_of_the_columns_are_remembered(user, open_window, name):
     user.command(name)
-    page = user.window.workspace(name).widget
+    page = user.window.workspaces.get(name).widget
     page.moveSplitter(page.sizes()[0] + 25, 1)
     sizes = page.sizes()
     user.close()
     later = open_window()
     later.command(name)
-    assert later.window.workspace(name).widget.sizes() == pytest.approx(sizes, abs=2)
+    assert later.window.workspaces.get(name).widget.sizes() == pytest.approx(sizes, abs=2)
 
 
 def test_a_long_piece_opens_in_compare_on_its_first_bars(open_window, tmp_path):
     (tmp_path / "long.mid").write_bytes(large_piece(12_000))
     user = open_window(tmp_path / "long.mid", "skyline")
     user.press("Ctrl+2")
-    plot = user.window.workspace("Compare").widget.pair.sequence_plot.plots[0].vb
+    plot = user.window.workspaces.get("Compare").widget.pair.sequence_plot.plots[0].vb
     width = plot.viewRect().width()
     user.press("Ctrl+0")
     assert plot.viewRect().width() > 3 * width

@@ -80,8 +80,8 @@ def test_keeping_a_large_share_moves_only_the_entropy_threshold():
     assert result.cuts["melody"] == start.cuts["melody"] and result.warnings == ()
 
 
-def test_keeping_a_tiny_share_says_that_it_cuts_into_the_melody(band):
-    result = keep_about(reduce(band), 0.05)
+def test_keeping_a_tiny_share_says_that_it_cuts_into_the_melody():
+    result = keep_about(reduce(parse_midi(large_piece(5000))), 0.05)
     assert result.kept.mean() == pytest.approx(0.05, abs=0.01)
     assert result.recipe.thresholds["mixed"] == 1 and "cuts into the melody" in result.warnings[0]
 
@@ -114,3 +114,9 @@ def test_every_note_has_a_reason_that_agrees_with_its_fate(band, name):
     for note in range(0, len(band), 3):
         verdict = "Kept" if reduction.fate[note] == Fate.KEPT else "Removed"
         assert explain(reduction, note).sentence.startswith(verdict)
+
+
+@pytest.mark.parametrize("value", [0.5, 256, -128, math.nan])
+def test_a_pin_that_is_none_of_the_three_is_refused(band, value):
+    with pytest.raises(ParticellaError, match="pins must hold"):
+        reduce(band, "skyline", pins=np.full(len(band), value))
