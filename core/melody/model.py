@@ -16,7 +16,8 @@ from particella.resources import FOLDER
 
 WEIGHTS = FOLDER / "models" / "melody.npz"
 EXCERPT_NOTES, CONTEXT_NOTES = 12_000, 500  # a long piece is judged in excerpts that overlap
-TEMPERATURE = 1.4  # on unseen works the network is too sure of itself
+TEMPERATURE = 1.2  # on unseen works the network is too sure of itself
+LINE_SHARE, EVENING_STEPS = 0.2, 12
 MAX_LOG_ODDS = 9.0  # no pitched note is ruled out, or certain
 
 
@@ -35,19 +36,30 @@ def melody_probability(score: Score, progress: Progress = no_progress) -> Floats
 
 
 def probability_of(notes: Notes, network: Network, progress: Progress = no_progress) -> Floats:
-    log_odds = np.zeros(len(notes))
+    probability = np.zeros(len(notes))
     if not len(notes):
-        return log_odds
+        return probability
     profiles = voice_profiles(notes)
     for start in range(0, len(notes), EXCERPT_NOTES):
         progress(start, len(notes))
         first, stop = max(start - CONTEXT_NOTES, 0), start + EXCERPT_NOTES
         graph = graph_of(notes[first : stop + CONTEXT_NOTES])
+        log_odds = log_odds_of(network, features(graph, profiles)[0], graph).clip(-MAX_LOG_ODDS, MAX_LOG_ODDS)
         excerpt = np.empty(len(graph.source))
-        excerpt[graph.source] = log_odds_of(network, features(graph, profiles)[0], graph)
-        log_odds[start:stop] = excerpt[start - first : stop - first]
-    probability: Floats = 1 / (1 + np.exp(-np.clip(log_odds, -MAX_LOG_ODDS, MAX_LOG_ODDS)))
+        excerpt[graph.source] = _evened(1 / (1 + np.exp(-log_odds)), graph)
+        probability[start:stop] = excerpt[start - first : stop - first]
     return probability
+
+
+def _evened(probability: Floats, graph: Graph) -> Floats:
+    """A note shares a little in the verdict on its line, so that one doubtful note leaves no hole."""
+    place, around = np.arange(len(probability)), probability
+    before, after = graph.near
+    # Only notes that choose each other form a line; an accompanying note may merely lie near the tune.
+    before, after = np.where(after[before] == place, before, place), np.where(before[after] == place, after, place)
+    for _ in range(EVENING_STEPS):
+        around = (around[before] + around + around[after]) / 3
+    return probability + LINE_SHARE * (around - probability)
 
 
 def log_odds_of(network: Network, table: Floats, graph: Graph) -> Floats:

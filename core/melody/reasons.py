@@ -133,7 +133,8 @@ def _voice_description(graph: Graph, own: Mask) -> str:
     chords = len(set(graph.chord[own]))
     rise = graph.pitch[own].mean() - graph.pitch[~own].mean()
     register = "a high" if rise > 4 else "a low" if rise < -4 else "a middle"
-    return f"it is in {register} voice that plays {'chords' if own.sum() > CHORDAL * chords else 'a single line'}"
+    texture = "chords" if own.sum() > CHORDAL * chords else "a single line"
+    return f"it is in {register} voice that plays {texture}"
 
 
 def _first(*choices: tuple[object, str]) -> str:

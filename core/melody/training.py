@@ -19,9 +19,9 @@ from particella.core.files import write_bytes
 from particella.core.melody.network import Array, Network, pooled
 from particella.core.melody.training_data import EXCERPT_NOTES, Excerpts, is_held_out, load
 
-STEPS, SEED = 11_000, 1
+STEPS, SEED = 10_000, 1
 EXCERPTS_A_STEP = 4
-LEARNING_RATE, WEIGHT_DECAY = 0.003, 0.08
+LEARNING_RATE, WEIGHT_DECAY = 0.003, 0.12
 MELODY_WEIGHT, DOUBLING_WEIGHT = 1.0, 0.3
 REPORT_STEPS = 500
 

@@ -19,8 +19,10 @@ from particella.core.melody.training_textures import END, LABEL, ONSET, PITCH, V
 HELD_OUT_WORKS = ("Beethoven_Op.60", "Brahms_Op.90")
 HELD_OUT_SONGS = 8  # every song whose number divides by this
 EXCERPT_NOTES = 2000
+BLUR = 2.5  # the widest noise on an orchestra's features, in their standard deviations
+SHARED_LABEL = 0.15  # how much of an orchestral label is spread over the note's doublings
 # How often each kind of excerpt is drawn.
-KINDS = {"orchestra": 0.19, "pop": 0.03, "merged pop": 0.5, "band": 0.12, "lead": 0.05, "keyboard": 0.11}
+KINDS = {"orchestra": 0.15, "pop": 0.03, "merged pop": 0.54, "band": 0.12, "lead": 0.05, "keyboard": 0.11}
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,8 @@ class Excerpts:
     def draw(self) -> tuple[Floats, Graph, Floats]:
         """An excerpt's features, its graph, and both of the network's targets."""
         rng = self.rng
-        piece = self.texture(rng.choice(list(KINDS), p=list(KINDS.values())))
+        kind = rng.choice(list(KINDS), p=list(KINDS.values()))
+        piece = self.texture(kind)
         piece[:, [ONSET, END]] *= np.exp(rng.normal(0, 0.2))
         if rng.random() < 0.05:  # a few bars alone
             piece = textures.in_time(piece)[rng.integers(len(piece)) :][: rng.integers(8, 400)]
@@ -66,7 +69,11 @@ class Excerpts:
         profiles += rng.normal(0, 0.08, profiles.shape)  # or the network would learn to recognise the piece
         is_melody = is_melody[start + graph.source]
         doubles = np.bincount(graph.doubling, is_melody)[graph.doubling] > 0
-        return features(graph, profiles)[0], graph, np.column_stack([is_melody, doubles]).astype(np.float32)
+        table, targets = features(graph, profiles)[0], np.column_stack([is_melody, doubles]).astype(np.float32)
+        if kind == "orchestra":  # there are few works, and they would be learnt by heart
+            table += (rng.random(table.shape, np.float32) - 0.5) * table.std(axis=0) * rng.uniform(0, BLUR)
+            targets[:, 0] += SHARED_LABEL * (doubles / np.bincount(graph.doubling)[graph.doubling] - is_melody)
+        return table, graph, targets
 
     def texture(self, kind: str) -> Piece:
         rng = self.rng
@@ -130,6 +137,8 @@ class Excerpts:
         middle = self.rng.choice(np.flatnonzero(source.piece[:, LABEL]))
         piece = source.piece[max(middle - reach, 0) : middle + reach].copy()
         piece[:, [ONSET, END]] -= piece[0, ONSET]
+        if self.rng.random() < 0.6:  # the same music in another mode
+            piece[:, PITCH] = textures.in_another_mode(piece[:, PITCH], self.rng)
         return Labelled(piece, source.grid)
 
     def thinned(self, piece: Piece) -> Piece:

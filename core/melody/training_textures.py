@@ -49,6 +49,12 @@ def scale_steps(pitch: Floats | Ints, steps: Ints | int, key_of: Floats | Ints) 
     return moved
 
 
+def in_another_mode(pitch: Floats, rng: Generator) -> Floats:
+    """Up or down the scale by a step or two. Chromatic notes keep their distance from it."""
+    moved: Floats = scale_steps(pitch, int(rng.choice([-2, -1, 1, 2])), pitch)
+    return moved + pitch - scale_steps(pitch, 0, pitch)
+
+
 def harmonised(piece: Piece, rng: Generator) -> Piece:
     """Thirds, sixths or octaves beside the melody, mostly below it and in its own voice."""
     melody = melody_of(piece)
