@@ -56,7 +56,10 @@ def _evened(probability: Floats, graph: Graph) -> Floats:
     place, around = np.arange(len(probability)), probability
     before, after = graph.near
     # Only notes that choose each other form a line; an accompanying note may merely lie near the tune.
-    before, after = np.where(after[before] == place, before, place), np.where(before[after] == place, after, place)
+    before, after = (
+        np.where(after[before] == place, before, place),
+        np.where(before[after] == place, after, place),
+    )
     for _ in range(EVENING_STEPS):
         around = (around[before] + around + around[after]) / 3
     return probability + LINE_SHARE * (around - probability)

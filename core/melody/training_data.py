@@ -69,10 +69,15 @@ class Excerpts:
         profiles += rng.normal(0, 0.08, profiles.shape)  # or the network would learn to recognise the piece
         is_melody = is_melody[start + graph.source]
         doubles = np.bincount(graph.doubling, is_melody)[graph.doubling] > 0
-        table, targets = features(graph, profiles)[0], np.column_stack([is_melody, doubles]).astype(np.float32)
+        table, targets = (
+            features(graph, profiles)[0],
+            np.column_stack([is_melody, doubles]).astype(np.float32),
+        )
         if kind == "orchestra":  # there are few works, and they would be learnt by heart
             table += (rng.random(table.shape, np.float32) - 0.5) * table.std(axis=0) * rng.uniform(0, BLUR)
-            targets[:, 0] += SHARED_LABEL * (doubles / np.bincount(graph.doubling)[graph.doubling] - is_melody)
+            targets[:, 0] += SHARED_LABEL * (
+                doubles / np.bincount(graph.doubling)[graph.doubling] - is_melody
+            )
         return table, graph, targets
 
     def texture(self, kind: str) -> Piece:
