@@ -1,5 +1,8 @@
 """Starts Qt and shows the window."""
 
+import ctypes
+import gc
+import platform
 import signal
 import sys
 from pathlib import Path
@@ -13,9 +16,21 @@ from particella.core.errors import ParticellaError
 from particella.resources import FOLDER
 
 SIGNAL_POLL_MS = 200
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8
+MALLOC_OPTIONS = {M_ARENA_MAX: 1, M_MMAP_THRESHOLD: 3 * 2**20, M_TRIM_THRESHOLD: 32 * 2**20}
+
+
+def prepare_process() -> None:
+    """With glibc, memory that one thread frees is otherwise never reused by another."""
+    if platform.libc_ver()[0] == "glibc":
+        mallopt = ctypes.CDLL(None).mallopt
+        for option, value in MALLOC_OPTIONS.items():
+            mallopt(option, value)
 
 
 def run_window(path: Path | None) -> int:
+    prepare_process()
+    gc.disable()  # the launch makes many lasting objects and no garbage
     application = QApplication.instance() or QApplication(["particella"])
     QApplication.setOrganizationName("Particella")
     QApplication.setApplicationName("Particella")
@@ -39,4 +54,6 @@ def run_window(path: Path | None) -> int:
     poll.timeout.connect(lambda: None)
     poll.start()
     window.show()
+    gc.freeze()  # a pass over them all would stall the window
+    gc.enable()
     return application.exec()

@@ -156,7 +156,9 @@ class Projects(QObject):
         return lambda progress: Project(latest(progress), export, pieces).save(path)
 
     def _autosave(self) -> None:
-        if self.has_unsaved_work:
+        if self._session.busy:  # or the same analysis would run twice at once
+            self._autosave_timer.start()
+        elif self.has_unsaved_work:
             with suppress(OSError):
                 self._recovery.parent.mkdir(parents=True, exist_ok=True)
             self._lock.tryLock(0)

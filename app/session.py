@@ -26,7 +26,7 @@ from particella.core.score import AS_WRITTEN, Reading, Score
 from particella.core.similarity.piece import PieceRef
 
 Marker = Callable[[Score], Mask]
-INSTANT_POLYPHONY_NOTES = 5_000  # above this, the polyphony limit takes longer than a frame
+INSTANT_POLYPHONY_NOTES = 150_000  # above this, the polyphony limit takes longer than a frame
 
 
 @dataclass(frozen=True, eq=False)

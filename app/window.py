@@ -160,10 +160,12 @@ class MainWindow(QMainWindow):
             menu.addAction("None yet").setEnabled(False)
 
     def _methods_in_use(self) -> dict[str, Any]:
-        compare, reduction = self.workspaces.built.get("Compare"), self.session.reduction
+        visited, reduction = self.workspaces.visited, self.session.reduction
         return {
-            "similarity_methods": [compare.method, "indices"] if compare else [],
-            "search": "Collection" in self.workspaces.built,
+            "similarity_methods": [self.workspaces.get("Compare").method, "indices"]
+            if "Compare" in visited
+            else [],
+            "search": "Collection" in visited,
             "notation": reduction is not None and reduction.score.name.lower().endswith(NOTATION_SUFFIXES),
         }
 

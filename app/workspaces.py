@@ -10,7 +10,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QByteArray, QObject, QSettings, Signal
+from PySide6.QtCore import QByteArray, QObject, QSettings, QTimer, Signal
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from particella.app.actions import Action
@@ -22,6 +22,7 @@ from particella.widgets.theme import describe
 TITLES = {"Reduce": "&Reduce", "Compare": "&Compare", "Collection": "Co&llection"}
 NAMES = list(TITLES)
 ZOOM = 1.5
+BUILD_DELAY_MS = 1200
 
 
 class Workspaces(QObject):
@@ -31,11 +32,16 @@ class Workspaces(QObject):
         super().__init__(parent)
         self._session, self._listening, self._menus = session, listening, menus
         self.built: dict[str, Any] = {}
+        self.visited: set[str] = set()
         self.tabs, self.pages = QTabBar(drawBase=False, usesScrollButtons=False), QStackedWidget()
         for name in NAMES:
             self.tabs.addTab(name)
         describe(self.tabs, "Workspace", "Reduce one piece, compare pieces, or work on a folder")
         self.tabs.currentChanged.connect(lambda place: self.show(NAMES[place]))
+        # Building Compare and painting it in one go would be a stall that shows.
+        self._builder = QTimer(self, singleShot=True, interval=BUILD_DELAY_MS)
+        self._builder.timeout.connect(lambda: self.get("Compare"))
+        self._builder.start()
 
     def get(self, name: str) -> Any:
         """Each is built on first use, which keeps the launch short."""
@@ -56,6 +62,7 @@ class Workspaces(QObject):
         if self.pages.currentWidget() is not workspace.widget:
             self.pages.setCurrentWidget(workspace.widget)
             self.tabs.setCurrentIndex(NAMES.index(name))
+            self.visited.add(name)
             self._menus.rearm()
             self.switched.emit(name)
             if hasattr(workspace, "enter"):
@@ -93,6 +100,7 @@ class Workspaces(QObject):
             self._session.open(paths[0])
 
     def close(self) -> None:
+        self._builder.stop()
         for name, workspace in self.built.items():
             QSettings().setValue(f"{name.lower()}/columns", workspace.widget.saveState())
             if hasattr(workspace, "close"):

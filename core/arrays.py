@@ -25,3 +25,19 @@ def concatenated_ranges(firsts: Ints, lengths: Ints) -> Ints:
     indices: Ints = np.repeat(firsts - (ends - lengths), lengths)
     indices += np.arange(len(indices))
     return indices
+
+
+def combined_over_spans(combine: np.ufunc, firsts: Ints, stops: Ints, values: Ints) -> Ints:
+    """At each step, `combine` (maximum or bitwise or) of 0 and the values whose [first, stop) holds it.
+
+    Any span is two overlapping blocks whose size is a power of two. Going from large blocks to small,
+    each hands its value down to its two halves.
+    """
+    combined = np.zeros(stops.max(), dtype=values.dtype)
+    levels = np.frexp(stops - firsts)[1] - 1
+    for level in range(levels.max(), -1, -1):
+        size, spans = 1 << level, np.flatnonzero(levels == level)
+        combined[size:] = combine(combined[size:], combined[:-size])
+        combine.at(combined, firsts[spans], values[spans])
+        combine.at(combined, stops[spans] - size, values[spans])
+    return combined

@@ -1,5 +1,6 @@
 """Reading and writing files without losing any."""
 
+import codecs
 import hashlib
 import os
 import stat
@@ -7,14 +8,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import chardetng_py
+import webencodings
+
 from particella.core.errors import ParticellaError, concerning
 
 PathLike = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 64 * 2**20
 PARTIAL_SUFFIX = ".partial"
-# Names are too short to tell closely related code pages apart, so each script has one.
-ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1251", "cp932", "cp949", "gb18030", "big5")
 
 
 def read_bytes(path: Path) -> bytes:
@@ -35,10 +37,9 @@ def file_hash(path: Path) -> str:
 
 
 def decode_text(data: bytes) -> str:
-    import chardet
-
-    found = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=MAX_FILE_BYTES)
-    return data.decode(found["encoding"] or "utf-8", "replace")
+    """As a web browser would."""
+    guess = chardetng_py.detect(data, allow_utf8=True)
+    return str(webencodings.decode(data, webencodings.Encoding(guess, codecs.lookup(guess)))[0])
 
 
 def same_file(one: Path, other: Path) -> bool:

@@ -120,4 +120,4 @@ class Score:
     @cached_property
     def by_voice(self) -> Ints:
         """The notes' indices, voice by voice and in time within each."""
-        return np.argsort(self.voice, kind="stable")
+        return np.argsort(self.voice, kind="stable").astype(np.int32)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from particella.core.arrays import Floats, Ints, Mask, run_starts
+from particella.core.arrays import Floats, Ints, Mask, combined_over_spans, run_starts
 from particella.core.melody.notes import moments
 from particella.core.score import Score
 
@@ -101,15 +101,5 @@ def _lowest_at_bar_lines(score: Score) -> Mask:
 
 
 def _lowest_over(first: Ints, stop: Ints, pitch: Ints) -> Ints:
-    """At each place, the lowest pitch whose range [first, stop) holds it.
-
-    A range is two blocks whose length is a power of two, and each block is handed down to its halves.
-    """
-    level = np.frexp(stop - first)[1] - 1
-    lowest = np.full(stop.max(), 127, dtype=pitch.dtype)
-    for power in range(level.max(), -1, -1):
-        size, here = 1 << power, level == power
-        lowest[size:] = np.minimum(lowest[size:], lowest[:-size])
-        np.minimum.at(lowest, first[here], pitch[here])
-        np.minimum.at(lowest, stop[here] - size, pitch[here])
-    return lowest
+    """At each place, the lowest pitch whose range [first, stop) holds it."""
+    return 127 - combined_over_spans(np.maximum, first, stop, 127 - pitch)

@@ -76,22 +76,13 @@ def analyse(
         earlier = None
     if earlier and earlier.serves(recipe):
         return earlier
-    survivors = skyline(score, recipe.skyline_overlap) & included if recipe.skyline else included
-
-    segments = values = None
-    curves = {}
-    if recipe.entropy_measures:
-        segments = find_segments(score, survivors, recipe)
-        values = entropies(segments, score.pitch, recipe.ioi_tolerance, progress)
-        for name, weights in recipe.entropy_measures.items():
-            curves[name] = _curve(segments, values, weights, len(score))
 
     melody, line, bass = earlier.melody if earlier else None, None, None
     if recipe.uses_melody or recipe.bass:
         from particella.core.melody.lines import bass_line, main_line
         from particella.core.melody.model import melody_probability
 
-        heard = score.select(included)
+        heard = score if included.all() else score.select(included)
         if melody is None:
             melody = np.zeros(len(score))
             melody[included] = melody_probability(heard, progress)
@@ -101,6 +92,16 @@ def analyse(
         if recipe.bass or recipe.polyphony:
             bass = included.copy()
             bass[included] = bass_line(heard)
+
+    survivors = skyline(score, recipe.skyline_overlap) & included if recipe.skyline else included
+
+    segments = values = None
+    curves = {}
+    if recipe.entropy_measures:
+        segments = find_segments(score, survivors, recipe)
+        values = entropies(segments, score.pitch, recipe.ioi_tolerance, progress)
+        for name, weights in recipe.entropy_measures.items():
+            curves[name] = _curve(segments, values, weights, len(score))
     return Analysis(score, recipe, included, survivors, segments, values, curves, melody, line, bass)
 
 

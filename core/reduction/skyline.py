@@ -1,5 +1,6 @@
 """The top line of each voice (Madsen, Typke and Widmer, section 2.2), worked out in ticks."""
 
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -34,6 +35,14 @@ def skyline(score: Score, overlap: float = 0.6) -> Mask:
             covered[first:stop] = ones[first:stop]
     survives[np.delete(notes, deleted)] = True
     return survives
+
+
+def top_line(score: Score) -> Mask:
+    """The skyline of all pitched voices together."""
+    pitched = score.select(~score.is_drum)
+    kept = ~score.is_drum
+    kept[~score.is_drum] = skyline(replace(pitched, voice=np.zeros_like(pitched.voice)))
+    return kept
 
 
 def _top_of_each_chord(score: Score) -> Ints:

@@ -35,7 +35,7 @@ def _entropy_trace(analysis: Analysis, name: str) -> Trace:
     segments, curve = analysis.segments, analysis.curves[name]
     assert segments is not None
     # A run of equal windows needs only its first and its last point.
-    segment = np.repeat(np.arange(len(segments.voice)), np.minimum(segments.repeats, 2))
+    segment = np.repeat(np.arange(len(segments.voice), dtype=np.int32), np.minimum(segments.repeats, 2))
     is_first = run_starts(segment)
     window = segments.first_window[segment] + np.where(is_first, 0, segments.repeats[segment] - 1)
     start, end = window_seconds(analysis.score, analysis.recipe, window)

@@ -54,11 +54,11 @@ def find_segments(score: Score, included: Mask, recipe: Recipe) -> Segments:
     filled = stop_note > first_note
     starts = changes[filled]
     return Segments(
-        notes=notes,
+        notes=notes.astype(np.int32),
         ioi=ioi,
-        first_segment=np.searchsorted(starts, enter),
-        stop_segment=np.searchsorted(starts, leave),
-        voice=starts // stride,
+        first_segment=np.searchsorted(starts, enter).astype(np.int32),
+        stop_segment=np.searchsorted(starts, leave).astype(np.int32),
+        voice=(starts // stride).astype(np.int16),
         first_note=first_note[filled],
         stop_note=stop_note[filled],
         first_window=starts % stride,

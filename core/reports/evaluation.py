@@ -1,7 +1,7 @@
 """How much of a labelled melody a recipe keeps, and how much else it removes, beside trivial methods."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from particella.core.melody.labels import Passage, labelled_melody, read_labels
 from particella.core.parallel import Pool
 from particella.core.reduction.recipe import DEFAULT_PRESET, Recipe, as_recipe
 from particella.core.reduction.reduce import reduce
-from particella.core.reduction.skyline import skyline
+from particella.core.reduction.skyline import skyline, top_line
 from particella.core.score import Score
 
 MELODY_SHARES = (0.95, 0.99)  # the melody measure alone is also cut where it keeps these
@@ -55,14 +55,6 @@ class Evaluation:
     results: tuple[Result, ...]  # the recipe's comes first
     file_count: int
     problems: tuple[str, ...]  # a sentence for each file left out
-
-
-def top_line(score: Score) -> Mask:
-    """The skyline of all pitched voices together."""
-    pitched = score.select(~score.is_drum)
-    kept = ~score.is_drum
-    kept[~score.is_drum] = skyline(replace(pitched, voice=np.zeros_like(pitched.voice)))
-    return kept
 
 
 def highest_voice(score: Score) -> Mask:

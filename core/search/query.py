@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
@@ -12,7 +12,7 @@ from particella.core.arrays import Floats, Ints
 from particella.core.errors import ParticellaError
 from particella.core.events import END_OF_TRACK, META, NOTE_OFF, NOTE_ON, Events
 from particella.core.names import pitch_name
-from particella.core.reduction.skyline import skyline
+from particella.core.reduction.skyline import top_line
 from particella.core.score import Layout, Score
 
 MIN_NOTES, MAX_NOTES = 5, 25
@@ -111,8 +111,7 @@ def query_of_notes(pitch: ArrayLike, onset_seconds: ArrayLike) -> Query:
 
 def query_of_score(score: Score) -> Query:
     """The top line of its pitched notes."""
-    notes = score.select(~score.is_drum)
-    notes = notes.select(skyline(replace(notes, voice=np.zeros_like(notes.voice))))
+    notes = score.select(top_line(score))
     return query_of_notes(notes.pitch, notes.onset_seconds)
 
 

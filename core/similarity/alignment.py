@@ -14,7 +14,7 @@ import numpy as np
 
 from particella.core.arrays import Floats, Ints, Mask, concatenated_ranges, run_starts
 from particella.core.similarity.harmony import FRAME_SIZE, STEPS_PER_QUARTER, Harmony
-from particella.core.similarity.spans import CLASSES, RAISED
+from particella.core.similarity.pitches import CLASSES, RAISED
 
 
 class Speed(NamedTuple):

@@ -12,10 +12,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from particella.core.arrays import Floats, Ints, concatenated_ranges
+from particella.core.arrays import Floats, Ints, combined_over_spans, concatenated_ranges
 from particella.core.errors import ParticellaError
 from particella.core.score import Score
-from particella.core.similarity.spans import CLASSES, RAISED, combined_over_spans, pitched_notes
+from particella.core.similarity.pitches import CLASSES, RAISED, pitched_notes
 
 STEPS_PER_QUARTER = 24
 LONGEST_WAIT_STEPS = 16 * STEPS_PER_QUARTER  # a longer time in which nothing changes counts as this long
@@ -120,10 +120,12 @@ def harmony_of(score: Score) -> Harmony:
 def _sounded_until(steps: Ints | Floats, edge_steps: Ints, chromas: Ints) -> Floats:
     """For how long each class of each stream has sounded by each of `steps`."""
     stretch = np.searchsorted(edge_steps[1:-1], steps, "right")
-    sounding = CLASSES_OF_CHROMA.take(chromas, axis=0).reshape(-1, 36)
-    until_end = np.cumsum(sounding * np.diff(edge_steps).astype(np.float32)[:, None], axis=0)
+    until_end = CLASSES_OF_CHROMA.take(chromas, axis=0).reshape(-1, 36)  # large, so it is worked on in place
+    sounding = until_end[stretch]
+    until_end *= np.diff(edge_steps).astype(np.float32)[:, None]
+    np.cumsum(until_end, axis=0, out=until_end)
     to_come = (edge_steps[stretch + 1] - steps).astype(np.float32)
-    sounded: Floats = until_end[stretch] - sounding[stretch] * to_come[:, None]
+    sounded: Floats = until_end[stretch] - sounding * to_come[:, None]
     return sounded
 
 

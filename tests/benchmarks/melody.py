@@ -22,7 +22,7 @@ from particella.core.reduction.export import WHOLE_PIECE, encode_export
 from particella.core.reduction.pins import no_pins
 from particella.core.reduction.recipe import as_recipe
 from particella.core.reduction.reduce import decide, reduce
-from particella.core.reports.evaluation import top_line
+from particella.core.reduction.skyline import top_line
 from tests.benchmarks.common import large_piece, print_table
 from tests.corpora import CORPORA
 

@@ -3,6 +3,7 @@
 With no display it runs offscreen, which draws the same pixels.
 """
 
+import gc
 import os
 import re
 import subprocess
@@ -21,6 +22,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
+from particella.app.launch import prepare_process
 from particella.core.colours import voice_colour
 from particella.core.reduction.pins import Pin
 from particella.core.reduction.recipe import as_recipe
@@ -169,13 +171,16 @@ def actions_of(user, path, folder):
         "Export MIDI": trigger("Export MIDI", "out.mid"),
         "Export the table of notes": trigger("Export Table of Notes", "out.csv"),
         "Save the project": trigger("Save Project", "out.particella"),
+        "Open Compare, on the piece and its reduction": lambda: user.window.workspaces.show("Compare"),
+        "Open Collection": lambda: user.window.workspaces.show("Collection"),
     }
 
 
 def time_actions(path, folder):
     """Prints each action's seconds and its longest stall, and last the peak memory."""
     user = Driver(size=SIZE)
-    pause(1.5)  # the player starts
+    gc.freeze()  # as the launch does
+    pause(2)  # the player starts
     beats = []
     heart = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
     heart.timeout.connect(lambda: beats.append(time.perf_counter()))
@@ -195,6 +200,7 @@ def time_actions(path, folder):
 
 
 def main():
+    prepare_process()
     application = QApplication([])
     with tempfile.TemporaryDirectory() as folder:
         keep_settings_in(Path(folder))

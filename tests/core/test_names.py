@@ -13,8 +13,8 @@ def meta(kind, text, encoding="ascii"):
 def test_a_voice_has_its_track_name_or_its_instrument_and_namesakes_are_numbered():
     oboes = [(0, mido.Message("program_change", channel=part, program=68), part) for part in (1, 2)]
     notes = [note for part in range(3) for note in tune([60], track=part, channel=part)]
-    names = [(0, meta("track_name", "Flûte alto", "cp1252")), (0, meta("track_name", "30"), 1)]
-    assert captions_of(make_score(notes, names + oboes)).voices == ["Flûte alto", "Oboe (1)", "Oboe (2)"]
+    names = [(0, meta("track_name", "Flûte à bec", "cp1252")), (0, meta("track_name", "30"), 1)]
+    assert captions_of(make_score(notes, names + oboes)).voices == ["Flûte à bec", "Oboe (1)", "Oboe (2)"]
 
 
 def test_karaoke_words_come_from_their_own_track():

@@ -1,0 +1,21 @@
+"""The notes that every distance starts from, and how pitch classes are transposed."""
+
+import numpy as np
+
+from particella.core.arrays import Floats, Ints
+from particella.core.errors import ParticellaError
+from particella.core.score import Score
+
+CLASSES = np.arange(12)
+RAISED = (CLASSES - CLASSES[:, None]) % 12
+"""`values[RAISED[up]]` moves twelve values, one for each pitch class, up by so many semitones."""
+
+
+def pitched_notes(score: Score) -> tuple[Floats, Floats, Ints]:
+    """The onset and end in quarter notes, and the pitch, of every note that is not a drum."""
+    pitched = ~score.is_drum
+    if not pitched.any():
+        raise ParticellaError("there are no pitched notes to compare.")
+    quarter = score.timeline.ticks_per_quarter
+    pitch = score.pitch[pitched].astype(np.int16)
+    return score.onset_ticks[pitched] / quarter, score.end_ticks[pitched] / quarter, pitch
