@@ -17,6 +17,7 @@ class Output(ABC):
     """Each output has a clock of its own, in seconds, and every `when` is a time on it."""
 
     latency_seconds = 0.0  # from `now` until it is heard
+    lead_seconds = 0.0  # between the settings at a start and the first note
     dropouts = 0  # how often the sound card has been left waiting
 
     def __init__(self) -> None:

@@ -103,6 +103,8 @@ class PortList:
 
 
 class PortOutput(Output):
+    lead_seconds = BURST_SECONDS
+
     def __init__(self, client: Any) -> None:
         super().__init__()
         self._client = client

@@ -44,7 +44,7 @@ class Sequencer:
     def position(self) -> float:
         if not self.playing:
             return self._anchor_seconds
-        return min(self._seconds_at(self.output.now()), self._limit)
+        return min(self._seconds_at(max(self.output.now(), self._anchor_time)), self._limit)
 
     @property
     def heard_position(self) -> float:
@@ -154,7 +154,7 @@ class Sequencer:
         self._routing = self.output.route(self.cues.voices)
         self._restore(self.output.now(), self.cues.row_at(seconds), sysex=True, resets=True)
         self.playing = True
-        self._enter(self.output.now(), seconds, is_repeat=False)
+        self._enter(self.output.now() + self.output.lead_seconds, seconds, is_repeat=False)
 
     def _enter(self, when: float, seconds: float, is_repeat: bool) -> None:
         self._anchor_time, self._anchor_seconds, self._entry_seconds = when, seconds, seconds

@@ -22,6 +22,8 @@ from particella.core.playback.ports import PortList, PortOutput, find_again
 
 REPORT_SECONDS = 1 / 30
 SCAN_SECONDS = 0.5
+GUARD_SECONDS, AWAKE_SECONDS = 0.002, 0.001
+MAX_DEAF_SECONDS = 0.005  # in a flood of messages, commands are still taken this often
 # Waiting for a command can overshoot by this much; sleeping is exact.
 WAIT_ERROR_SECONDS = 0.016 if sys.platform == "win32" else 0.0
 
@@ -37,7 +39,7 @@ class Service:
         self._is_ending = False
         self._commands_done = 0
         self._reported: Status | None = None
-        self._next_report = self._next_scan = 0.0
+        self._next_report = self._next_scan = self._listened_at = 0.0
         Thread(target=self._receive, args=(commands,), daemon=True).start()
 
     def run(self) -> None:
@@ -66,15 +68,24 @@ class Service:
             self._send(str(error))
             return
         deadline = time.perf_counter() + wait
+        # Just before a port's next message nothing else is begun, and the last of the wait is spent awake.
+        guard = GUARD_SECONDS if isinstance(self._deck.output, PortOutput) else 0.0
+        if wait <= guard and time.perf_counter() < self._listened_at + MAX_DEAF_SECONDS:
+            time.sleep(max(wait - AWAKE_SECONDS, 0))
+            while time.perf_counter() < deadline:
+                pass
+            return
         self._scan()
         self._report()
-        wait = min(deadline - time.perf_counter(), REPORT_SECONDS if self._is_busy else SCAN_SECONDS)
+        wait = min(deadline - time.perf_counter() - guard, REPORT_SECONDS if self._is_busy else SCAN_SECONDS)
         try:
             command = self._inbox.get(timeout=max(wait - WAIT_ERROR_SECONDS, 0))
         except Empty:
             if 0 < wait <= WAIT_ERROR_SECONDS:
                 time.sleep(min(wait, 0.002))
             return
+        finally:
+            self._listened_at = time.perf_counter()
         if command is None:
             return
         name, arguments = command

@@ -33,18 +33,23 @@ from tests.driver import keep_settings_in
 from tests.sound_checks import DRUMS, differences_from_fluidsynth
 
 NOTES = 100_000
-TIMING_SECONDS, SOUND_SECONDS, RIVAL_SECONDS = 20, 60, 8
+TIMING_SECONDS, SOUND_SECONDS, RIVAL_SECONDS = 60, 60, 8
 DRONE = 127  # a note that lasts the whole piece, so that any change in its fate shows at the port at once
 RECIPE = as_recipe("entropy-4").changed(skyline=False)
 SEND_LOGGER = """
 import sys, time
 if "particella.core.playback.service" in sys.orig_argv:
     from particella.core.playback.ports import PortOutput
-    transmit, log = PortOutput.transmit, open({log!r}, "w", 1)
+    transmit, close, times = PortOutput.transmit, PortOutput.close, []
     def logged(port, when, channel, message):
         transmit(port, when, channel, message)
         if message[0] == 0x90:
-            print(time.perf_counter(), file=log)
+            times.append(time.perf_counter())
+    def save(port):
+        with open({log!r}, "w") as log:
+            print(*times, file=log)
+        close(port)
+    PortOutput.close = save
     PortOutput.transmit = logged
 """
 
@@ -147,9 +152,7 @@ def timing(folder, file):
         listening, session = window.listening, window.session
         score = session.reduction.score
         listening.choose_output("listener:in")
-        listening.hear(
-            Hearing.ORIGINAL
-        )  # the same notes as mido plays; each step is still sent to the player
+        listening.hear(Hearing.ORIGINAL)  # the notes that mido plays; each step still goes to the player
         run_for(2)
         with dragging(window):
             start = time.perf_counter()
@@ -157,7 +160,7 @@ def timing(folder, file):
             run_for(TIMING_SECONDS)
             listening.stop()
         run_for(0.2)
-        times = {"Particella, when sent": sends(), "Particella, through JACK": arrivals(listener, start)}
+        times = {"Particella, when sent": [], "Particella, through JACK": arrivals(listener, start)}
 
         file.merged_track  # noqa: B018 (mido's preparation is not counted against it)
         stop, start, sent = Event(), time.perf_counter(), []
@@ -176,6 +179,7 @@ def timing(folder, file):
         run_for(0.5)
         flips = response_ms(listener, lambda _: listening.flip())
         slides = response_ms(listener, lambda keep: session.preview(RECIPE.changed(0.0 if keep else 1.0)))
+    times["Particella, when sent"] = sends()[: len(times["Particella, through JACK"])]
     results = {f"Lateness: {name}": lateness_ms(when, score.onset_seconds) for name, when in times.items()}
     results |= {"A/B to the port": flips, "Slider to the port": slides}
     rows = [
