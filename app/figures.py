@@ -3,10 +3,8 @@
 `parent` is a controller, with a `.widget`.
 """
 
-import gc
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
-from importlib import import_module
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +14,7 @@ from particella.app.dialogs import ask_save
 from particella.app.jobs import Worker
 from particella.app.session import Session
 from particella.core.errors import Progress
+from particella.core.parallel import worker_pool
 from particella.core.reduction.reduce import Reduction
 from particella.core.reports import figures
 from particella.core.score import Score
@@ -27,12 +26,14 @@ from particella.widgets.figure_dialog import FigureDialog
 FIGURE_FILES = "PDF (*.pdf);;SVG (*.svg);;PNG (*.png)"
 WIDTH_SETTING = "figure_width_cm"
 
-Draw = Callable[[Path, str, float, BarRange | None], tuple[str, ...]]
+Drawing = Callable[[Path], tuple[str, ...]]
+Draw = Callable[[str, float, BarRange | None], Drawing]
+"""From the kind, the width and the bars to work that can be sent to another process."""
 
 
 def save_reduction_figure(parent: Any, reduction: Reduction, bars: BarRange | None = None) -> None:
-    def draw(path: Path, kind: str, width_cm: float, bars: BarRange | None) -> tuple[str, ...]:
-        return figures.save_figure(reduction, path, kind, width_cm, bars)
+    def draw(kind: str, width_cm: float, bars: BarRange | None) -> Drawing:
+        return partial(figures.save_figure, reduction, kind=kind, width_cm=width_cm, bars=bars)
 
     _save(parent, figures.kinds_for(reduction), draw, [reduction.score], bars)
 
@@ -45,8 +46,15 @@ def save_symbols_figure(
 ) -> None:
     """Each score's `name` heads its panel. `transpose` moves the first."""
 
-    def draw(path: Path, kind: str, width_cm: float, bars: BarRange | None) -> tuple[str, ...]:
-        return figures.save_indices_figure(scores, path, width_cm, bars, median, transpose)
+    def draw(kind: str, width_cm: float, bars: BarRange | None) -> Drawing:
+        return partial(
+            figures.save_indices_figure,
+            scores,
+            width_cm=width_cm,
+            bars=bars,
+            median=median,
+            transpose=transpose,
+        )
 
     _save(parent, {"indices": "Sequence indices"}, draw, scores)
 
@@ -59,8 +67,10 @@ def save_matrix_figure(
 ) -> None:
     """`about` (the settings) and the hashes of the `sources` (the compared files) join the metadata."""
 
-    def draw(path: Path, kind: str, width_cm: float, bars: BarRange | None) -> tuple[str, ...]:
-        return figures.save_distance_figure(matrix, path, kind, width_cm, about, sources)
+    def draw(kind: str, width_cm: float, bars: BarRange | None) -> Drawing:
+        return partial(
+            figures.save_distance_figure, matrix, kind=kind, width_cm=width_cm, about=about, sources=sources
+        )
 
     has_tree = matrix.is_mutual and len(matrix.rows) > 1
     _save(parent, figures.MATRIX_KINDS if has_tree else {"matrix": "Distance matrix"}, draw)
@@ -91,20 +101,11 @@ def _save(
         return
 
     def work(progress: Progress) -> tuple[str, ...]:
-        load_drawing()
-        progress(0, 0)
-        return draw(path, kind, width_cm, bars)
+        with worker_pool() as pool:  # in a thread, matplotlib would stall the window
+            return pool.call(draw(kind, width_cm, bars), path, progress)
 
     def report(warnings: tuple[str, ...]) -> None:
         if session := parent.widget.window().findChild(Session):
             session.confirm_saved(path, warnings)
 
     Worker.once(parent).run(f"Drawing {path.name}", work, report)
-
-
-@cache
-def load_drawing() -> None:
-    """Import matplotlib out of the garbage collector's sight: a pass over it would stall the window."""
-    gc.freeze()
-    import_module("particella.core.reports.figure_sheet")
-    gc.freeze()

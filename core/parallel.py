@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, ProcessPoolExecutor, wait
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from particella.core.errors import ParticellaError, Progress, no_progress
 from particella.core.names import clock_time
@@ -54,6 +54,17 @@ class Pool:
         outcomes = self._map_here if self.stays_here or len(items) < 2 else self._map_on_workers
         for item, outcome in zip(items, outcomes(function, items, progress), strict=True):
             yield ParticellaError(f"{name(item)}: {outcome}") if isinstance(outcome, _Crash) else outcome
+
+    def call(
+        self, function: Callable[[Item], Result], item: Item, progress: Progress = no_progress
+    ) -> Result:
+        """One piece of work on a worker. Its failure is raised here."""
+        (outcome,) = self._map_on_workers(function, [item], lambda *_: progress(0, 0))
+        if isinstance(outcome, _Crash):
+            raise ParticellaError(f"{item}: {outcome}")
+        if isinstance(outcome, ParticellaError):
+            raise outcome
+        return cast(Result, outcome)
 
     def close(self) -> None:
         if self._executor:

@@ -7,7 +7,6 @@ import time
 from functools import partial
 from pathlib import Path
 
-from particella.app.figures import load_drawing
 from particella.core.formats import read
 from particella.core.formats.midi_reader import parse_midi
 from particella.core.reduction.reduce import reduce
@@ -43,16 +42,15 @@ def main(folder):
     print_table(("Score", "Notes", "CPU s", "Longest wait, ms"), rows)
 
     rows = []
-    load_drawing()
     for count in (15_000, 150_000):
         reduction = reduce(parse_midi(large_piece(count)), "entropy-4")
         save_figure(reduction, folder / "imports.pdf", bars=(1, 1))
         for kind in REDUCTION_KINDS:
             paths = folder / "a.pdf", folder / "a.png"
-            times = [value for path in paths for value in timed(partial(save_figure, reduction, path, kind))]
+            times = [timed(partial(save_figure, reduction, path, kind))[0] for path in paths]
             rows.append((kind, f"{count:,}", *times, f"{paths[0].stat().st_size / 1e6:.2f}"))
     print()
-    print_table(("Figure", "Notes", "PDF s", "wait, ms", "PNG s", "wait, ms", "PDF MB"), rows)
+    print_table(("Figure", "Notes", "PDF s", "PNG s", "PDF MB"), rows)
 
 
 if __name__ == "__main__":

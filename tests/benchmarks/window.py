@@ -12,6 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 from statistics import median
+from unittest import mock
 
 if not os.environ.get("DISPLAY"):
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -20,7 +21,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the program sets it
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QDialog
 
 from particella.app.launch import prepare_process
 from particella.core.colours import voice_colour
@@ -148,7 +149,7 @@ def actions_of(user, path, folder):
 
     def trigger(text, answer=None):
         def run():
-            with choosing(Path(folder, answer or "")):
+            with choosing(Path(folder, answer or "")), mock.patch.object(QDialog, "exec", return_value=1):
                 user.entry(text).trigger()
 
         return run
@@ -170,6 +171,7 @@ def actions_of(user, path, folder):
         "Keep about 30%": user.panel.share_button.click,
         "Export MIDI": trigger("Export MIDI", "out.mid"),
         "Export the table of notes": trigger("Export Table of Notes", "out.csv"),
+        "Export a figure as PNG": trigger("Export Figure", "out.png"),
         "Save the project": trigger("Save Project", "out.particella"),
         "Open Compare, on the piece and its reduction": lambda: user.window.workspaces.show("Compare"),
         "Open Collection": lambda: user.window.workspaces.show("Collection"),
