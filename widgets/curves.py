@@ -18,7 +18,8 @@ from particella.widgets.time_axis import Ruler
 FOOT = 6
 HISTOGRAM_BINS = 20
 MAX_POINTS = 5000  # beyond this, each point drawn is the highest of several
-MAX_BOLD_POINTS = 1200  # a wide pen is many times slower
+MAX_BOLD_POINTS = 1500
+BOLD_SHIFTS = -0.35, 0, 0.35  # three hairlines look like a wide pen, which is many times slower
 
 
 class Lane(Strip):
@@ -142,6 +143,7 @@ class Lane(Strip):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         for number in np.flatnonzero(np.bincount(pen))[::-1].tolist():
             own, faded = pen == number, number >= len(VOICE_COLOURS)
-            thickness = 1.6 if len(x) < MAX_BOLD_POINTS and not faded else 0
-            painter.setPen(QPen(theme.voice_colour(number, 0.25 if faded else 1), thickness))
-            painter.drawPath(pg.arrayToQPath(x[own], y[own], joins_next[own], finiteCheck=False))
+            painter.setPen(QPen(theme.voice_colour(number, 0.25 if faded else 1), 0))
+            path = pg.arrayToQPath(x[own], y[own], joins_next[own], finiteCheck=False)
+            for shift in BOLD_SHIFTS if len(x) < MAX_BOLD_POINTS and not faded else (0,):
+                painter.drawPath(path.translated(shift, shift))
