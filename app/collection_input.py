@@ -16,7 +16,7 @@ class PlayedTune(QObject):
     grew = Signal(str)  # the tune so far, as it would be typed
     ended = Signal()
     told = Signal(str)
-    _struck = Signal(int, float)  # on RtMidi's thread
+    _struck = Signal(int, float)  # on the input's thread
 
     def __init__(self, menu: QMenu, parent: QObject) -> None:
         super().__init__(parent)

@@ -27,6 +27,8 @@ port.ignore_types(sysex=False)
 port.set_callback(lambda event, _: print(time.perf_counter(), bytes(event[0]).hex(), flush=True))
 port.open_virtual_port("in")
 sys.stdin.read()
+port.cancel_callback()
+time.sleep(0.05)  # closing while a callback waits for the interpreter's lock would deadlock
 port.close_port()
 port.delete()
 """

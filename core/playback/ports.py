@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from threading import Event, Thread
 from typing import Any
 
 from particella.core.errors import ParticellaError
@@ -19,6 +20,7 @@ from particella.core.score import Voice
 
 CLIENT = "Particella"
 RESET_SECONDS = 0.05  # what Roland and Yamaha ask for
+POLL_SECONDS = 0.01  # of an input; RtMidi times each message itself
 BURST_BYTES, BURST_SECONDS = 768, 0.01  # JACK silently drops what does not fit in one of its periods
 
 
@@ -146,11 +148,16 @@ class PortOutput(Output):
 
 
 class Input:
-    """An open MIDI input. Close it, or use it in a `with` block."""
+    """An open MIDI input. Close it, or use it in a `with` block.
+
+    It is polled. With a callback, closing as a message arrives would deadlock: RtMidi holds the
+    interpreter's lock while it waits for its own thread, which needs that lock to call back.
+    """
 
     def __init__(self, client: Any, on_note: Callable[[int, float], object]) -> None:
-        self._client, self._on_note, self._seconds = client, on_note, 0.0
-        client.set_callback(self._receive)
+        self._client, self._on_note, self._closing = client, on_note, Event()
+        self._thread = Thread(target=self._receive, name="MIDI input", daemon=True)
+        self._thread.start()
 
     def __enter__(self) -> "Input":
         return self
@@ -159,17 +166,20 @@ class Input:
         self.close()
 
     def close(self) -> None:
-        if client := self._client:
-            self._client = None
+        if not self._closing.is_set():
+            self._closing.set()
+            self._thread.join()
             with _quietly():
-                client.close_port()
-                client.delete()
+                self._client.close_port()
+                self._client.delete()
 
-    def _receive(self, event: tuple[list[int], float], _: object) -> None:
-        message, seconds_since_last = event
-        self._seconds += seconds_since_last
-        if len(message) == 3 and message[0] & 0xF0 == NOTE_ON and message[2]:
-            self._on_note(message[1], self._seconds)
+    def _receive(self) -> None:
+        seconds = 0.0
+        while not self._closing.wait(POLL_SECONDS):
+            for message, seconds_since_last in iter(self._client.get_message, None):
+                seconds += seconds_since_last
+                if len(message) == 3 and message[0] & 0xF0 == NOTE_ON and message[2]:
+                    self._on_note(message[1], seconds)
 
 
 def output_names() -> list[str]:
