@@ -92,10 +92,6 @@ class TuneSearch(QObject):
         self._indexer.abandoned.connect(self._after_stopping)
         self._show_index(None, "Open a folder to search it.")
 
-    @property
-    def busy(self) -> bool:
-        return self._indexer.busy or self._finder.busy or self._reader.busy
-
     def actions(self) -> list[Action]:
         menu, panel = "Collection", self.panel
         return [

@@ -17,9 +17,7 @@ from particella.app.figures import save_matrix_figure, save_symbols_figure
 from particella.app.jobs import Worker
 from particella.app.listening import Listening
 from particella.app.session import Session
-from particella.core.errors import concerning
 from particella.core.reports.csv_text import save_csv
-from particella.core.score import Score
 from particella.core.sections import notes_in
 from particella.core.similarity.comparison import ALIGNMENT, Comparison
 from particella.core.similarity.matrix import Table, scores_table
@@ -198,12 +196,7 @@ class CompareWorkspace(QObject):
 
     def _hear(self, row: int) -> None:
         piece = self._pieces[row]
-
-        def load(_: object) -> Score:
-            with concerning(piece.name):
-                return piece.load()
-
-        self._loader.run(f"Opening {piece.name}", load, self._listening.audition)
+        self._loader.run(f"Opening {piece.name}", lambda _: piece.load_named(), self._listening.audition)
 
     def _add_open_piece(self) -> None:
         if self._session.reduction and self._session.reduction.score.path:

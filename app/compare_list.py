@@ -50,10 +50,6 @@ class PieceList(QObject):
         panel.note.setText(EXAMPLE_NOTE)
 
     @property
-    def busy(self) -> bool:
-        return self._worker.busy
-
-    @property
     def refs(self) -> list[PieceRef]:
         return self._session.compare_pieces or self._example
 

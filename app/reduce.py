@@ -13,7 +13,7 @@ from particella.app.listening import Listening
 from particella.app.selection import Selection
 from particella.app.session import Session
 from particella.core.errors import ParticellaError
-from particella.core.formats import MAX_FIRST_BAR, NOTATION_SUFFIXES
+from particella.core.formats import MAX_FIRST_BAR, is_notation
 from particella.core.reduction.export import ExportOptions
 from particella.core.reduction.measures import MEASURES, MELODY
 from particella.core.reduction.recipe import DEFAULT_PRESET, as_recipe
@@ -65,8 +65,8 @@ class ReduceWorkspace(QObject):
     def actions(self) -> list[Action]:
         session, view = self._session, self.widget.view
 
-        def is_notation() -> bool:
-            return session.is_open() and self._score.name.lower().endswith(NOTATION_SUFFIXES)
+        def has_notation() -> bool:
+            return session.is_open() and is_notation(self._score.name)
 
         def repeats() -> bool:
             return session.is_open() and self._score.reading.repeats
@@ -94,7 +94,7 @@ class ReduceWorkspace(QObject):
                 enabled=session.is_open,
                 starts_group=True,
             ),
-            Action("Edit", "Play Out Repea&ts", self._reopen, checked=repeats, enabled=is_notation),
+            Action("Edit", "Play Out Repea&ts", self._reopen, checked=repeats, enabled=has_notation),
             Action("View", "&Go to Bar…", self._ask_bar, "Ctrl+G", enabled=session.is_open),
             Action(
                 "View",

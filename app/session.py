@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,11 +16,10 @@ from particella.core.errors import Progress, concerning
 from particella.core.formats import read, with_first_bar
 from particella.core.names import Captions, captions_of
 from particella.core.project import Project, SourceMissing, open_project
-from particella.core.reduction.analysis import analyse
 from particella.core.reduction.export import WHOLE_PIECE, ExportOptions
 from particella.core.reduction.pins import Pin, Pins, no_pins, pinned
 from particella.core.reduction.recipe import DEFAULT_PRESET, Recipe, as_recipe
-from particella.core.reduction.reduce import Reduction, decide
+from particella.core.reduction.reduce import Reduction, decide, reduction_of
 from particella.core.reduction.target import keep_about
 from particella.core.reduction.traces import Trace, traces
 from particella.core.score import AS_WRITTEN, Reading, Score
@@ -106,9 +106,8 @@ class Session(QObject):
                     return None
             else:
                 score = read(path, *reading)
-                pins = no_pins(score)
                 with concerning(score.name):
-                    project = Project(decide(analyse(score, recipe, pins, progress=progress), recipe, pins))
+                    project = Project(reduction_of(score, recipe, no_pins(score), progress=progress))
             score = project.reduction.score
             marked = mark(score) if mark else np.zeros(len(score), dtype=bool)
             _ = score.onset_seconds, score.end_seconds, score.voice_sizes  # cached here, off the GUI thread
@@ -181,9 +180,7 @@ class Session(QObject):
         """Work that gives the reduction of the present choices, even while the shown one lags behind."""
         shown, recipe, pins = self.reduction, self.recipe, self.choices.pins
         assert shown
-        return lambda progress: decide(
-            analyse(shown.score, recipe, pins, shown.analysis, progress), recipe, pins
-        )
+        return partial(reduction_of, shown.score, recipe, pins, shown)
 
     def _choose(self, choices: Choices) -> None:
         self.choices, shown = choices, self.reduction

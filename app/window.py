@@ -27,7 +27,7 @@ from particella.app.projects import Projects
 from particella.app.reduce import ReduceWorkspace
 from particella.app.session import Session
 from particella.app.workspaces import Workspaces
-from particella.core.formats import NOTATION_SUFFIXES
+from particella.core.formats import is_notation
 from particella.resources import EXAMPLES
 from particella.widgets.notices import Banner, BusyBar
 from particella.widgets.theme import plain_label
@@ -166,7 +166,7 @@ class MainWindow(QMainWindow):
             if "Compare" in visited
             else [],
             "search": "Collection" in visited,
-            "notation": reduction is not None and reduction.score.name.lower().endswith(NOTATION_SUFFIXES),
+            "notation": reduction is not None and is_notation(reduction.score.name),
         }
 
     def _on_opened(self) -> None:

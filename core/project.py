@@ -18,11 +18,10 @@ from particella.core.documents import BadSetting, Table, read_document
 from particella.core.errors import ParticellaError, Progress, concerning, no_progress
 from particella.core.files import PathLike, file_hash, write_bytes
 from particella.core.formats import read
-from particella.core.reduction.analysis import analyse
 from particella.core.reduction.export import WHOLE_PIECE, ExportOptions
 from particella.core.reduction.pins import Pin, Pins, no_pins
 from particella.core.reduction.recipe import Recipe
-from particella.core.reduction.reduce import Reduction, decide
+from particella.core.reduction.reduce import Reduction, reduction_of
 from particella.core.score import Score
 from particella.core.similarity.piece import PieceRef
 from particella.core.version import VERSION
@@ -110,7 +109,7 @@ def open_project(path: PathLike, source: PathLike | None = None, progress: Progr
     same_notes = _notes_hash(score) == notes_hash
     with concerning(path.name):
         pins = _restore_pins(score, pin_runs) if same_notes else no_pins(score)
-        reduction = decide(analyse(score, recipe, pins, progress=progress), recipe, pins)
+        reduction = reduction_of(score, recipe, pins, progress=progress)
     lost_pins = bool(pin_runs) and not same_notes
     changes = tuple(_changes(reduction, sha256, same_notes, lost_pins, result))
     return Project(reduction, export, pieces, changes, lost_pins)

@@ -30,7 +30,7 @@ def read(path: PathLike, repeats: bool = False, first_bar: int | None = None) ->
     with concerning(path.name or path):
         if path.suffix.lower() == PROJECT_SUFFIX:
             raise ParticellaError("this is a project; give its piece, or an export of it.")
-        if path.suffix.lower() in NOTATION_SUFFIXES:
+        if is_notation(path):
             from particella.core.formats.notation import parse_notation
 
             score = parse_notation(read_bytes(path), path.name, path.absolute(), repeats)
@@ -38,6 +38,10 @@ def read(path: PathLike, repeats: bool = False, first_bar: int | None = None) ->
             score = parse_midi(read_bytes(path), path.name, path.absolute())
     score = replace(score, reading=Reading(repeats))
     return score if first_bar is None else with_first_bar(score, first_bar)
+
+
+def is_notation(path: PathLike) -> bool:
+    return Path(path).suffix.lower() in NOTATION_SUFFIXES
 
 
 def with_first_bar(score: "Score", first_bar: int) -> "Score":

@@ -10,11 +10,10 @@ import numpy as np
 from particella.core.documents import BadSetting
 from particella.core.errors import ParticellaError, concerning
 from particella.core.formats import read
-from particella.core.reduction.analysis import analyse
 from particella.core.reduction.pins import Pin, Pins, no_pins
 from particella.core.reduction.provenance import fingerprint_of, settings_of
 from particella.core.reduction.recipe import Recipe
-from particella.core.reduction.reduce import Reduction, decide
+from particella.core.reduction.reduce import Reduction, reduction_of
 from particella.core.reduction.target import keep_about
 from particella.core.score import AS_WRITTEN, Reading, Score
 
@@ -46,9 +45,7 @@ class Method:
     def reduce(self, score: Score, earlier: Reduction | None = None) -> Reduction:
         """An `earlier` reduction of the score lends its pins and its analysis."""
         pins = self._pin_voices(score, earlier.pins.copy() if earlier else no_pins(score))
-        reduction = decide(
-            analyse(score, self.recipe, pins, earlier.analysis if earlier else None), self.recipe, pins
-        )
+        reduction = reduction_of(score, self.recipe, pins, earlier)
         if self.keep_share is not None:
             reduction = keep_about(reduction, self.keep_share)
         return replace(reduction, rules=self._rules())

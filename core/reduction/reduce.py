@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from particella.core.arrays import Floats, Ints, Mask
-from particella.core.errors import ParticellaError
+from particella.core.errors import ParticellaError, Progress, no_progress
 from particella.core.files import PathLike, write_bytes
 from particella.core.reduction.analysis import Analysis, analyse
 from particella.core.reduction.export import WHOLE_PIECE, ExportOptions, encode_export
@@ -142,8 +142,18 @@ def reduce(
     pins = no_pins(score) if pins is None else np.asarray(pins)
     if pins.shape != (len(score),) or not ((pins == 0) | (pins == 1) | (pins == -1)).all():
         raise ParticellaError("pins must hold one value for each note: 1 (kept), -1 (removed) or 0.")
-    pins = pins.astype(np.int8)
-    return decide(analyse(score, recipe, pins), recipe, pins)
+    return reduction_of(score, recipe, pins.astype(np.int8))
+
+
+def reduction_of(
+    score: Score,
+    recipe: Recipe,
+    pins: Pins,
+    earlier: Reduction | None = None,
+    progress: Progress = no_progress,
+) -> Reduction:
+    """Both halves. Whatever still holds of an `earlier` reduction's analysis is reused."""
+    return decide(analyse(score, recipe, pins, earlier.analysis if earlier else None, progress), recipe, pins)
 
 
 def decide(analysis: Analysis, recipe: Recipe, pins: Pins) -> Reduction:

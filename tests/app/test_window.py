@@ -105,7 +105,7 @@ def test_return_in_the_share_box_sets_the_thresholds(user):
 
 
 def test_undo_passes_a_change_that_failed(user):
-    with mock.patch.object(session, "analyse", side_effect=ParticellaError("too many windows.")):
+    with mock.patch.object(session, "reduction_of", side_effect=ParticellaError("too many windows.")):
         user.session.set_recipe(replace(user.session.recipe, window=7))
         user.settle()
     assert user.session.recipe.preset_name == "entropy-4"
