@@ -175,7 +175,7 @@ def _changes_of_source(saved: _Saved, now: Reduction, lost_pins: int) -> Iterato
     elif not is_same_file:
         yield f"{score.name} has changed since the project was saved, though its notes are the same."
     elif saved.result.get("kept_sha256", hashes["kept_sha256"]) != hashes["kept_sha256"]:
-        is_current = saved.version == PROJECT_VERSION  # an older recipe is stored in other words
+        is_current = saved.version > 1  # the recipe of version 1 is stored in other words
         is_edited = is_current and saved.result.get("choices_sha256") != hashes["choices_sha256"]
         cause = (
             "its recipe or pins were edited"

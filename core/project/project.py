@@ -31,7 +31,7 @@ from particella.core.support.errors import ParticellaError, Progress, no_progres
 from particella.core.support.files import PathLike, write_bytes
 from particella.core.support.version import VERSION
 
-PROJECT_VERSION = 2
+PROJECT_VERSION = 3
 
 
 class ProjectChanged(ParticellaError):

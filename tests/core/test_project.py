@@ -164,7 +164,7 @@ def test_a_result_changed_by_editing_the_recipe_is_put_down_to_that(study):
 @pytest.mark.parametrize(
     ("old", "new", "complaint"),
     [
-        ("version = 2", "version = 3", "newer Particella"),
+        ("version = 3", "version = 4", "newer Particella"),
         ("window = 4.0", "window = 4,5", r"line \d+"),
         ("window = 4.0", 'window = "four"', r"line \d+: window must be a number"),
         ("hop = 1.0", "hops = 1.0", r"line \d+: 'hops' does not belong"),
