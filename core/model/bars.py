@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from particella.core.model.rubato import Rubato
 from particella.core.support.arrays import Floats, Ints
 
 
@@ -14,6 +15,7 @@ class Bars:
     """A bar's index counts bars from 0; its number is what a musician calls it.
 
     Numbers can recur: in a first and a second ending, in a repeat played out, in a new movement.
+    The fields are in strict ticks; the methods take and give the ticks of the piece. See `rubato`.
     """
 
     start_ticks: Floats  # of each stretch; the first is 0
@@ -23,20 +25,22 @@ class Bars:
     first_number: Ints
     lead_ticks: Floats  # what an upbeat lacks of a whole bar; such a stretch is one bar
     count: int = 1  # a reduction has all the bars of its source
+    rubato: Rubato | None = None
 
     def ending_with(self, tick: float) -> "Bars":
         return replace(self, count=int(self.index_at(tick)) + 1)
 
     def index_at(self, ticks: ArrayLike) -> Ints:
-        stretch = np.searchsorted(self.start_ticks[1:], ticks, "right")
-        within = (np.asarray(ticks) - self.start_ticks[stretch]) // self.bar_ticks[stretch]
+        strict = self._strict(ticks)
+        stretch = np.searchsorted(self.start_ticks[1:], strict, "right")
+        within = (strict - self.start_ticks[stretch]) // self.bar_ticks[stretch]
         index: Ints = self.first_index[stretch] + within.astype(np.int64)
         return index
 
     def start_of(self, index: ArrayLike) -> Floats:
         """The tick at which each bar starts."""
-        stretch, within = self._stretch_of(index)
-        return self.start_ticks[stretch] + within * self.bar_ticks[stretch]
+        strict = self._strict_start_of(index)
+        return self.rubato.played(strict) if self.rubato else strict
 
     def number_of(self, index: ArrayLike) -> Ints:
         stretch, within = self._stretch_of(index)
@@ -46,7 +50,7 @@ class Bars:
         """The bar number and the beat, counted from 1, of each tick."""
         index = self.index_at(ticks)
         stretch, _ = self._stretch_of(index)
-        since = np.asarray(ticks) - self.start_of(index) + self.lead_ticks[stretch]
+        since = self._strict(ticks) - self._strict_start_of(index) + self.lead_ticks[stretch]
         beat: Floats = 1 + since / self.beat_ticks[stretch]
         return self.number_of(index), beat
 
@@ -76,14 +80,23 @@ class Bars:
         numbers = self.first_number[kept].copy()
         numbers[0] += within
         return Bars(
-            (self.start_ticks[kept] - self.start_of(first_index)).clip(0),
+            (self.start_ticks[kept] - self._strict_start_of(first_index)).clip(0),
             self.bar_ticks[kept],
             self.beat_ticks[kept],
             (self.first_index[kept] - first_index).clip(0),
             numbers,
             self.lead_ticks[kept],
             last_index - first_index + 1,
+            self.rubato and self.rubato.since(float(self.start_of(first_index))),
         )
+
+    def _strict(self, ticks: ArrayLike) -> Floats:
+        """Rounding keeps a tick that is on a bar line from falling a hair before it."""
+        return self.rubato.strict(ticks).round(6) if self.rubato else np.asarray(ticks)
+
+    def _strict_start_of(self, index: ArrayLike) -> Floats:
+        stretch, within = self._stretch_of(index)
+        return self.start_ticks[stretch] + within * self.bar_ticks[stretch]
 
     def _stretch_of(self, index: ArrayLike) -> tuple[Ints, Ints]:
         stretch = np.searchsorted(self.first_index[1:], index, "right")

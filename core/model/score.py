@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from particella.core.model.bars import Bars, even_bars
+from particella.core.model.beats import BeatGrid
 from particella.core.model.marks import Marks
 from particella.core.model.signs import Sign
 from particella.core.model.sources import NO_ORIGIN, MidiSource, NotationSource
@@ -68,6 +69,7 @@ class Score:
     voices: tuple[Voice, ...]
     timeline: Timeline
     bars: Bars
+    grid: BeatGrid | None = None  # the beats of a performance, from which its bars and quarter notes come
     marks: Marks = field(default_factory=Marks)
     title: str = ""
     composer: str = ""

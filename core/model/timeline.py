@@ -2,6 +2,9 @@
 
 Time is counted exactly, in whole units of a clock, so that an onset on the edge of a window
 stays on it. Seconds are for showing and playing.
+
+In a performance the quarter notes are uneven, so `quarters` and `ticks_at_quarters` take moments, never
+lengths. For a length, use `quarters_between` or `ticks_after`.
 """
 
 from collections.abc import Mapping
@@ -11,6 +14,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
+from particella.core.model.rubato import Rubato
 from particella.core.support.arrays import Floats, Ints
 from particella.core.support.errors import ParticellaError
 
@@ -27,6 +31,7 @@ class Timeline:
     clock_rate: int  # clock units a second
     tempo_ticks: Ints  # where each tempo starts; the first is 0
     clock_per_tick: Ints
+    rubato: Rubato | None = None  # of a performance whose beats are known
 
     @cached_property
     def _tempo_clock(self) -> Ints:
@@ -48,16 +53,31 @@ class Timeline:
         since = (clock - self._tempo_clock[tempo]) / self.clock_per_tick[tempo]
         return np.asarray(self.tempo_ticks[tempo] + since)
 
+    def strict(self, ticks: ArrayLike) -> Floats:
+        """Where these ticks would fall in strict time: see `rubato`."""
+        return self.rubato.strict(ticks) if self.rubato else np.asarray(ticks)
+
+    def played(self, strict_ticks: ArrayLike) -> Floats:
+        return self.rubato.played(strict_ticks) if self.rubato else np.asarray(strict_ticks)
+
     def quarters(self, ticks: ArrayLike) -> Floats:
         """Quarter notes from the start of the piece."""
-        return np.asarray(np.divide(ticks, self.ticks_per_quarter))
+        return np.asarray(np.divide(self.strict(ticks), self.ticks_per_quarter))
 
     def ticks_at_quarters(self, quarters: ArrayLike) -> Floats:
-        return np.asarray(np.multiply(quarters, self.ticks_per_quarter), dtype=float)
+        return self.played(np.asarray(np.multiply(quarters, self.ticks_per_quarter), dtype=float))
+
+    def quarters_between(self, start_ticks: ArrayLike, end_ticks: ArrayLike) -> Floats:
+        return np.asarray((self.strict(end_ticks) - self.strict(start_ticks)) / self.ticks_per_quarter)
+
+    def ticks_after(self, ticks: ArrayLike, quarters: ArrayLike) -> Floats:
+        """The moment so many quarter notes after each tick, or before it."""
+        return self.played(self.strict(ticks) + np.multiply(quarters, self.ticks_per_quarter))
 
     def quarter_clock(self, ticks: Ints) -> tuple[Ints, float]:
         """Exact times in quarter notes, and how many of their units make one."""
-        return ticks * MICROSECONDS, self.ticks_per_quarter * MICROSECONDS
+        clock = np.rint(self.strict(ticks) * MICROSECONDS) if self.rubato else ticks * MICROSECONDS
+        return clock.astype(np.int64, copy=False), self.ticks_per_quarter * MICROSECONDS
 
     def between(self, start: int, end: int) -> "Timeline":
         """The time of a passage, counted from its start."""
@@ -70,6 +90,7 @@ class Timeline:
             self,
             tempo_ticks=(self.tempo_ticks[kept] - start).clip(0),
             clock_per_tick=self.clock_per_tick[kept],
+            rubato=self.rubato and self.rubato.since(start),
         )
 
     def check_reaches(self, last_tick: int) -> None:

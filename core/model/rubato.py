@@ -1,0 +1,46 @@
+"""The map between the ticks at which a performance was played and the ticks of strict time.
+
+A *strict* tick is where a moment would fall had the piece been played to a click: a quarter note is always
+`ticks_per_quarter` of them. In music that is on a grid, the two kinds of tick are the same.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from particella.core.support.arrays import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Rubato:
+    """Straight lines between points that rise in both columns. After the last, the last line goes on.
+
+    The first point is at strict tick 0, and so is the silence before it.
+    """
+
+    played_ticks: Floats
+    strict_ticks: Floats
+
+    def strict(self, ticks: ArrayLike) -> Floats:
+        return _along(ticks, self.played_ticks, self.strict_ticks)
+
+    def played(self, strict_ticks: ArrayLike) -> Floats:
+        """Strict tick 0 is the start of the file, so that the first bar holds the silence before it."""
+        ticks = _along(strict_ticks, self.strict_ticks, self.played_ticks)
+        return np.where(np.asarray(strict_ticks) > 0, ticks, 0.0)
+
+    def since(self, start: float) -> "Rubato":
+        """The same map, counted from this played tick."""
+        strict_start = float(self.strict(start))
+        if not strict_start:
+            return Rubato(self.played_ticks - start, self.strict_ticks)
+        later = self.played_ticks[self.played_ticks > start]
+        played = np.concatenate(([start], later if len(later) else [start + 1]))
+        return Rubato(played - start, self.strict(played) - strict_start)
+
+
+def _along(at: ArrayLike, xs: Floats, ys: Floats) -> Floats:
+    beyond = np.maximum(np.asarray(at) - xs[-1], 0)
+    last_slope = (ys[-1] - ys[-2]) / (xs[-1] - xs[-2])
+    return np.asarray(np.interp(np.asarray(at), xs, ys) + beyond * last_slope)
