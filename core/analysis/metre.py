@@ -19,8 +19,8 @@ class Units(NamedTuple):
 
 def pulses_and_groups(score: Score, ticks: Ints) -> tuple[Units, Units]:
     """A pulse is a quarter note, or a dotted one in 3/8 or 6/8. A group is a bar, or half of a long one."""
-    bars, quarter = score.bars, float(score.timeline.ticks_at_quarters(1))
-    heard = ticks + EARLY_QUARTERS * quarter
+    bars, timeline, quarter = score.bars, score.timeline, float(score.timeline.ticks_per_quarter)
+    heard = timeline.strict(ticks) + EARLY_QUARTERS * quarter
     stretch = np.searchsorted(bars.start_ticks[1:], heard, "right")
     whole_bar = bars.bar_ticks + bars.lead_ticks
     is_compound = (bars.beat_ticks < quarter) & (np.round(whole_bar / bars.beat_ticks) % 3 == 0)
@@ -33,6 +33,8 @@ def pulses_and_groups(score: Score, ticks: Ints) -> tuple[Units, Units]:
     in_bar = (heard - origin) % whole_bar[stretch]
 
     def units(length: Floats) -> Units:
-        return Units(np.round(heard - in_bar % length), length)
+        start = np.round(heard - in_bar % length)
+        played_length = timeline.rubato.lasting(length, start.clip(0)) if timeline.rubato else length
+        return Units(timeline.played(start).round(), played_length)
 
     return units(pulse[stretch]), units(group[stretch])

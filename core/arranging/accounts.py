@@ -41,7 +41,7 @@ def account_of(arrangement: Arrangement, original: Score, note: int) -> str:
         sentences.append(
             f"It moved {'up' if octaves > 0 else 'down'} {distance} {MOVES[Move(arrangement.move[note])]}."
         )
-    noticeable = score.timeline.ticks_at_quarters(NOTICEABLE_QUARTERS)
+    noticeable = score.timeline.ticks_lasting(NOTICEABLE_QUARTERS, score.onset_ticks[note])
     later = score.onset_ticks[note] - original.onset_ticks[source]
     longer = score.end_ticks[note] - original.end_ticks[source]
     if arrangement.is_in_blocks and arrangement.role[note] != Role.PINNED:

@@ -63,8 +63,8 @@ def in_octaves(texture: Texture, line: Line, costs_of: OctaveCosts, break_cost: 
 
 
 def starts_phrase(texture: Texture, line: Line) -> Mask:
-    rest = texture.grid.ticks[texture.first[line.strokes]] - np.roll(line.end_ticks, 1)
-    starts: Mask = texture.material.score.timeline.quarters(rest) > PHRASE_GAP_QUARTERS
+    onsets, timeline = texture.grid.ticks[texture.first[line.strokes]], texture.material.score.timeline
+    starts: Mask = timeline.quarters_between(np.roll(line.end_ticks, 1), onsets) > PHRASE_GAP_QUARTERS
     return starts
 
 

@@ -106,7 +106,7 @@ def texture_of(material: Material) -> Texture:
 
     is_played = not isinstance(score.source, NotationSource)
     ticks = _moment_ticks(played, first, is_tune, is_lowest, TUNE_LEEWAY_QUARTERS * is_played)
-    shortest = max(int(score.timeline.ticks_at_quarters(EARLY_QUARTERS)), 1)
+    shortest = np.maximum(_whole_ticks(score, EARLY_QUARTERS, ticks[first]), 1)
     end_ticks = np.where(played.end_ticks > ticks[first], played.end_ticks, ticks[first] + shortest)
     grid = _grid(score, ticks, int(end_ticks.max(initial=0)))
 
@@ -115,7 +115,7 @@ def texture_of(material: Material) -> Texture:
     trailing *= is_played
     stop = np.maximum(np.searchsorted(grid.seconds[:-1], played.end_seconds - trailing), first + 1)
     if is_played and len(note):
-        briefest = ticks[first] + int(score.timeline.ticks_at_quarters(BRIEFEST_QUARTERS))
+        briefest = ticks[first] + _whole_ticks(score, BRIEFEST_QUARTERS, ticks[first])
         limits = briefest, grid.ticks[stop], _end_of_pitch_class(played, first, stop)
         end_ticks = np.maximum(end_ticks, np.minimum.reduce(limits))
     is_legato = grid.ticks[stop] - end_ticks < LEGATO_GAP * (end_ticks - ticks[first])
@@ -135,11 +135,16 @@ def texture_of(material: Material) -> Texture:
     )
 
 
+def _whole_ticks(score: Score, quarters: float, from_ticks: Ints) -> Ints:
+    return score.timeline.ticks_lasting(quarters, from_ticks).astype(np.int64)
+
+
 def _moment_ticks(played: Score, first: Ints, is_tune: Mask, is_lowest: Mask, leeway_quarters: float) -> Ints:
     """A chord that was played a little apart stands at its lowest note, or as near as its tune allows."""
     ticks: Ints = played.onset_ticks[run_starts(first)]
     ticks[first[is_lowest]] = played.onset_ticks[is_lowest]
-    tune, leeway = played.onset_ticks[is_tune], int(played.timeline.ticks_at_quarters(leeway_quarters))
+    tune = played.onset_ticks[is_tune]
+    leeway = _whole_ticks(played, leeway_quarters, tune)
     ticks[first[is_tune]] = ticks[first[is_tune]].clip(tune - leeway, tune + leeway)
     return ticks
 
@@ -161,19 +166,21 @@ def _one_a_moment(candidates: Mask, moment: Ints, preference: Floats | Ints) -> 
 
 def _grid(score: Score, ticks: Ints, last_tick: int) -> Grid:
     pulses, groups = pulses_and_groups(score, ticks)
-    leeway = score.timeline.ticks_at_quarters(EARLY_QUARTERS)
+    into_pulse, into_group = (
+        score.timeline.quarters_between(units.start_ticks, ticks) for units in (pulses, groups)
+    )
     starts_pulse, starts_group = run_starts(pulses.start_ticks), run_starts(groups.start_ticks)
     accent = np.select(
         [
-            starts_group & (ticks - groups.start_ticks <= leeway),
-            starts_pulse & (ticks - pulses.start_ticks <= leeway),
+            starts_group & (into_group <= EARLY_QUARTERS),
+            starts_pulse & (into_pulse <= EARLY_QUARTERS),
         ],
         [ON_GROUP, ON_PULSE],
         OFF_BEAT,
     )
     edges = np.append(ticks, last_tick)
     seconds = score.timeline.seconds(edges)
-    twelfths = 12 * score.timeline.quarters(ticks - pulses.start_ticks)
+    twelfths = 12 * into_pulse
     is_triplet = (np.round(twelfths) % 3 != 0) & (np.abs(twelfths - np.round(twelfths)) < TRIPLET_LEEWAY)
     pulse, group = np.cumsum([starts_pulse, starts_group], axis=1, dtype=np.int64)
     return Grid(edges, seconds, pulses.length_ticks, pulse, group, accent, is_triplet)

@@ -49,7 +49,7 @@ class Bars:
     def locate(self, ticks: ArrayLike) -> tuple[Ints, Floats]:
         """The bar number and the beat, counted from 1, of each tick."""
         index = self.index_at(ticks)
-        stretch, _ = self._stretch_of(index)
+        stretch = self.stretch_of(index)
         since = self._strict(ticks) - self._strict_start_of(index) + self.lead_ticks[stretch]
         beat: Floats = 1 + since / self.beat_ticks[stretch]
         return self.number_of(index), beat
@@ -89,6 +89,9 @@ class Bars:
             last_index - first_index + 1,
             self.rubato and self.rubato.since(float(self.start_of(first_index))),
         )
+
+    def stretch_of(self, index: ArrayLike) -> Ints:
+        return self._stretch_of(index)[0]
 
     def _strict(self, ticks: ArrayLike) -> Floats:
         """Rounding keeps a tick that is on a bar line from falling a hair before it."""

@@ -30,6 +30,14 @@ class Rubato:
         ticks = _along(strict_ticks, self.strict_ticks, self.played_ticks)
         return np.where(np.asarray(strict_ticks) > 0, ticks, 0.0)
 
+    def lasting(self, strict_length: Floats, strict_start: Floats) -> Floats:
+        """How many played ticks these stretches take. The silence at the start does not count."""
+        start, end = (
+            _along(edge, self.strict_ticks, self.played_ticks)
+            for edge in (strict_start, strict_start + strict_length)
+        )
+        return end - start
+
     def since(self, start: float) -> "Rubato":
         """The same map, counted from this played tick."""
         strict_start = float(self.strict(start))

@@ -4,7 +4,7 @@ Time is counted exactly, in whole units of a clock, so that an onset on the edge
 stays on it. Seconds are for showing and playing.
 
 In a performance the quarter notes are uneven, so `quarters` and `ticks_at_quarters` take moments, never
-lengths. For a length, use `quarters_between` or `ticks_after`.
+lengths. For a length, use `quarters_between` or `ticks_lasting`.
 """
 
 from collections.abc import Mapping
@@ -70,9 +70,10 @@ class Timeline:
     def quarters_between(self, start_ticks: ArrayLike, end_ticks: ArrayLike) -> Floats:
         return np.asarray((self.strict(end_ticks) - self.strict(start_ticks)) / self.ticks_per_quarter)
 
-    def ticks_after(self, ticks: ArrayLike, quarters: ArrayLike) -> Floats:
-        """The moment so many quarter notes after each tick, or before it."""
-        return self.played(self.strict(ticks) + np.multiply(quarters, self.ticks_per_quarter))
+    def ticks_lasting(self, quarters: ArrayLike, from_ticks: ArrayLike) -> Floats:
+        """How many ticks so many quarter notes take from these moments on. Strict time has one answer."""
+        length = np.asarray(np.multiply(quarters, self.ticks_per_quarter), dtype=float)
+        return self.rubato.lasting(length, self.strict(from_ticks)) if self.rubato else length
 
     def quarter_clock(self, ticks: Ints) -> tuple[Ints, float]:
         """Exact times in quarter notes, and how many of their units make one."""

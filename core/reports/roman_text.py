@@ -80,11 +80,11 @@ def _bars(score: Score, last_tick: int) -> tuple[list[int], list[_Bar]]:
         raise ParticellaError(f"RomanText is written for pieces of up to {MAX_FRAMES:,} bars.")
     firsts = np.flatnonzero(run_starts(bars.number_of(np.arange(count))))
     edges = bars.start_of(np.append(firsts, count))
-    stretch = np.searchsorted(bars.start_ticks[1:], edges[:-1], "right")
+    stretch = bars.stretch_of(firsts)
     quarters = timeline.quarters(edges)
-    units = timeline.quarters(edges[:-1] + bars.beat_ticks[stretch]) - quarters[:-1]
+    units = bars.beat_ticks[stretch] / timeline.ticks_per_quarter
     if bars.number_of(0) == 0:
-        quarters[0] -= timeline.quarters(bars.lead_ticks[0])
+        quarters[0] -= bars.lead_ticks[0] / timeline.ticks_per_quarter
     written = []
     for origin, length, unit_quarters in zip(quarters[:-1], np.diff(quarters), units, strict=True):
         whole_notes = Fraction(max(round(length / 4 * SHORTEST_UNIT), 1), SHORTEST_UNIT)

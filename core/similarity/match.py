@@ -36,7 +36,7 @@ class MatchedSpan:
 
     @property
     def bars(self) -> BarRange:
-        inset = self.score.timeline.ticks_at_quarters(1 / 16)  # frames are placed no more exactly than this
+        inset = self.score.timeline.ticks_lasting(1 / 16, self.ticks[0])  # frames are no more exact
         first, last = self.score.bars.locate(np.sort(self.ticks + np.array([inset, -inset])).clip(0))[0]
         return int(first), int(last)
 

@@ -12,6 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from particella.core.model.names import PITCH_CLASSES
 from particella.core.model.score import Score
+from particella.core.model.timeline import Timeline
 from particella.core.similarity.matrix import CsvTable
 from particella.core.similarity.pitches import CLASSES, RAISED, pitched_notes
 from particella.core.support.arrays import Floats, Ints, combined_over_spans
@@ -32,7 +33,7 @@ class Symbols:
 
     chroma: Ints
     first_slice: int  # on a grid that starts at tick 0
-    slice_ticks: float
+    timeline: Timeline
 
     def __len__(self) -> int:
         return len(self.chroma)
@@ -44,7 +45,10 @@ class Symbols:
     @property
     def edge_ticks(self) -> Floats:
         """Where each slice starts, and then where the last ends."""
-        return (self.first_slice + np.arange(len(self) + 1.0)) * self.slice_ticks
+        return self.ticks_at(np.arange(len(self) + 1))
+
+    def ticks_at(self, slices: Ints | int) -> Floats:
+        return self.timeline.ticks_at_quarters((self.first_slice + slices) / SLICES_PER_QUARTER)
 
     @cached_property
     def profile(self) -> Ints:
@@ -80,7 +84,7 @@ def symbols_of(score: Score, trim: bool = True) -> Symbols:
             f"the piece is longer than the limit of {MAX_SLICES:,} sixteenth notes; choose a range of bars."
         )
     chroma = combined_over_spans(np.bitwise_or, firsts - start, stops - start, 1 << pitch % 12)
-    return Symbols(chroma, start, float(score.timeline.ticks_at_quarters(1 / SLICES_PER_QUARTER)))
+    return Symbols(chroma, start, score.timeline)
 
 
 def symbols_table(score: Score, median: int = PAPER_MEDIAN, trim: bool = True) -> CsvTable:

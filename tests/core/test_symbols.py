@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from particella.core.formats.reading import read
+from particella.core.model.timeline import steady_timeline
 from particella.core.similarity.distances import distances
 from particella.core.similarity.symbols import Symbols, symbols, symbols_table
 from particella.core.support.errors import ParticellaError
@@ -19,7 +20,7 @@ NOTES = st.lists(st.tuples(TICKS, TICKS, st.integers(0, 127), st.integers(0, 2))
 
 
 def test_every_chroma_has_the_index_that_the_papers_formulas_give():
-    assert Symbols(np.arange(4096), 0, 120).indices().tolist() == list(
+    assert Symbols(np.arange(4096), 0, steady_timeline()).indices().tolist() == list(
         map(oracle.index, oracle.all_chromas())
     )
 

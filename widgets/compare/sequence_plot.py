@@ -60,7 +60,7 @@ class SequencePlot(theme.ThemedPlot):
             self.raw_curves[row].setData(steps, np.repeat(one.raw, 2))
             self.filtered_curves[row].setData(steps, np.repeat(one.filtered, 2))
             axis = self.plots[row].getAxis("bottom")
-            axis.set_bars(one.score.bars, steps[[0, -1]], one.symbols.edge_ticks[[0, -1]])
+            axis.set_bars(one.score.bars, np.arange(len(one.raw) + 1), one.symbols.edge_ticks)
         if is_new and sequences:
             self.fit()
             if max(len(one.raw) for one in sequences) > 3 * FIRST_VIEW_SLICES:
@@ -79,7 +79,7 @@ class SequencePlot(theme.ThemedPlot):
         one = self._sequences[row]
         if not 0 <= place < len(one.raw):
             return ""
-        where = place_name(one.score, (one.symbols.first_slice + place) * one.symbols.slice_ticks)
+        where = place_name(one.score, float(one.symbols.ticks_at(place)))
         classes = chroma_name(int(one.symbols.chroma[place])) or "silence"
         return f"{LETTERS[row]}, {where}: {classes}; index {one.raw[place]}, filtered {one.filtered[place]}"
 

@@ -9,25 +9,36 @@ Quarters = tuple[float, float]  # a start and an end
 
 
 def carry_corrections(old: Score, corrections: Corrections, new: Score) -> tuple[Corrections, int]:
-    """The corrections in every bar of `new` that has their bar's number, and how many found no such bar."""
-    if not corrections or _has_same_bars(old, new):
+    """The corrections in every bar of `new` that has their bar's number, and how many found no such bar.
+
+    In a performance, whose bars are a matter of opinion, they stay with the notes instead.
+    """
+    is_performance = bool(old.timeline.rubato or new.timeline.rubato)
+    if not corrections or (not is_performance and _has_same_bars(old, new)):
         return corrections, 0
+    places_of = _at_same_ticks if is_performance else _places
     carried, lost = NO_CORRECTIONS, 0
     for start, end, chord in corrections.chords:
-        places = _places(old, (start, end), new)
+        places = places_of(old, (start, end), new)
         lost += not places
         for place in places:
             carried = carried.with_chord(*place, chord)
     for start, end, key in corrections.keys:
-        places = _places(old, (start, end), new)
+        places = places_of(old, (start, end), new)
         lost += not places
         for place in places:
             carried = carried.with_key(*place, key)
     return carried, lost
 
 
+def _at_same_ticks(old: Score, span: Quarters, new: Score) -> list[Quarters]:
+    """Where a span lies among other beats of the same performance. The opening silence has no length."""
+    start, end = new.timeline.quarters(old.timeline.ticks_at_quarters(span).round()).tolist()
+    return [(start, end)] if start < end else []
+
+
 def _has_same_bars(old: Score, new: Score) -> bool:
-    old_starts, new_starts = (score.timeline.quarters(score.bars.start_ticks) for score in (old, new))
+    old_starts, new_starts = (one.bars.start_ticks / one.timeline.ticks_per_quarter for one in (old, new))
     return old.bars.count == new.bars.count and np.array_equal(old_starts, new_starts)
 
 

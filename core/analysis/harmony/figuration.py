@@ -42,7 +42,7 @@ def place_in_harmony(found: Harmony, note: int) -> str:
 
 def _chord_of(found: Harmony, onset_ticks: Ints) -> Ints:
     """A played note may come a little before its chord."""
-    early = int(found.score.timeline.ticks_at_quarters(EARLY_QUARTERS))
+    early = found.score.timeline.ticks_lasting(EARLY_QUARTERS, onset_ticks).astype(np.int64)
     chord = found.indices_at(onset_ticks + early)
     return np.where(chord == NO_CHORD, found.indices_at(onset_ticks), chord)
 
@@ -72,7 +72,7 @@ def _neighbours(score: Score, note: int) -> tuple[int | None, int | None]:
     own = np.flatnonzero((score.voice == score.voice[note]) & ~score.is_grace)
     onset, end = score.onset_ticks[own], score.end_ticks[own]
     start, stop = score.onset_ticks[note], score.end_ticks[note]
-    rest, overlap = score.timeline.ticks_at_quarters(REST_QUARTERS), (stop - start) / 4
+    rest, overlap = score.timeline.ticks_lasting(REST_QUARTERS, start), (stop - start) / 4
 
     def nearest(gaps: Ints, is_on_that_side: Mask) -> int | None:
         is_near = is_on_that_side & (gaps >= -overlap) & (gaps <= rest)

@@ -44,10 +44,10 @@ def frames_of(score: Score, frame_quarters: float = EIGHTH) -> Frames:
     bar = bar[bars.start_of(bar) < last_tick]
 
     start_ticks = bars.start_of(bar)
-    stretch = np.searchsorted(bars.start_ticks[1:], start_ticks, "right")
+    stretch = bars.stretch_of(bar)
     start = timeline.quarters(start_ticks)
     length = timeline.quarters(bars.start_of(bar + 1)) - start
-    beat = timeline.quarters(start_ticks + bars.beat_ticks[stretch]) - start
+    beat = bars.beat_ticks[stretch] / timeline.ticks_per_quarter
     step = np.where(np.isclose(beat, DOTTED_EIGHTH), DOTTED_EIGHTH / EIGHTH, 1) * frame_quarters
     counts = np.ceil(length / step - 0.25).clip(1).astype(np.int64)
     if counts.sum() > MAX_FRAMES:

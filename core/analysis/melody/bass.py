@@ -55,7 +55,8 @@ def _is_low(score: Score, notes: Ints) -> Mask:
     onset, pitch, place = score.onset_seconds[notes], score.pitch[notes], np.arange(len(notes))
     before = _lowest_over(place, np.searchsorted(onset, onset + REACH_SECONDS, "right"), pitch)
     after = _lowest_over(np.searchsorted(onset, onset - REACH_SECONDS), place + 1, pitch)
-    a_little_later = score.onset_ticks[notes] + score.timeline.ticks_at_quarters(1 / 8)
+    ticks = score.onset_ticks[notes]
+    a_little_later = ticks + score.timeline.ticks_lasting(1 / 8, ticks)
     opens_bar = run_starts(score.bars.index_at(a_little_later))
     is_low: Mask = opens_bar | (pitch < np.maximum(before, after) + LEAP)
     return is_low

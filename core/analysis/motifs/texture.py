@@ -176,7 +176,8 @@ def _times_to_neighbours(voice: Ints, pitch: Ints, onset: Floats, released: Floa
 def _metre(score: Score, ticks: Ints) -> Floats:
     pulses, halves = pulses_and_groups(score, ticks)
     starts = score.bars.start_of(score.bars.index_at(ticks)), halves.start_ticks, pulses.start_ticks
-    metre = score.timeline.quarters(ticks - np.array(starts))
-    if isinstance(score.source, MidiSource) and not score.source.events.is_meta(METRE).any():
+    metre = score.timeline.quarters_between(np.array(starts), ticks)
+    states_no_metre = isinstance(score.source, MidiSource) and not score.source.events.is_meta(METRE).any()
+    if states_no_metre and not score.bars.rubato:
         metre[:2] = 0  # its bars of 4/4 are only a default
     return metre

@@ -38,7 +38,7 @@ def heard_in_chords(material: Material, found: Harmony) -> list[list[Heard]]:
 
     # A played note may reach a little way into the chords on either side.
     onset, end = score.onset_ticks[notes], score.end_ticks[notes]
-    slack = np.minimum(score.timeline.ticks_at_quarters(2 * EARLY_QUARTERS), (end - onset) / 3)
+    slack = np.minimum(score.timeline.ticks_lasting(2 * EARLY_QUARTERS, onset), (end - onset) / 3)
     first = np.searchsorted(edges[1:-1], onset + slack, "right")
     counts = (np.searchsorted(edges[1:-1], end - slack) - first + 1).clip(1, MOST_CHORDS_HELD)
     row, chord = np.repeat(np.arange(len(notes)), counts), concatenated_ranges(first, counts)

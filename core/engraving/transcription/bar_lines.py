@@ -25,7 +25,10 @@ def barring_of(score: Score) -> Barring:
     bars, timeline = score.bars, score.timeline
     if timeline.quarters(bars.start_of(bars.count)) > MAX_QUARTERS or bars.count > MAX_QUARTERS:
         raise ParticellaError(f"the piece is too long to write out: the limit is {MAX_QUARTERS:,} beats.")
-    ticks_a_grain = float(timeline.ticks_at_quarters(1)) / QUARTER_GRAINS
+
+    def after(tick: float, grains: int) -> float:
+        return tick + round(float(timeline.ticks_lasting(grains / QUARTER_GRAINS, tick)))
+
     written: list[WrittenBar] = []
     starts: list[float] = []
     for start, bar in _stated_bars(score):
@@ -38,9 +41,10 @@ def barring_of(score: Score) -> Barring:
             )
             barline = "dashed" if stop < bar.length else ""
             written.append(WrittenBar(metre, bar.number, stop - first, is_upbeat, barline=barline))
-            starts.append(start + round(first * ticks_a_grain))
+            starts.append(after(start, first))
     written[-1] = written[-1]._replace(barline="final")
-    starts.append(starts[-1] + round(written[-1].length * ticks_a_grain))
+    last_start = max(starts[-1], timeline.rubato.played_ticks[0]) if timeline.rubato else starts[-1]
+    starts.append(after(last_start, written[-1].length))
     return Barring(tuple(written), np.maximum.accumulate(starts), timeline)
 
 
@@ -54,14 +58,15 @@ def _stated_bars(score: Score) -> Iterator[tuple[float, WrittenBar]]:
         edges = bars.start_of(indices)
         metre = metres[stretch]
         has_metre = not _is_beat_by_beat(_stated_metre(score, stretch), len(indices) - 1)
-        edges = edges + timeline.ticks_at_quarters(
-            lag_quarters(score, edges, bars.bar_ticks[stretch], has_metre)
-        )
+        if not timeline.rubato:  # the beats of a performance are where its notes are
+            lag = lag_quarters(score, edges, bars.bar_ticks[stretch], has_metre)
+            edges = edges + timeline.ticks_at_quarters(lag)
         if not has_metre:
             downbeat = downbeat_among(score, edges, metre.beats)
             kept = sorted({0, *range(downbeat, len(edges), metre.beats), len(edges) - 1})
             indices, edges = indices[kept], edges[kept]
-        steps = np.round(timeline.quarters(np.diff(edges)) * (QUARTER_GRAINS / BAR_STEP)).astype(int).clip(1)
+        quarters = timeline.quarters_between(edges[:-1], edges[1:])
+        steps = np.round(quarters * (QUARTER_GRAINS / BAR_STEP)).astype(int).clip(1)
         columns = edges.tolist(), bars.number_of(indices).tolist(), steps.tolist()
         for start, number, step_count in zip(*columns, strict=False):
             yield start, WrittenBar(metre, number, step_count * BAR_STEP, bool(bars.lead_ticks[stretch]))
@@ -71,8 +76,9 @@ def _stated_metre(score: Score, stretch: int) -> Metre | None:
     """The stretch's time signature, unless it is absurd."""
     bars = score.bars
     whole = bars.bar_ticks[stretch] + bars.lead_ticks[stretch]
-    notes = Fraction(float(score.timeline.quarters(whole)) / 4).limit_denominator(128)
-    unit = max(round(4 / float(score.timeline.quarters(bars.beat_ticks[stretch]))), notes.denominator)
+    whole_note = 4 * score.timeline.ticks_per_quarter
+    notes = Fraction(whole / whole_note).limit_denominator(128)
+    unit = max(round(whole_note / bars.beat_ticks[stretch]), notes.denominator)
     beats = notes * unit
     is_plain = unit in (1, 2, 4, 8, 16, 32) and beats.denominator == 1
     is_sensible = is_plain and 1 <= beats <= MOST_BEATS and 4 * notes <= LONGEST_BAR_QUARTERS

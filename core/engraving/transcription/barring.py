@@ -45,7 +45,7 @@ class Barring:
     def quarters(self, ticks: ArrayLike) -> Floats:
         """The written time of these ticks."""
         bar = self.edge_ticks[1:-1].searchsorted(ticks, "right")
-        since = self.timeline.quarters(np.asarray(ticks) - self.edge_ticks[bar]).clip(0)
+        since = self.timeline.quarters_between(self.edge_ticks[bar], ticks).clip(0)
         written: Floats = np.minimum(
             self.edges[bar] / QUARTER_GRAINS + since, self.edges[bar + 1] / QUARTER_GRAINS
         )

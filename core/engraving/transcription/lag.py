@@ -42,7 +42,7 @@ def downbeat_among(score: Score, beat_ticks: Floats, beats_in_bar: int) -> int:
     """Which of the first beats starts a bar: the one on which long and low notes tend to begin."""
     inside = (score.onset_ticks >= beat_ticks[0]) & (score.onset_ticks < beat_ticks[-1]) & ~score.is_drum
     beats = (score.onset_ticks[inside] - beat_ticks[0]) / (beat_ticks[1] - beat_ticks[0])
-    quarters = score.timeline.quarters(score.end_ticks - score.onset_ticks)[inside].clip(0.5, 4)
+    quarters = score.timeline.quarters_between(score.onset_ticks, score.end_ticks)[inside].clip(0.5, 4)
     depth = (72 - score.pitch[inside]).clip(4)
     weights = quarters * depth**2 * (np.abs(beats - beats.round()) < 1 / 8)
     return int(np.bincount(beats.round().astype(int) % beats_in_bar, weights, beats_in_bar).argmax())

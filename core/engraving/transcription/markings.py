@@ -11,7 +11,7 @@ from particella.core.model.directions import Direction, Key, Metronome, Place, S
 from particella.core.model.marks import KeyChange
 from particella.core.model.notation import QUARTER_GRAINS
 from particella.core.model.score import Score
-from particella.core.support.arrays import Ints
+from particella.core.support.arrays import Floats, Ints, quantile
 
 STEADY_QUARTERS = 16  # a tempo is printed if it lasts so long,
 NEW_TEMPO_RATIO = 1.08  # and is so far from the last that was printed
@@ -34,19 +34,19 @@ def key_signs(keys: tuple[KeyChange, ...], plans: list[StaffPlan], barring: Barr
 def tempo_signs(score: Score, barring: Barring) -> Iterator[Tempo | Metronome]:
     """Every tempo for playing, and a printed mark for those that last."""
     timeline = score.timeline
-    ticks = timeline.tempo_ticks
-    speeds = 60 * timeline.quarters(1) / (timeline.clock_per_tick / timeline.clock_rate)
+    ticks, speeds = _tempos(score)
     first = ticks[1:].searchsorted(barring.edge_ticks[0], "right")
     shown = slice(first, max(first + 1, ticks.searchsorted(barring.edge_ticks[-1])))
     yield from map(Tempo, _places(ticks[shown], barring), speeds[shown].tolist())
 
-    lasts = timeline.quarters(np.diff(ticks, append=max(score.end_ticks.max(initial=0), ticks[-1])))
+    lasts = timeline.quarters_between(
+        ticks, np.append(ticks[1:], max(score.end_ticks.max(initial=0), ticks[-1]))
+    )
     opening = timeline.ticks_at_quarters([0, STEADY_QUARTERS]) + score.onset_ticks[:1].sum()
     is_steady = lasts >= STEADY_QUARTERS
     is_early = is_steady & (ticks < opening[1])
-    printed = {
-        0: speeds[is_early][0] if is_early.any() else 60 * STEADY_QUARTERS / np.ptp(timeline.seconds(opening))
-    }
+    opening_speed = speeds[0] if timeline.rubato else 60 * STEADY_QUARTERS / np.ptp(timeline.seconds(opening))
+    printed = {0: speeds[is_early][0] if is_early.any() else opening_speed}
     last = printed[0]
     for tick, speed in zip(ticks[is_steady].tolist(), speeds[is_steady].tolist(), strict=True):
         if max(speed / last, last / speed) >= NEW_TEMPO_RATIO:
@@ -56,6 +56,17 @@ def tempo_signs(score: Score, barring: Barring) -> Iterator[Tempo | Metronome]:
             (place,) = _places([tick], barring)
             beat = barring.shapes[place.bar].beat
             yield Metronome(place, *VALUE_AND_DOTS[beat], max(round(speed * QUARTER_GRAINS / beat), 1))
+
+
+def _tempos(score: Score) -> tuple[Ints, Floats]:
+    """Where each tempo starts, and its quarter notes a minute. A performance has one: its usual pace."""
+    timeline = score.timeline
+    if not timeline.rubato:
+        tick_seconds = timeline.clock_per_tick / timeline.clock_rate
+        return timeline.tempo_ticks, 60 * timeline.quarters(1) / tick_seconds
+    bar_lines = score.bars.start_of(np.arange(score.bars.count + 1))
+    speeds = 60 * np.diff(timeline.quarters(bar_lines)) / np.diff(timeline.seconds(bar_lines))
+    return np.array([0]), np.array([quantile(speeds)])
 
 
 def words_of(

@@ -110,7 +110,8 @@ def _add_own_columns(written: Written, score: Score, spelling: Ints) -> None:
     written.symbols["spelling"][is_head] = np.where(spelling[note] == UNSPELT, 0, spelling[note])
     strikes = score.strikes[note]
     if (strikes > 1).any():
-        quarters = score.timeline.quarters((score.end_ticks - score.onset_ticks)[note].clip(1))
+        onsets = score.onset_ticks[note]
+        quarters = score.timeline.quarters_between(onsets, np.maximum(score.end_ticks[note], onsets + 1))
         rate = np.zeros(len(is_head))
         rate[is_head] = np.where(strikes > 1, strikes / quarters, 0)
         add_tremolos(written.symbols, rate)

@@ -55,6 +55,8 @@ def is_bar_number(events: Events) -> Mask:
 
 def time_signature_rows(bars: Bars, ticks_per_quarter: int) -> list[Row]:
     """One for each stretch. An incomplete bar gets its own length, as notation programs export it."""
+    if bars.rubato:  # no time signature can state the bars of a performance
+        return []
     columns = bars.start_ticks.tolist(), bars.bar_ticks.tolist(), bars.beat_ticks.tolist()
     return [
         meta_row(
@@ -66,7 +68,8 @@ def time_signature_rows(bars: Bars, ticks_per_quarter: int) -> list[Row]:
 
 def bar_number_rows(bars: Bars) -> list[Row]:
     """One for each stretch, unless the bars are all whole and count on from 1."""
-    if len(bars.start_ticks) == 1 and bars.first_number[0] == 1 and not bars.lead_ticks[0]:
+    is_plain = len(bars.start_ticks) == 1 and bars.first_number[0] == 1 and not bars.lead_ticks[0]
+    if is_plain or bars.rubato:
         return []
     columns = (
         bars.start_ticks,
