@@ -75,7 +75,7 @@ class SelectionController(QObject):
         page.view.stepped.connect(self._step)
         page.view.lane_hovered.connect(self._on_hover)
         page.voices.chosen.connect(lambda voices: session.select(voices[self._session.score.voice]))
-        page.voices.pinned.connect(lambda voice, pin: session.pin(self._session.score.voice == voice, pin))
+        page.voices.pinned.connect(lambda voices, pin: session.pin(voices[session.score.voice], pin))
         page.voices.solo_toggled.connect(self._toggle_solo)
         page.voices.mute_toggled.connect(self._toggle_mute)
         page.inspector.pinned.connect(self.pin)

@@ -120,6 +120,7 @@ class ReduceWorkspace(Workspace):
                 "V",
                 checked=lambda: not view.is_stacked,
             ),
+            Action("View", "Fol&d the Curves", view.fold_lanes, "Shift+V", checked=view.are_lanes_folded),
             Action(
                 "View",
                 "Ruler in &Seconds",
@@ -163,7 +164,7 @@ class ReduceWorkspace(Workspace):
         session, page = self._session, self.widget
         assert session.reduction
         page.piece_name.setText(piece_title(session.score))
-        page.voices.set_voices(self._session.score.voices, session.captions.voices)
+        page.voices.set_voices(session.score, session.captions.voices)
         page.view.set_piece(session.reduction, session.captions)
         self.selection.start_piece()
         self._show_details()

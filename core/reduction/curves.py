@@ -26,6 +26,11 @@ class Trace:
     population: Floats  # the values that the threshold divides
     weight: Ints | None  # how many times each of those counts
 
+    @property
+    def is_by_note(self) -> bool:
+        """Whether its points are notes, and not windows."""
+        return self.weight is None
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Curve:

@@ -26,7 +26,7 @@ Colour = tuple[float, float, float]
 
 REMOVED = (0.76, 0.76, 0.76)
 LUMA = (0.299, 0.587, 0.114)
-GREYS = (0.14, 0.5, 0.32, 0.42, 0.23)  # voices without colour: five, so that twelve hues give sixty pairs
+GREYS = (0.3, 0.54, 0.38, 0.61, 0.46)  # of the voices in a black-and-white copy; a darker one loses its hue
 MAX_VOICES = 24
 SHORTEST_NOTE, NOTE_GAP, THINNEST_NOTE = 0.012, 0.02, 0.03  # cm
 BOXES_AT_ONCE = 2000  # the window waits while one path is drawn

@@ -4,7 +4,7 @@ import mido
 import numpy as np
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
-from PySide6.QtGui import QAction, QColor, QDropEvent, QWheelEvent
+from PySide6.QtGui import QAction, QDropEvent, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QApplication, QComboBox, QSlider
 
@@ -33,12 +33,6 @@ def notes_by_mido(path):
 
 def notes_of(score):
     return sorted(zip(score.track.tolist(), score.onset_ticks.tolist(), score.pitch.tolist(), strict=True))
-
-
-def colours_drawn(user, roll):
-    area = user.view.mapFromScene(roll.sceneBoundingRect()).boundingRect()
-    image = user.view.grab(area).toImage()
-    return {QColor(value).name() for value in np.unique(np.frombuffer(image.constBits(), np.uint32)).tolist()}
 
 
 def test_with_no_file_an_example_is_shown_already_reduced(open_window):
@@ -91,11 +85,11 @@ def test_the_reduced_roll_draws_a_voice_only_while_it_is_kept(open_window, tmp_p
     (tmp_path / "piece.mid").write_bytes(large_piece(note_count))
     user = open_window(tmp_path / "piece.mid", "original")
     user.command("Zoom to Fit")
-    assert voice_colour(1) in colours_drawn(user, user.view.reduced)
+    assert voice_colour(1) in user.colours_drawn(user.view.reduced)
     user.session.pin(user.shown.score.voice == 1, Pin.REMOVED)
     user.settle()
-    assert voice_colour(1) not in colours_drawn(user, user.view.reduced)
-    assert voice_colour(0) in colours_drawn(user, user.view.reduced)
+    assert voice_colour(1) not in user.colours_drawn(user.view.reduced)
+    assert voice_colour(0) in user.colours_drawn(user.view.reduced)
 
 
 def test_clicking_a_note_gives_its_reason_and_shades_the_deciding_window(open_window):

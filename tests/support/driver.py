@@ -4,8 +4,9 @@ import time
 from contextlib import contextmanager
 from unittest import mock
 
+import numpy as np
 from PySide6.QtCore import QCoreApplication, QEvent, QPoint, QPointF, QSettings, Qt, QTimer
-from PySide6.QtGui import QAction, QKeySequence, QMouseEvent
+from PySide6.QtGui import QAction, QColor, QKeySequence, QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QMessageBox, QStyle, QStyleOptionSlider
 
@@ -189,11 +190,20 @@ class Driver:
     def ruler_point(self, seconds):
         return self.point(self.view.ruler, QPointF(self.view.ruler.x_of(seconds), 8))
 
-    def hover(self, point):
+    def pixels(self, strip):
+        """The colours of a row of the roll view, as an array of 0xAARRGGBB."""
+        image = self.view.grab(self.view.mapFromScene(strip.sceneBoundingRect()).boundingRect()).toImage()
+        return np.frombuffer(image.constBits(), np.uint32).reshape(image.height(), -1).copy()
+
+    def colours_drawn(self, strip):
+        return {QColor(value).name() for value in np.unique(self.pixels(strip)).tolist()}
+
+    def hover(self, point, view=None):
+        viewport = (view or self.view).viewport()
         pause(0.015)
-        QTest.mouseMove(self.view.viewport(), point + QPoint(1, 0))
+        QTest.mouseMove(viewport, point + QPoint(1, 0))
         pause(0.015)
-        QTest.mouseMove(self.view.viewport(), point)
+        QTest.mouseMove(viewport, point)
 
     def click(self, point, settle=True):
         QTest.mouseClick(self.view.viewport(), LEFT, pos=point)

@@ -18,6 +18,7 @@ class ReducePage(QSplitter):
     def __init__(self) -> None:
         super().__init__(childrenCollapsible=False)
         self.voices, self.inspector, self.view = VoiceTable(), NoteInspector(), RollView()
+        self.voices.pointed.connect(self.view.point_at)
         self.stage, self.harmony_box = Stage(self.view), HarmonyBox()
         self.stage.add_beside_switch(self.harmony_box)
         self.recipe_panel = RecipePanel()
@@ -54,4 +55,4 @@ class ReducePage(QSplitter):
         for part in (left, self.stage, right):
             self.addWidget(part)
         self.setStretchFactor(1, 1)
-        self.setSizes([250, 780, 250])
+        self.setSizes([276, 754, 250])

@@ -17,10 +17,11 @@ from particella.core.model.score import Score
 from particella.core.reduction.pins import Pin
 from particella.core.reduction.reduce import Fate
 from particella.core.reports.colours import VOICE_COLOURS
-from particella.core.support.arrays import Floats, Ints, Mask
+from particella.core.support.arrays import Floats, Ints, Mask, quantile
 from particella.widgets.common import theme
 
 MAX_SHAPES = 3000
+THICKNESS = 3, 7  # pixels: the least for a note, far out and close up, though its key be narrower
 COLOUR_BITS = len(VOICE_COLOURS).bit_length()
 MARKER_PIXELS = 3  # around a marked note
 PIN_SPACING = 7  # pixels between pin heads, at the least
@@ -101,16 +102,24 @@ class NoteLayers:
             self._of(score.voice)
         ]
         self._kept_image: tuple[Ints | None, QImage] | None = None
+        self._hairline_image = QImage()
+
+    @property
+    def is_crowded(self) -> bool:
+        """Whether there are too many notes for shapes, so that a removed one is a hairline."""
+        return len(self.notes) > MAX_SHAPES
 
     def draw(self, painter: QPainter, area: QRectF, fates: Ints | None, with_removed: bool = False) -> None:
         """Draw each note in the form of its fate. With no `fates`, all are kept."""
         fate = np.full(len(self.notes), Fate.KEPT.value) if fates is None else self._of(fates)
-        if len(self.notes) > MAX_SHAPES:
+        if self.is_crowded:
             if self._kept_image is None or self._kept_image[0] is not fates:
                 self._kept_image = fates, self._image(fate == Fate.KEPT.value, self._palette(1))
             if with_removed:
-                painter.drawImage(self._image_area(area), self._pale_image)
-            painter.drawImage(self._image_area(area), self._kept_image[1])
+                painter.drawImage(area.topLeft(), self._hairlines(round(area.height())))
+            is_thin = area.height() / self._rows < THICKNESS[0]
+            for shift in (-0.5, 0.5) if is_thin else (0,):
+                painter.drawImage(self._image_area(area).translated(0, shift), self._kept_image[1])
             return
         boxes = self._boxes(area)
         is_kept, is_covered = fate == Fate.KEPT.value, fate == Fate.SKYLINE.value
@@ -183,7 +192,7 @@ class NoteLayers:
 
     def _boxes(self, area: QRectF, chosen: Ints | Mask | slice = slice(None)) -> Floats:
         row_height = area.height() / self._rows
-        height = max(round(row_height) - (row_height >= 6), 3)
+        height = max(round(row_height) - (row_height >= 6), self._least_thickness)
         top = np.round(area.top() + (self._row[chosen] + 0.5) * row_height - height / 2)
         return np.column_stack((self._left[chosen], top, self._length[chosen], np.full(len(top), height)))
 
@@ -194,8 +203,20 @@ class NoteLayers:
         return QRectF(0, area.top(), self._width, area.height())
 
     @cached_property
-    def _pale_image(self) -> QImage:
-        return self._image(np.True_, self._palette(0.3))
+    def _least_thickness(self) -> int:
+        """Notes grow thicker as zooming in makes them longer."""
+        if self.is_crowded or not len(self.notes):
+            return THICKNESS[0]
+        return int(np.clip(quantile(self._length) / 2, *THICKNESS))
+
+    def _hairlines(self, height: int) -> QImage:
+        """Every note as a pale line of one pixel, in the middle of its key."""
+        if self._hairline_image.height() != height:
+            pixels = np.zeros((height, self._width), dtype=np.uint8)
+            middles = ((np.arange(self._rows) + 0.5) * height / self._rows).astype(np.intp)
+            pixels[middles] = self._colours_of_pixels(np.True_)
+            self._hairline_image = _coloured(pixels, self._palette(0.4))
+        return self._hairline_image
 
     @cached_property
     def _full_image(self) -> QImage:
@@ -208,16 +229,24 @@ class NoteLayers:
         return cell, (self._left + self._length) << COLOUR_BITS | (len(VOICE_COLOURS) - self._colour)
 
     def _image(self, chosen: Mask | np.bool_, palette: list[int]) -> QImage:
-        """The chosen notes as pixels. A running maximum along a row finds the one reaching farthest."""
+        return _coloured(self._colours_of_pixels(chosen), palette)
+
+    def _colours_of_pixels(self, chosen: Mask | np.bool_) -> NDArray[np.uint8]:
+        """A row for each pitch, and 0 where no note is. A running maximum finds the farthest end."""
         cell, stroke = self._strokes
         reach = np.zeros((self._rows, self._width), dtype=np.int32)
         np.maximum.at(reach.ravel(), cell, stroke * chosen)
         np.maximum.accumulate(reach, axis=1, out=reach)
         is_lit = reach >= (np.arange(1, self._width + 1, dtype=np.int32) << COLOUR_BITS)
-        pixels = (reach.astype(np.uint8) & (1 << COLOUR_BITS) - 1) * is_lit
-        image = QImage(pixels.data, self._width, self._rows, self._width, QImage.Format.Format_Indexed8)
-        image.setColorTable([0, *palette[::-1]])
-        return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
+        pixels: NDArray[np.uint8] = (reach.astype(np.uint8) & (1 << COLOUR_BITS) - 1) * is_lit
+        return pixels
+
+
+def _coloured(pixels: NDArray[np.uint8], palette: list[int]) -> QImage:
+    height, width = pixels.shape
+    image = QImage(pixels.data, width, height, width, QImage.Format.Format_Indexed8)
+    image.setColorTable([0, *palette[::-1]])
+    return image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied)
 
 
 def _pixels(seconds: Floats, start: float, scale: float, width: float) -> Ints:

@@ -5,8 +5,7 @@ from typing import cast
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QNativeGestureEvent, QPen
-from PySide6.QtWidgets import QGraphicsRectItem
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QNativeGestureEvent
 
 from particella.core.model.names import Captions
 from particella.core.reduction.measures import MEASURES
@@ -15,6 +14,7 @@ from particella.core.reduction.traces import Trace
 from particella.core.support.arrays import Mask
 from particella.widgets.common import theme
 from particella.widgets.timeline.lanes import Lane
+from particella.widgets.timeline.overlay import Overlay
 from particella.widgets.timeline.piano_roll import Overview, RollContents
 from particella.widgets.timeline.rolls import OriginalRoll, ReducedRoll
 from particella.widgets.timeline.ruler import Ruler
@@ -60,12 +60,11 @@ class RollView(theme.ThemedPlot):
         self.shaded: Seconds | None = None
         self._rival: int | None = None
         self._built_lanes: dict[str, Lane] = {}
-        marks = self._shade, self._ring, self._playhead, self._frame = [QGraphicsRectItem() for _ in range(4)]
-        self._frame.hide()
-        for mark in marks:
-            mark.setZValue(1000)
-            mark.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
-            self.scene().addItem(mark)
+        self._voice_names: list[str] = []
+        self._selected_voices: Mask | None = None
+        self._pointed_voices: tuple[int, ...] = ()
+        self._overlay = Overlay(self.scene())
+        self.original.pointed.connect(self._point_at_voice)
         self.ci.setContentsMargins(0, 0, 0, 0)
         self.ci.setSpacing(0)
         self.ci.layout.setColumnFixedWidth(0, GUTTER)
@@ -97,8 +96,8 @@ class RollView(theme.ThemedPlot):
             self.time.show(start, start + FIRST_VIEW_SECONDS)
         self.ruler.set_score(score, captions)
         self.arranged.emit()
-        for lane in self._built_lanes.values():
-            lane.stress(None)
+        self._voice_names, self._selected_voices, self._pointed_voices = captions.voices, None, ()
+        self._stress_voices()
         self.redraw()
 
     def set_reduction(self, reduction: Reduction, traces: dict[str, Trace]) -> None:
@@ -121,11 +120,23 @@ class RollView(theme.ThemedPlot):
             strip.setOpacity(DIMMED if is_dimmed else 1)
 
     def set_selection(self, notes: Mask, voices: Mask | None) -> None:
-        self.contents.selection = notes
-        for lane in self._built_lanes.values():
-            lane.stress(voices)
+        self.contents.selection, self._selected_voices = notes, voices
+        self._stress_voices()
         self.original.redraw()
         self.reduced.redraw()
+
+    def point_at(self, voices: tuple[int, ...]) -> None:
+        """Bring the curves of these voices forward, in place of the selected ones."""
+        if voices != self._pointed_voices:
+            self._pointed_voices = voices
+            self._stress_voices()
+
+    def are_lanes_folded(self) -> bool:
+        return bool(self.lanes) and all(lane.is_folded for lane in self.lanes.values())
+
+    def fold_lanes(self, are_folded: bool) -> None:
+        for lane in self.lanes.values():
+            lane.set_folded(are_folded)
 
     def set_marked(self, notes: Mask | None) -> None:
         """Highlight some notes, whatever is selected."""
@@ -171,7 +182,8 @@ class RollView(theme.ThemedPlot):
 
     def height_of_curves(self) -> int:
         """The pixels that it needs without the rolls."""
-        return int(sum(strip.minimumHeight() for strip in self._low_strips())) + LOW_LANE * len(self.lanes)
+        lanes = sum(HEADER if lane.is_folded else LOW_LANE for lane in self.lanes.values())
+        return int(sum(strip.minimumHeight() for strip in self._low_strips())) + lanes
 
     def set_in_bars(self, in_bars: bool) -> None:
         self.ruler.in_bars = in_bars
@@ -202,14 +214,14 @@ class RollView(theme.ThemedPlot):
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         """Show a frame when Tab has arrived here."""
-        self._frame.setVisible(
+        self._overlay.focus_frame.setVisible(
             event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
         )
         self._place_marks()
         super().focusInEvent(event)
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
-        self._frame.hide()
+        self._overlay.focus_frame.hide()
         super().focusOutEvent(event)
 
     def focusNextPrevChild(self, forward: bool) -> bool:
@@ -231,6 +243,9 @@ class RollView(theme.ThemedPlot):
             lane.line_dragged.connect(partial(self.cut_dragged.emit, measure))
             lane.line_released.connect(self.cut_released)
             lane.hovered.connect(self.lane_hovered)
+            lane.pointed.connect(self._point_at_voice)
+            lane.folded.connect(self._arrange)
+            self._stress_voices()
             self._add(lane, FIRST_LANE_ROW + list(MEASURES).index(measure))
         return self._built_lanes[measure]
 
@@ -249,7 +264,7 @@ class RollView(theme.ThemedPlot):
         """Share the height among the rows in use, and hide the others."""
         rolls = [self.original, self.reduced] if self.is_stacked else [self.original]
         shares: dict[Strip, int] = dict.fromkeys(rolls, 20 // len(rolls)) if self.are_rolls_shown else {}
-        shares |= dict.fromkeys(self.lanes.values(), 6)
+        shares |= {lane: 0 if lane.is_folded else 6 for lane in self.lanes.values()}
         for strip, row in self._rows.items():
             for item in (strip.gutter, strip):
                 item.setVisible(strip in shares or strip in self._low_strips())
@@ -258,11 +273,7 @@ class RollView(theme.ThemedPlot):
 
     def _recolour(self) -> None:
         self.contents.layers = self.contents.rewritten_layers = self.overview.layers = None
-        for mark, colour in ((self._shade, theme.accent(0.16)), (self._playhead, theme.ink(0.9))):
-            mark.setPen(QPen(Qt.PenStyle.NoPen))
-            mark.setBrush(colour)
-        for mark in (self._ring, self._frame):
-            mark.setPen(QPen(theme.accent(), 2))
+        self._overlay.recolour()
         for lane in self._built_lanes.values():
             lane.recolour()
         self.redraw()
@@ -275,19 +286,28 @@ class RollView(theme.ThemedPlot):
             left, right = (round(min(max(ruler.x_of(at), 0), ruler.width())) for at in (start, end))
             return QRectF(GUTTER + left, top, max(right - left, 1), bottom - top)
 
-        if self._frame.isVisible():
-            self._frame.setRect(QRectF(self.rect()).adjusted(1, 1, -1, -1))
-        self._playhead.setVisible(self.time.start <= self.playhead_seconds <= self.time.end)
-        self._playhead.setRect(column(self.playhead_seconds, self.playhead_seconds, 0))
-        self._shade.setVisible(self.shaded is not None)
-        if self.shaded:
-            self._shade.setRect(column(*self.shaded, top))
-        self._ring.setVisible(False)
+        overlay, playhead = self._overlay, self.playhead_seconds
+        overlay.focus_frame.setRect(QRectF(self.rect()).adjusted(1, 1, -1, -1))
+        overlay.playhead.place(
+            column(playhead, playhead, 0) if self.time.start <= playhead <= self.time.end else None
+        )
+        overlay.shade.place(column(*self.shaded, top) if self.shaded else None)
+        overlay.ring.place(None)
         if self._rival is not None and self.are_rolls_shown and (reduction := self.contents.reduction):
             score, y = reduction.score, roll.y() + roll.centre_of(self._rival).y()
             box = column(score.onset_seconds[self._rival], score.end_seconds[self._rival], 0)
-            self._ring.setRect(QRectF(box.left() - 2, y - 5, box.width() + 3, 10))
-            self._ring.setVisible(top <= y <= roll.y() + roll.height())
+            if top <= y <= roll.y() + roll.height():
+                overlay.ring.place(QRectF(box.left() - 2, y - 6, box.width() + 3, 12))
+
+    def _point_at_voice(self, voice: int | None) -> None:
+        self.point_at(() if voice is None else (voice,))
+
+    def _stress_voices(self) -> None:
+        voices = self._selected_voices
+        if self._pointed_voices:
+            voices = np.isin(np.arange(len(self._voice_names)), self._pointed_voices)
+        for lane in self._built_lanes.values():
+            lane.stress(voices, self._voice_names)
 
 
 def _pitch_limits(reduction: Reduction) -> tuple[int, int]:

@@ -1,5 +1,7 @@
 """The two rolls: the original with each note's fate, and the music that is left."""
 
+from typing import Any
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter
@@ -21,6 +23,16 @@ INNER_STAFF_COLOUR = "#6aa84f"
 
 
 class OriginalRoll(PianoRoll):
+    pointed = Signal(object)  # a voice, or None
+
+    def hoverEvent(self, event: Any) -> None:
+        layers, reduction = self._contents.layers, self._contents.reduction
+        if event.isExit() or reduction is None or layers is None or layers.is_crowded:
+            self.pointed.emit(None)
+        else:
+            note = self._original_layers(reduction).nearest(self._area(), event.pos(), None)
+            self.pointed.emit(None if note is None else int(reduction.score.voice[note]))
+
     def centre_of(self, note: int) -> QPointF:
         reduction = self._contents.reduction
         assert reduction
@@ -42,8 +54,9 @@ class OriginalRoll(PianoRoll):
             layers.draw_halos(painter, self._area(), selection)
         layers.draw(painter, self._area(), reduction.fate, with_removed=True)
         x = _draw_sample(painter, x, "kept", Fate.KEPT, theme.ink(0.6))
-        x = _draw_sample(painter, x, "removed", Fate.THRESHOLD, theme.ink(0.6))
-        if reduction.recipe.skyline:
+        form_of_removed = Fate.SKYLINE if layers.is_crowded else Fate.THRESHOLD
+        x = _draw_sample(painter, x, "removed", form_of_removed, theme.ink(0.6))
+        if reduction.recipe.skyline and not layers.is_crowded:
             x = _draw_sample(painter, x, "removed by the skyline", Fate.SKYLINE, theme.ink(0.6))
         if reduction.pins.any():
             layers.draw_pins(painter, self._area(), reduction.pins)

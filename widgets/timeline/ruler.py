@@ -1,21 +1,23 @@
 """The ruler: bars or seconds, the file's markers and lyrics, and the loop."""
 
-from bisect import bisect_left
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QFontMetrics, QPainter
 
 from particella.core.model.names import Captions
 from particella.core.model.score import Score
+from particella.core.support.arrays import Floats
 from particella.core.support.clock import clock_time
 from particella.widgets.common import theme
+from particella.widgets.timeline.lyrics import lines_of_words
 from particella.widgets.timeline.strip import Strip
 from particella.widgets.timeline.visible_range import VisibleRange
 
 ROW = 17
-LABEL_PIXELS = 56
+LABEL_PIXELS, MARKER_PIXELS = 56, 200
 SECOND_STEPS = np.array(
     [0.01, 0.1, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, *(1800 * 2.0 ** np.arange(24))]
 )
@@ -31,7 +33,7 @@ class Ruler(Strip):
         self._has_words = True
         self.loop: tuple[float, float] | None = None
         self._score: Score | None = None
-        self._word_rows: list[tuple[bool, list[float], list[str]]] = []  # is it markers, seconds, texts
+        self._word_rows: list[tuple[bool, Floats, list[str]]] = []  # is it markers, seconds, texts
         self._marked_view: object = None
         self._marks: list[tuple[int, str]] = []
         self.setToolTip("Click to move the playhead; drag to loop a passage")
@@ -43,7 +45,7 @@ class Ruler(Strip):
         self._word_rows = [
             (
                 words is captions.markers,
-                score.timeline.seconds([tick for tick, _ in words]).tolist(),
+                score.timeline.seconds([tick for tick, _ in words]),
                 [text for _, text in words],
             )
             for words in (captions.markers, captions.lyrics)
@@ -98,15 +100,17 @@ class Ruler(Strip):
         for row, (is_markers, times, texts) in enumerate(self._word_rows if self._has_words else ()):
             painter.setFont(theme.small_font(bold=is_markers))
             painter.setPen(theme.ink(0.8 if is_markers else 0.65))
-            place = bisect_left(times, self.time.start)
-            while place < len(times) and times[place] < self.time.end:
-                x, text = (
-                    self.x_of(times[place]),
-                    painter.fontMetrics().elidedText(texts[place], Qt.TextElideMode.ElideRight, 200),
-                )
-                painter.drawText(QPointF(x + 3, ROW * (row + 1) - 2), text)
-                free = self.seconds_at(QPointF(x + painter.fontMetrics().horizontalAdvance(text) + 5, 0))
-                place = bisect_left(times, free, place + 1)
+            metrics, seen = (
+                painter.fontMetrics(),
+                slice(*times.searchsorted([self.time.start, self.time.end])),
+            )
+            xs = self.x_of(times[seen]).tolist()
+            if is_markers:
+                placed = _markers_with_room(xs, texts[seen], metrics)
+            else:
+                placed = lines_of_words(xs, texts[seen], metrics.horizontalAdvance)
+            for left, text in placed:
+                painter.drawText(QPointF(left + 3, ROW * (row + 1) - 2), text)
 
     def draw_gutter(self, painter: QPainter, width: float, height: float) -> None:
         painter.fillRect(QRectF(0, 0, width, height), theme.ink(0.04))
@@ -131,3 +135,14 @@ class Ruler(Strip):
         lines = timeline.seconds(bars.start_of(bars.index_at(timeline.ticks(seconds)) + np.arange(2)))
         nearest = float(lines[np.argmin(np.abs(lines - seconds))])
         return nearest if abs(self.x_of(nearest) - point.x()) < 8 else seconds
+
+
+def _markers_with_room(
+    xs: list[float], texts: list[str], metrics: QFontMetrics
+) -> Iterator[tuple[float, str]]:
+    free_from = -np.inf
+    for x, text in zip(xs, texts, strict=True):
+        if x >= free_from:
+            shortened = metrics.elidedText(text, Qt.TextElideMode.ElideRight, MARKER_PIXELS)
+            yield x, shortened
+            free_from = x + metrics.horizontalAdvance(shortened) + 5
