@@ -16,6 +16,7 @@ from particella.resources import EXAMPLES
 from particella.widgets.common import theme
 from particella.widgets.reduce import voice_table
 from particella.widgets.timeline.curves import curves_in_view
+from particella.widgets.timeline.lanes import FOOT
 from particella.widgets.timeline.lyrics import lines_of_words
 from particella.widgets.timeline.strip import HEADER
 from tests.support.builders import midi_bytes, tune
@@ -28,7 +29,7 @@ PROGRAMS = [40, 73, 60, 40, 68, 56, 41, 71, 42]  # violin, flute, horn, violin, 
 
 def hues_in(user, lane):
     """Those of the plainly coloured pixels under the lane's title, in tens of degrees."""
-    colours = map(QColor, np.unique(user.pixels(lane)[HEADER:]).tolist())
+    colours = map(QColor, np.unique(user.pixels(lane)[HEADER:-FOOT]).tolist())
     return {round(colour.hue() / 10) for colour in colours if colour.saturation() > 150}
 
 
