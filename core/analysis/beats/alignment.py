@@ -1,0 +1,120 @@
+"""The bars, beats, keys and written notes that a score lends to its performance."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from particella.core.analysis.beats.following.pairing import UNPAIRED
+from particella.core.analysis.beats.following.steps import Alignment, align_to_score
+from particella.core.model.bars import Bars
+from particella.core.model.beats import BeatGrid
+from particella.core.model.marks import KeyChange
+from particella.core.model.score import NOTE_COLUMNS, Score
+from particella.core.model.signs import Sign
+from particella.core.model.spelling import UNSPELT
+from particella.core.support.arrays import Floats, Ints, Mask, concatenated_ranges, is_among
+from particella.core.support.errors import Progress, no_progress
+
+COMPOUND_COUNTS = np.array([6, 9, 12, 15, 18, 24])
+SHORTEST_BEAT_SECONDS = 0.01
+
+
+class WrittenBeats(NamedTuple):
+    ticks: Floats
+    length_ticks: Floats
+    is_downbeat: Mask
+    bar_numbers: Ints
+
+
+def grid_from_score(performance: Score, score: Score, progress: Progress = no_progress) -> BeatGrid:
+    """The beats of a performance, from its score in any format. A score of other music is an error.
+
+    The grid starts with the first bar that is played. Bars keep their printed numbers, also in a repeat.
+    """
+    alignment = align_to_score(performance, score, progress)
+    written, times = alignment.chords.score, alignment.times
+    beats = _beats(written)
+    count = max(int(beats.ticks.searchsorted(times.ticks[-1], "right")), 2)
+    beats = WrittenBeats(*(column[:count] for column in beats))  # type: ignore[arg-type]
+    edges = np.append(beats.ticks, beats.ticks[-1] + beats.length_ticks[-1])
+    is_between = ~is_among(times.ticks, beats.ticks.round().astype(np.int64))
+    return BeatGrid(
+        seconds=_within_file(times.seconds_at(beats.ticks), float(times.seconds[0])),
+        is_downbeat=beats.is_downbeat,
+        quarters=beats.length_ticks / written.timeline.ticks_per_quarter,
+        origin="score",
+        bar_numbers=beats.bar_numbers,
+        between_seconds=times.seconds[is_between],
+        between_beats=np.interp(times.ticks[is_between], edges, np.arange(len(edges))),
+        note_columns=_lent_columns(alignment, performance),
+        keys=_lent_keys(alignment, performance),
+    )
+
+
+def _beats(written: Score) -> WrittenBeats:
+    """As a conductor gives them. An upbeat may start, and an odd bar may end, with a part of a beat."""
+    bars = written.bars
+    index = np.arange(bars.count)
+    stretch = bars.first_index[1:].searchsorted(index, "right")
+    pulse = _pulse_ticks(bars, written.timeline.ticks_per_quarter)[stretch]
+    starts, ends, lead = bars.start_of(index), bars.start_of(index + 1), bars.lead_ticks[stretch]
+    firsts = (lead // pulse).astype(np.int64)
+    counts = np.ceil(((ends - starts + lead) / pulse).round(3)).astype(np.int64).clip(firsts + 1) - firsts
+    bar, beat = np.repeat(index, counts), concatenated_ranges(firsts, counts)
+    ticks = np.maximum((starts - lead)[bar] + beat * pulse[bar], starts[bar])
+    is_downbeat = beat == firsts[bar]
+    is_downbeat[0] = not lead[0]
+    return WrittenBeats(ticks, np.diff(ticks, append=ends[-1]), is_downbeat, bars.number_of(bar))
+
+
+def _pulse_ticks(bars: Bars, quarter_ticks: float) -> Floats:
+    """For each stretch of bars. A lone bar of six quarters is more likely a cadenza than 6/4."""
+    units = ((bars.bar_ticks + bars.lead_ticks) / bars.beat_ticks).round().astype(np.int64)
+    is_lone = np.diff(bars.first_index, append=bars.count) == 1
+    is_compound = is_among(units, COMPOUND_COUNTS) & ((bars.beat_ticks < quarter_ticks) | ~is_lone)
+    return np.where(is_compound, 3 * bars.beat_ticks, bars.beat_ticks)
+
+
+def _within_file(seconds: Floats, first_note: float) -> Floats:
+    """The beats of opening rests are pressed together, if the recording starts too late to hold them."""
+    rests = int(seconds.searchsorted(first_note))
+    if seconds[0] >= 0 or not rests:
+        return seconds
+    start = min(first_note - rests * SHORTEST_BEAT_SECONDS, 0)
+    return np.concatenate((np.linspace(start, first_note, rests + 1)[:-1], seconds[rests:]))
+
+
+def _lent_keys(alignment: Alignment, performance: Score) -> tuple[KeyChange, ...]:
+    """The key signatures, at the performance's ticks."""
+    first, *later = alignment.chords.score.marks.keys
+    seconds = alignment.times.seconds_at([key.tick for key in later])
+    ticks = np.ceil(performance.timeline.ticks(seconds)).clip(0).astype(np.int64).tolist()
+    return first, *(key._replace(tick=tick) for key, tick in zip(later, ticks, strict=True))
+
+
+def _lent_columns(alignment: Alignment, performance: Score) -> dict[str, Ints]:
+    """What the score says of each played note. Each stroke of a tremolo counts as a note."""
+    written, strokes = alignment.chords.score, alignment.chords.strokes
+    is_paired = alignment.stroke != UNPAIRED
+    stroke = alignment.stroke[is_paired]
+    note = strokes.note[stroke]
+    is_grace = written.is_grace[note]
+    scale = performance.timeline.ticks_per_quarter / written.timeline.ticks_per_quarter
+    onsets = np.where(is_grace, written.onset_ticks[note], strokes.onset_ticks[stroke])
+    ends = np.where(is_grace, onsets, strokes.end_ticks[stroke])
+    voices = np.cumsum(written.voice_sizes > 0)  # numbered from 1, without the silent ones
+    is_as_printed = performance.pitch[is_paired] % 12 == written.pitch[note] % 12
+    of_paired = {
+        "spelling": np.where(is_as_printed, written.spelling[note], UNSPELT),
+        "written_onset": (onsets * scale).round(),
+        "written_end": (ends * scale).round(),
+        "written_staff": voices[written.voice[note]],
+        "written_layer": written.layer[note],
+        "written_signs": written.signs[note] & ~(Sign.TREMOLO_FIRST | Sign.TREMOLO_SECOND),
+    }
+    columns = {}
+    for name, values in of_paired.items():
+        dtype, default = NOTE_COLUMNS[name]
+        columns[name] = np.full(len(performance), default, dtype)
+        columns[name][is_paired] = values
+    return columns

@@ -1,0 +1,1 @@
+"""Following a performance in its score: which bars were played, when, and which note was which."""
