@@ -8,8 +8,8 @@ import numpy as np
 from particella.core.model.bars import Bars
 from particella.core.model.beats import BeatGrid
 from particella.core.model.rubato import Rubato
-from particella.core.model.score import NOTE_COLUMNS, Score
-from particella.core.support.arrays import Floats, run_starts
+from particella.core.model.score import NOT_WRITTEN, NOTE_COLUMNS, Score
+from particella.core.support.arrays import Floats, Ints, run_starts
 
 CHORD_SECONDS = 0.05  # a note so little before a beat is played on it
 EARLY_BEATS = 0.25  # a first note that is earlier than this needs a beat of its own
@@ -22,7 +22,7 @@ def with_grid(score: Score, grid: BeatGrid) -> Score:
     rubato = _rubato(score, whole, strict_edges)
     last_tick = max(score.end_ticks.max(initial=1) - 1, score.onset_ticks.max(initial=0))
     bars = replace(_bars(whole, strict_edges, score.timeline.ticks_per_quarter), rubato=rubato)
-    lent = {name: column.astype(NOTE_COLUMNS[name][0]) for name, column in grid.note_columns.items()}
+    lent = {name: column.astype(NOTE_COLUMNS[name][0]) for name, column in whole.note_columns.items()}
     return replace(
         score,
         **lent,  # type: ignore[arg-type]
@@ -57,7 +57,16 @@ def _reaching_first_note(grid: BeatGrid, score: Score) -> BeatGrid:
         quarters=np.concatenate((np.full(missing, grid.quarters[0]), grid.quarters)),
         bar_numbers=numbers,
         between_beats=grid.between_beats + missing,
+        note_columns=_written_later(grid, missing * grid.quarters[0] * score.timeline.ticks_per_quarter),
     )
+
+
+def _written_later(grid: BeatGrid, strict_ticks: float) -> dict[str, Ints]:
+    """The grid's columns, with the written times moved."""
+    columns = dict(grid.note_columns)
+    for name in columns.keys() & {"written_onset", "written_end"}:
+        columns[name] = columns[name] + round(strict_ticks) * (columns[name] != NOT_WRITTEN)
+    return columns
 
 
 def _rubato(score: Score, grid: BeatGrid, strict_edges: Floats) -> Rubato:

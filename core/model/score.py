@@ -25,6 +25,7 @@ from particella.core.support.errors import ParticellaError
 
 MAX_NOTES = 5_000_000
 MEZZO_FORTE = 80
+NOT_WRITTEN = -1
 NOTE_COLUMNS: dict[str, tuple[DTypeLike, int | None]] = {  # each one's type, and its default if it has one
     "onset_ticks": (np.int64, None),
     "end_ticks": (np.int64, None),
@@ -38,6 +39,11 @@ NOTE_COLUMNS: dict[str, tuple[DTypeLike, int | None]] = {  # each one's type, an
     "strikes": (np.int16, 1),
     "spread": (np.int8, 0),
     "origin": (np.int32, NO_ORIGIN),
+    "written_onset": (np.int64, NOT_WRITTEN),
+    "written_end": (np.int64, NOT_WRITTEN),
+    "written_staff": (np.int16, 0),
+    "written_layer": (np.int8, 0),
+    "written_signs": (np.int32, 0),
 }
 
 
@@ -65,6 +71,13 @@ class Score:
     strikes: Ints  # more than 1 in a tremolo
     spread: Ints  # its turn in an arpeggio, from 0; for a grace note, -1 is the last before the beat
     origin: Ints  # its number in `source`
+
+    # How a performance's note stands in its score, if that was named. These change no sound.
+    written_onset: Ints  # in strict ticks, or NOT_WRITTEN for a slip or a note within a trill
+    written_end: Ints
+    written_staff: Ints  # from 1
+    written_layer: Ints
+    written_signs: Ints
 
     voices: tuple[Voice, ...]
     timeline: Timeline

@@ -84,8 +84,9 @@ def _bars(bars: Bars, route: Sequence[Passage], shifts: Ints) -> Bars:
     lengths = np.diff(starts, append=bars.start_of(last + 1) + shifts[-1])
     index = np.arange(len(starts))
     opens = run_starts(lengths, beats, numbers - index) | (leads > 0)
+    first_numbers = numbers[opens].astype(np.int64)
     return Bars(
-        starts[opens], lengths[opens], beats[opens], index[opens], numbers[opens], leads[opens], len(index)
+        starts[opens], lengths[opens], beats[opens], index[opens], first_numbers, leads[opens], len(index)
     )
 
 
