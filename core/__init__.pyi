@@ -2,6 +2,7 @@ from .analysis.harmony.estimate import harmony as harmony
 from .analysis.melody.weights import MelodyModel as MelodyModel
 from .batch.folder import reduce_folder as reduce_folder
 from .formats.reading import read as read
+from .model.own_labels import label as label
 from .model.score import Score as Score
 from .model.sections import excerpt as excerpt
 from .model.sections import split as split
@@ -14,6 +15,8 @@ from .reduction.recipe import Recipe as Recipe
 from .reduction.reduce import Fate as Fate
 from .reduction.reduce import Reduction as Reduction
 from .reduction.reduce import reduce as reduce
+from .reduction.versions import Difference as Difference
+from .reduction.versions import Version as Version
 from .reports.citations import citations as citations
 from .reports.evaluation import evaluate as evaluate
 from .reports.figures import save_distance_figure as save_distance_figure

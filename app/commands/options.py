@@ -110,6 +110,7 @@ def add_piece_options(parser: ArgumentParser) -> None:
             metavar="VOICE",
             help=f"always {verb} a voice: drums, TRACK or TRACK:CHANNEL, counted from 0",
         )
+    group.add_argument("--from-version", metavar="NAME", help="start from a version that a project keeps")
     add_reading_options(parser)
 
 
@@ -127,6 +128,8 @@ def reading_from(args: Namespace) -> Reading:
 
 def method_from(args: Namespace, default: Recipe | str = DEFAULT_PRESET) -> Method:
     recipe, reading = recipe_from(args, default), reading_from(args)
+    if args.from_version is not None:
+        raise UsageError("--from-version applies to a project.")
     for voice in set(args.keep_voice) & set(args.remove_voice):
         raise UsageError(f"the voice {voice} cannot be both kept and removed.")
     try:
@@ -155,9 +158,10 @@ def reduction_from(args: Namespace, path: Path) -> Reduction:
         project = opened_project(args, path)
         if project.lost_pins:
             raise ParticellaError(f"{path.name}: {project.warnings[0]}")
-        reduction = method_from(args, project.reduction.recipe).reduce(
-            project.reduction.score, project.reduction
-        )
+        name, args.from_version = args.from_version, None  # no other option is the project's alone
+        with concerning(path.name):
+            saved = project.reduction if name is None else project.version(name)
+        reduction = method_from(args, saved.recipe).reduce(saved.score, saved)
         warnings = project.warnings
         for key in project.export.to_dict():  # the project's, where no option says otherwise
             vars(args)[key] = vars(args).get(key) or getattr(project.export, key)

@@ -6,16 +6,17 @@ from pathlib import Path
 
 import numpy as np
 
+from particella.app.session.place import START, Place
 from particella.app.session.state import Choices, View
-from particella.app.session.stored_view import stored_compare_settings, stored_view
-from particella.core.analysis.harmony.carrying import carry_corrections
+from particella.app.session.stored_view import stored_compare_settings, stored_place, stored_view
 from particella.core.analysis.spelling import spelling_of
 from particella.core.model.names import Captions, captions_of
 from particella.core.model.score import Score
 from particella.core.project.project import Project
-from particella.core.project.stored_pins import carry_pins, carry_tune
+from particella.core.project.stored_labels import carry_labels
+from particella.core.project.stored_versions import carry_tunings
 from particella.core.reduction.pins import no_pins
-from particella.core.reduction.reduce import Reduction, reduction_of
+from particella.core.reduction.reduce import Reduction
 from particella.core.reduction.traces import Trace, traces
 from particella.core.support.arrays import Mask
 from particella.core.support.errors import Progress, concerning
@@ -34,6 +35,8 @@ class Loaded:
     warnings: tuple[str, ...]
     lost_pins: int = 0
     lost_corrections: int = 0
+    lost_labels: tuple[str, ...] = ()
+    place: Place = START  # that a project was saved at
 
 
 def another_piece(score: Score, before: Choices, select: NoteFinder | None, progress: Progress) -> Loaded:
@@ -46,22 +49,24 @@ def same_piece(
     score: Score, old: Score, before: Choices, view: View, select: NoteFinder | None, progress: Progress
 ) -> Loaded:
     """Another reading of the open piece. All the choices stay, and pins and marks follow their notes."""
-    corrections, lost_corrections = carry_corrections(old, before.corrections, score)
-    pins, lost = carry_pins(old, before.pins, score)
-    tune, lost_marks = carry_tune(old, before.tune, score)
-    choices, selection = replace(before, pins=pins, tune=tune, corrections=corrections), _found(score, select)
+    carried = carry_tunings(old, before.tuning, before.versions, score)
+    labels, lost_labels = carry_labels(old, before.labels, score)
+    choices = replace(before.tuned(carried.tuning), labels=labels, versions=carried.versions)
+    selection = _found(score, select)
     view = replace(view, selection=selection) if score.voices == old.voices else View(selection)
     return replace(
         _loaded(choices, view, _reduced(score, choices, progress)),
-        lost_pins=lost + lost_marks,
-        lost_corrections=lost_corrections,
+        lost_pins=carried.lost_pins,
+        lost_corrections=carried.lost_corrections,
+        lost_labels=lost_labels,
     )
 
 
 def saved_project(project: Project, path: Path) -> Loaded:
     reduction = project.reduction
     with concerning(path.name):
-        view, settings = stored_view(project), stored_compare_settings(project)
+        view = stored_view(project.view if project.has_same_notes else {}, reduction.score)
+        place, settings = stored_place(project.view, reduction.score), stored_compare_settings(project)
     choices = Choices(
         reduction.recipe,
         reduction.pins,
@@ -70,8 +75,10 @@ def saved_project(project: Project, path: Path) -> Loaded:
         settings,
         reduction.corrections,
         reduction.tune,
+        reduction.labels,
+        project.versions,
     )
-    return _loaded(choices, view, reduction, *project.warnings)
+    return replace(_loaded(choices, view, reduction, *project.warnings), place=place)
 
 
 def _found(score: Score, select: NoteFinder | None) -> Mask:
@@ -80,14 +87,7 @@ def _found(score: Score, select: NoteFinder | None) -> Mask:
 
 def _reduced(score: Score, choices: Choices, progress: Progress) -> Reduction:
     with concerning(score.name):
-        return reduction_of(
-            score,
-            choices.recipe,
-            choices.pins,
-            progress=progress,
-            corrections=choices.corrections,
-            tune=choices.tune,
-        )
+        return choices.tuning.applied_to(score, progress=progress)
 
 
 def _loaded(choices: Choices, view: View, reduction: Reduction, *warnings: str) -> Loaded:

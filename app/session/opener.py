@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QWidget
 
@@ -19,7 +19,7 @@ from particella.app.session.session import Session
 from particella.core.formats.reading import read
 from particella.core.model.score import AS_WRITTEN, Reading
 from particella.core.project.opening import SourceMissing, open_project
-from particella.core.project.project import Project, pins_without_notes
+from particella.core.project.project import Project, losses_of
 from particella.core.support.documents import PROJECT_SUFFIX
 from particella.core.support.errors import Progress
 from particella.core.support.files import same_file
@@ -34,6 +34,9 @@ EXAMPLE_TITLES = {
 
 
 class Opener(QObject):
+    leaving = Signal()  # the open file, for another
+    arrived = Signal(object)  # at a file, with no passage asked for: a project's own `Place`, or None
+
     def __init__(
         self, session: Session, project: ProjectFile, jobs: Jobs, notices: Notices, window: QWidget
     ) -> None:
@@ -127,14 +130,15 @@ class Opener(QObject):
                     self.open_project(path, moved, recovered)
             elif self._project.may_leave(True, partial(self.open_project, path, source, recovered)):
                 project, loaded = found
-                self._project.forget()
-                self._session.begin(loaded)
+                self._begin(loaded)
                 if recovered:
                     recovered()
-                    return
-                remember_file(path)
-                if not project.lost_pins:  # or saving would drop them from the only file that has them
-                    self._project.adopt(path, project.file_sha256)
+                else:
+                    remember_file(path)
+                    # Saving must not drop what was lost from the only file that has it.
+                    if not (project.lost_pins or project.lost_labels):
+                        self._project.adopt(path, project.file_sha256)
+                self.arrived.emit(loaded.place)
 
         self._worker.run(f"Opening {path.name}", load, show)
 
@@ -147,17 +151,23 @@ class Opener(QObject):
         def show(loaded: Loaded) -> None:
             if self._project.may_leave(False, partial(show, loaded)):
                 chosen_meanwhile = session.choices.carried_over(loaded.choices.pins)
-                self._project.forget()
-                session.begin(loaded)
+                self._begin(loaded)
                 session.edit(chosen_meanwhile)
                 remember_file(path)
                 if then:
                     then()
+                elif not select:
+                    self.arrived.emit(None)
 
         self._worker.run(f"Opening {path.name}", load, show)
 
+    def _begin(self, loaded: Loaded) -> None:
+        self.leaving.emit()
+        self._project.forget()
+        self._session.begin(loaded)
+
     def _accepts_loss(self, loaded: Loaded) -> bool:
-        losses = [pins_without_notes(loaded.lost_pins)] if loaded.lost_pins else []
+        losses = losses_of(loaded.lost_pins, loaded.lost_labels)
         if loaded.lost_corrections:
             losses.append("a corrected chord or key no longer has its bar")
         if not losses:

@@ -14,9 +14,10 @@ from particella.app.common.dialogs import Button, ask_question, ask_save
 from particella.app.common.jobs import Jobs, Worker
 from particella.app.common.notices import Notices
 from particella.app.common.recent import remember_file
+from particella.app.session.place import START, Place
 from particella.app.session.session import Session
 from particella.app.session.state import Choices
-from particella.app.session.stored_view import view_table
+from particella.app.session.stored_view import project_view_table
 from particella.core.model.score import Score
 from particella.core.project.project import Project, ProjectChanged, loss_on_reopening
 from particella.core.support.documents import PROJECT_SUFFIX
@@ -49,7 +50,8 @@ class ProjectFile(QObject):
         super().__init__(window)
         self._session, self._jobs, self._notices, self._window = session, jobs, notices, window
         self.path: Path | None = None
-        self._sha256: str | None = None  # of the file, as this window last read or wrote it
+        self.locate: Callable[[], Place] = lambda: START  # the window says where the user is
+        self.sha256: str | None = None  # of the file, as this window last read or wrote it
         self._saved: tuple[Choices, object] | None = None  # what it holds, and of which source
         self._saver: Worker | None = None
         self._study = object()  # replaced on opening another, which a late save must not claim
@@ -81,20 +83,21 @@ class ProjectFile(QObject):
 
     def forget(self) -> None:
         """Take note that the session belongs to no project."""
-        self.path = self._sha256 = self._saved = None
+        self.path = self.sha256 = self._saved = None
         self._study = object()
         self.changed.emit()
 
     def snapshot(self) -> Callable[[Progress], Project]:
         """Work that gives the session as it is at this moment."""
         latest, choices, view = self._session.latest(), self._session.choices, self._session.view
-        settings = choices.compare_settings
+        settings, place, score = choices.compare_settings, self.locate(), self._session.score
         return lambda progress: Project(
             latest(progress),
             choices.export,
             choices.compare_pieces,
             settings.for_matrix,
-            view_table(view, settings),
+            project_view_table(view, place, score, settings),
+            choices.versions,
         )
 
     def save(self, ask: bool = False, then: Then | None = None) -> None:
@@ -128,15 +131,14 @@ class ProjectFile(QObject):
     def _write(self, request: _Request) -> None:
         path, choices, score, study = request.path, self._session.choices, self._session.score, self._study
         snapshot, is_own_file = self.snapshot(), self.path is not None and same_file(path, self.path)
-        expected_sha256 = self._sha256 if is_own_file and not request.replaces_changes else None
+        expected_sha256 = self.sha256 if is_own_file and not request.replaces_changes else None
 
         def work(progress: Progress) -> str | _Loss | ProjectChanged:
-            if not request.accepts_loss and (
-                loss := loss_on_reopening(score, choices.pins, path, progress, choices.tune)
-            ):
+            project = snapshot(progress)
+            if not request.accepts_loss and (loss := loss_on_reopening(project, path, progress)):
                 return _Loss(loss)
             try:
-                return snapshot(progress).save(path, expected_sha256)
+                return project.save(path, expected_sha256)
             except ProjectChanged as conflict:
                 return conflict
 
@@ -172,7 +174,7 @@ class ProjectFile(QObject):
             self._write(replace(request, replaces_changes=True))
 
     def _note_saved(self, path: Path, sha256: str | None, choices: Choices, score: Score) -> None:
-        self.path, self._sha256, self._saved = path, sha256, (choices, _source_of(score))
+        self.path, self.sha256, self._saved = path, sha256, (choices, _source_of(score))
         self.changed.emit()
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -12,15 +11,17 @@ from particella.app.common.notices import Notices
 from particella.app.session.history import History
 from particella.app.session.loading import Loaded
 from particella.app.session.state import Choices, View, same
+from particella.app.session.version_results import VersionResults
 from particella.core.analysis.spelling import spelling_of
 from particella.core.formats.reading import with_first_bar
 from particella.core.model.names import Captions
 from particella.core.model.score import Score
 from particella.core.reduction.pins import Pin, pinned
 from particella.core.reduction.recipe import DEFAULT_PRESET, Recipe, as_recipe
-from particella.core.reduction.reduce import Reduction, decide, reduction_of
+from particella.core.reduction.reduce import Reduction, decide
 from particella.core.reduction.target import keep_about
 from particella.core.reduction.traces import Trace, traces
+from particella.core.reduction.versions import Tuning
 from particella.core.support.arrays import Mask
 from particella.core.support.errors import Progress, concerning
 
@@ -47,6 +48,7 @@ class Session(QObject):
         self.reduction: Reduction | None = None  # may lag behind the choices; see `latest`
         self.traces: dict[str, Trace] = {}
         self.captions = Captions([], [], [])
+        self.version_results = VersionResults(jobs, self)
         self._notices, self._reducer = notices, jobs.worker()
         self._reducer.abandoned.connect(self._return_to_shown_choices)
         self._lag = QTimer(self, singleShot=True, interval=UNNOTICED_LAG_MS)
@@ -54,6 +56,9 @@ class Session(QObject):
         self._reducer.started.connect(lambda: self._lag.isActive() or self._lag.start())
         self._reducer.stopped.connect(self._lag.stop)
         self._reducer.stopped.connect(lambda: self.lagging.emit(False))
+        self.watch(
+            lambda: self.choices.versions, lambda: self.version_results.forget_all_but(self.choices.versions)
+        )
 
     @property
     def score(self) -> Score:
@@ -157,16 +162,8 @@ class Session(QObject):
 
     def latest(self) -> Callable[[Progress], Reduction]:
         """Work that gives the reduction of the present choices. Whatever leaves the window starts here."""
-        choices = self.choices
-        return partial(
-            reduction_of,
-            self.score,
-            choices.recipe,
-            choices.pins,
-            self.reduction,
-            corrections=choices.corrections,
-            tune=choices.tune,
-        )
+        score, shown, tuning, labels = self.score, self.reduction, self.choices.tuning, self.choices.labels
+        return lambda progress: replace(tuning.applied_to(score, shown, progress), labels=labels)
 
     def _choose(self, choices: Choices) -> None:
         before, self.choices = self.choices, choices
@@ -215,14 +212,7 @@ class Session(QObject):
         """After an analysis has failed or been cancelled, the controls go back to what the rolls show."""
         if self.reduction is None:
             return
-        result = self.reduction
-        shown = replace(
-            self.choices,
-            recipe=result.recipe,
-            pins=result.pins,
-            corrections=result.corrections,
-            tune=result.tune,
-        )
+        shown = self.choices.tuned(Tuning.of(self.reduction))
         if not shown.reduces_like(self.choices):
             self.choices = shown
             self.history.return_to(shown.same_as)  # or else Undo would lead back to what failed

@@ -11,9 +11,11 @@ import numpy as np
 
 from particella.core.analysis.harmony.corrections import NO_CORRECTIONS, Corrections
 from particella.core.analysis.melody.tune_marks import Tune
+from particella.core.model.own_labels import Labels
 from particella.core.reduction.export import WHOLE_PIECE, ExportOptions
 from particella.core.reduction.pins import Pins
 from particella.core.reduction.recipe import Recipe
+from particella.core.reduction.versions import Tuning, Versions
 from particella.core.similarity.cluster import PAM
 from particella.core.similarity.comparison import ALIGNMENT, Comparison
 from particella.core.similarity.piece_ref import PieceRef
@@ -62,9 +64,20 @@ class Choices:
     compare_settings: CompareSettings = field(default_factory=CompareSettings)
     corrections: Corrections = NO_CORRECTIONS  # of the keys and chords
     tune: Tune = None
+    labels: Labels = ()
+    versions: Versions = ()
 
     def __post_init__(self) -> None:
         self.pins.flags.writeable = False
+
+    @property
+    def tuning(self) -> Tuning:
+        return Tuning(self.recipe, self.pins, self.corrections, self.tune)
+
+    def tuned(self, tuning: Tuning) -> "Choices":
+        return replace(
+            self, recipe=tuning.recipe, pins=tuning.pins, corrections=tuning.corrections, tune=tuning.tune
+        )
 
     def same_as(self, other: "Choices") -> bool:
         return all(same(getattr(self, one.name), getattr(other, one.name)) for one in fields(self))
@@ -98,6 +111,7 @@ class View:
     comments: "tuple[Comment, ...]" = ()  # such as Roman numerals; the score prints them by its staves
     harmony: str = ""  # "numerals" or "symbols", if keys and chords are shown
     export_target: str = ""  # the format last chosen in the Export dialog
+    against: str = ""  # the name of the version that the result is set against
 
     def __post_init__(self) -> None:
         self.selection.flags.writeable = False

@@ -4,11 +4,14 @@ import base64
 import zlib
 from collections.abc import Mapping
 from dataclasses import asdict, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from particella.app.session.place import Place, place_in, place_table
 from particella.app.session.state import CompareSettings, View
+from particella.core.model.score import Score
 from particella.core.project.project import Project
 from particella.core.similarity.cluster import ALGORITHMS
 from particella.core.similarity.comparison import ALIGNMENT
@@ -22,21 +25,30 @@ COMPARE_KEYS = ("median_order", "trim", "group_count", "algorithm", "seed")  # t
 LARGEST_NUMBER = 2**31 - 1  # that a box on the screen can hold
 
 
-def view_table(view: View, settings: CompareSettings) -> dict[str, Any]:
-    table = {
+def view_table(view: View, place: Place, score: Score) -> dict[str, Any]:
+    """How the piece is looked at and heard, apart from the selection."""
+    return {
         "solo": sorted(view.solo),
         "muted": sorted(view.muted),
         "harmony": view.harmony,
         "export": view.export_target,
+        "against": view.against,
+        "place": place_table(place, _folder_of(score)),
     }
+
+
+def project_view_table(view: View, place: Place, score: Score, settings: CompareSettings) -> dict[str, Any]:
     selection = {"selection": _packed(view.selection)} if view.selection.any() else {}
-    return table | selection | {key: asdict(settings)[key] for key in COMPARE_KEYS}
+    return view_table(view, place, score) | selection | {key: asdict(settings)[key] for key in COMPARE_KEYS}
 
 
-def stored_view(project: Project) -> View:
+def stored_place(values: Mapping[str, Any], score: Score) -> Place:
+    return place_in(Table(values, "view").get("place", dict, {}), _folder_of(score))
+
+
+def stored_view(values: Mapping[str, Any], score: Score) -> View:
     """The saved view. Notes and voices are stored by number, so they hold only while the notes do."""
-    score = project.reduction.score
-    table = Table(project.view if project.has_same_notes else {}, "view")
+    table = Table(values, "view")
     solo, muted = (
         frozenset(voice for voice in range(len(score.voices)) if voice in table.get(key, list, []))
         for key in ("solo", "muted")
@@ -44,7 +56,8 @@ def stored_view(project: Project) -> View:
     selection = _unpacked(table.get("selection", str, ""), len(score))
     if (harmony := table.get("harmony", str, "")) not in STYLES:
         raise ParticellaError('harmony must be "numerals", "symbols" or "".')
-    return View(selection, solo, muted, harmony=harmony, export_target=table.get("export", str, ""))
+    export_target, against = table.get("export", str, ""), table.get("against", str, "")
+    return View(selection, solo, muted, harmony=harmony, export_target=export_target, against=against)
 
 
 def stored_compare_settings(project: Project) -> CompareSettings:
@@ -73,6 +86,12 @@ def _compare_settings(values: Mapping[str, Any]) -> CompareSettings:
     if not all(0 <= number <= LARGEST_NUMBER for number in (settings.group_count, settings.seed)):
         raise ParticellaError(f"group_count and seed must be from 0 to {LARGEST_NUMBER:,}.")
     return settings
+
+
+def _folder_of(score: Score) -> Path:
+    """Where a collection's path starts from, since a piece moves together with its project."""
+    assert score.path
+    return score.path.resolve().parent
 
 
 def _packed(notes: Mask) -> str:

@@ -10,6 +10,7 @@ from particella.app.session.session import Session
 from particella.core.model.score import Score
 from particella.core.playback import BUILT_IN
 from particella.core.playback.ports import installation_hint
+from particella.core.reduction.reduce import Reduction
 from particella.core.reduction.selection import standing_for
 from particella.core.support.arrays import Mask
 from particella.core.support.clock import clock_time
@@ -35,6 +36,7 @@ class Transport(QObject):
         self.follow = True
         self.loop: Loop | None = None
         self.hearing = Hearing.REDUCED
+        self.version: Reduction | None = None  # heard in place of the present result
         self.playing = False  # the piece or an excerpt
         self.seconds = 0.0
         self._session, self._notices = session, notices
@@ -126,6 +128,12 @@ class Transport(QObject):
         self._send_wanted()
         self.widget.show_hearing(self.hearing)
 
+    def hear_version(self, version: Reduction | None) -> None:
+        """Hear another reduction of the open piece in place of the present one, or the present one again."""
+        if version is not self.version:
+            self.version = version
+            self._send_wanted()
+
     def flip(self) -> None:
         self.hear(Hearing.ORIGINAL if self.hearing == Hearing.REDUCED else Hearing.REDUCED)
 
@@ -176,7 +184,7 @@ class Transport(QObject):
         if reduction := self._session.reduction:
             self._score = reduction.score
             self._audible = self._audible_notes()
-            self.loop = self._last_loop = None
+            self.loop = self._last_loop = self.version = None
             self.seconds = self._start_seconds = 0.0
             self._has_named_silent = False
             self._send_piece()
@@ -202,7 +210,7 @@ class Transport(QObject):
             self._current_from = self._player.commands_sent
 
     def _send_wanted(self) -> None:
-        reduction = self._session.reduction
+        reduction = self.version or self._session.reduction
         if not (self._player and reduction and self._score is not None):
             return
         if reduction.score.pitch is not self._score.pitch:  # a new piece, which `opened` is about to announce

@@ -13,6 +13,7 @@ from particella.core.model.directions import (
     Attached,
     Direction,
     Line,
+    LineKind,
     Metronome,
     Place,
     Setting,
@@ -82,7 +83,8 @@ def only_staves(written: WrittenScore, staves: Sequence[int]) -> WrittenScore:
 
     directions: list[Direction] = []
     for one in reattached(notation.directions, {old: new for new, old in enumerate(rows.tolist())}):
-        if isinstance(one, Attached | Tempo | Metronome | Annotation):
+        is_bracket = isinstance(one, Line) and one.kind is LineKind.BRACKET
+        if is_bracket or isinstance(one, Attached | Tempo | Metronome | Annotation):
             directions.append(one)
         elif isinstance(one, Words) and is_for_everyone(one):
             directions.append(one._replace(staff=0, is_below=False))

@@ -1,6 +1,6 @@
 """Written music that knows which note of a score each notehead stands for."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -8,8 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from particella.core.engraving.contents import Contents
-from particella.core.model.directions import Annotation, Attached, Direction, Place, Slur
+from particella.core.model.directions import Annotation, Attached, Direction, Line, LineKind, Place, Slur
 from particella.core.model.notation import Notation
+from particella.core.model.own_labels import Labels
+from particella.core.model.score import Score
 from particella.core.model.signs import Drawn
 from particella.core.support.arrays import Ints, Mask
 
@@ -24,6 +26,15 @@ class Comment(NamedTuple):
     text: str
     row: int = 0  # 0 is above the top staff; 1, 2 and so on are rows under the lowest
     is_doubtful: bool = False  # it gets a question mark
+    end_tick: int | None = None  # of a bracket over the top staff
+
+
+def label_comments(score: Score, labels: Labels) -> Iterator[Comment]:
+    """The user's labels, to stand above the music. One on more than a single moment gets a bracket."""
+    for label in labels:
+        start, end = label.ticks(score)
+        is_span = score.onset_ticks[label.last_note] > start
+        yield Comment(start, label.text, end_tick=end if is_span else None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,12 +85,23 @@ class WrittenScore:
         return self.changed(symbols=symbols)
 
     def with_comments(self, comments: Iterable[Comment]) -> "WrittenScore":
-        annotations = tuple(
-            Annotation(self.place_at(tick), f"{text}?" if is_doubtful else text, row)
-            for tick, text, row, is_doubtful in comments
-            if self.bar_edge_ticks[0] <= tick < self.bar_edge_ticks[-1]
-        )
-        return self.changed(directions=self.notation.directions + annotations) if annotations else self
+        """With those that lie in its bars. One whose bracket began before them is stated at their start."""
+        first_tick, last_tick = self.bar_edge_ticks[[0, -1]].tolist()
+        added: list[Direction] = []
+        for tick, text, row, is_doubtful, end_tick in comments:
+            if tick < last_tick and (end_tick or tick + 1) > first_tick:
+                place = self.place_at(max(tick, first_tick))
+                added.append(Annotation(place, f"{text}?" if is_doubtful else text, row))
+                if end_tick:
+                    added.append(Line(place, self._end_at(end_tick), 0, LineKind.BRACKET, is_below=False))
+        return self.changed(directions=self.notation.directions + tuple(added)) if added else self
+
+    def _end_at(self, tick: int) -> Place:
+        """An end on a bar line belongs to the bar before it."""
+        place = self.place_at(min(tick, int(self.bar_edge_ticks[-1])))
+        if place.offset or not place.bar:
+            return place
+        return Place(place.bar - 1, self.notation.bars[place.bar - 1].length)
 
 
 def reattached(directions: Iterable[Direction], new_index: dict[int, int]) -> tuple[Direction, ...]:

@@ -88,6 +88,7 @@ class LineKind(Enum):
     DIMINUENDO = auto()
     PEDAL = auto()
     OTTAVA = auto()
+    BRACKET = auto()  # an analyst's, over the whole system
 
 
 class Line(NamedTuple):

@@ -1,13 +1,13 @@
 """Opening a project of any version, and saying how its music has changed since it was saved."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from particella.core.analysis.harmony.stored import corrections_in
 from particella.core.analysis.melody.tune_marks import as_tune
 from particella.core.formats.reading import read
 from particella.core.model.score import Reading, Score
@@ -17,9 +17,16 @@ from particella.core.project.outline import Outline, VoiceKey
 from particella.core.project.project import (
     PROJECT_VERSION,
     Project,
+    losses_of,
     notes_hash,
-    pins_without_notes,
     result_hashes,
+)
+from particella.core.project.stored_labels import (
+    CarriedLabels,
+    LabelEntry,
+    followed_labels,
+    labels_as_numbered,
+    read_label_entries,
 )
 from particella.core.project.stored_pins import (
     CarriedPins,
@@ -28,12 +35,11 @@ from particella.core.project.stored_pins import (
     pins_as_numbered,
     pins_by_voice,
     read_outlines,
-    read_pin_entries,
-    read_tune_entries,
 )
+from particella.core.project.stored_versions import TUNING_KEYS, TuningEntry, read_tuning, read_versions
 from particella.core.reduction.export_options import ExportOptions, bars_in
-from particella.core.reduction.recipe import Recipe
-from particella.core.reduction.reduce import Reduction, reduction_of
+from particella.core.reduction.reduce import Reduction
+from particella.core.reduction.versions import Tuning, Version, checked_versions
 from particella.core.similarity.comparison import Comparison
 from particella.core.similarity.piece_ref import PieceRef
 from particella.core.support.documents import Table, read_document
@@ -56,10 +62,53 @@ class _Saved:
     sha256: str
     notes_sha256: str
     reading: Reading
-    pins: list[PinEntry]
-    tune: list[PinEntry]
+    tuning: TuningEntry
+    versions: list[tuple[str, TuningEntry]]
+    labels: list[LabelEntry]
     outlines: dict[VoiceKey, Outline]
     result: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class _Source:
+    """The piece as it is now, on which the notes that a project names are found."""
+
+    saved: _Saved
+    score: Score
+
+    @cached_property
+    def has_same_notes(self) -> bool:
+        return notes_hash(self.score) == self.saved.notes_sha256
+
+    def tuning(self, entry: TuningEntry, progress: Progress) -> tuple[Tuning, int]:
+        """The tuning on these notes, and how many of its pins and marks found none."""
+        pins, lost_pins = self._pins(entry.pins, progress)
+        marks, lost_marks = self._on_their_notes(entry.tune)
+        return Tuning(entry.recipe, pins, entry.corrections, as_tune(marks != 0)), lost_pins + lost_marks
+
+    def labels(self) -> CarriedLabels:
+        if self.has_same_notes:
+            return CarriedLabels(labels_as_numbered(self.saved.labels, self.score), ())
+        return followed_labels(self.saved.outlines, self.saved.labels, self.score)
+
+    def _pins(self, entries: list[PinEntry], progress: Progress) -> CarriedPins:
+        saved = self.saved
+        if entries and saved.version == 1 and isinstance(self.score.source, NotationSource):
+            # Imported here, since it loads the readers of notation, which a project on a MIDI file is spared.
+            from particella.core.project.release_1 import pins_of_release_1
+
+            return pins_of_release_1(entries, saved.sha256, saved.notes_sha256, self.score, progress)
+        return self._on_their_notes(entries)
+
+    def _on_their_notes(self, entries: list[PinEntry]) -> CarriedPins:
+        if self.has_same_notes:
+            return CarriedPins(pins_as_numbered(entries, self.score), 0)
+        outlines = self.saved.outlines
+        outlined = [entry for entry in entries if entry.voice in outlines]
+        unknown = sum(entry.note_count for entry in entries if entry.voice not in outlines)
+        sizes = {voice: len(outline.pitch) for voice, outline in outlines.items()}
+        pins, lost = followed(outlines, pins_by_voice(outlined, sizes), self.score)
+        return CarriedPins(pins, lost + unknown)
 
 
 def open_project(path: PathLike, source: PathLike | None = None, progress: Progress = no_progress) -> Project:
@@ -69,21 +118,18 @@ def open_project(path: PathLike, source: PathLike | None = None, progress: Progr
     with concerning(path.name), read_document(path, "project", PROJECT_VERSION) as document:
         document.allow(
             "source",
-            "recipe",
+            *TUNING_KEYS,
             "export",
             "result",
-            "pins",
-            "tune",
-            "harmony",
+            "labels",
+            "versions",
             "comparison",
             "compare",
             "view",
             "outlines",
         )
         saved = _saved(document, folder)
-        recipe = Recipe.from_dict(document.get("recipe", dict), document.version)
         export = ExportOptions.from_dict(document.get("export", dict, {}))
-        corrections = corrections_in(document.get("harmony", dict, {}))
         comparison = _comparison(document)
         view = document.get("view", dict, {})
         listed = document.tables("compare", *PATH_KEYS, "sha256", "theme", "bars", "reduced")
@@ -98,21 +144,27 @@ def open_project(path: PathLike, source: PathLike | None = None, progress: Progr
             f"{path.name}: its source, {saved.path.name}, has moved; put it in the project's folder."
         )
     score = read(found, *saved.reading, progress=progress)
+    now = _Source(saved, score)
     with concerning(path.name):
-        pins, lost = _pins(saved, score, progress)
-        marks, lost_marks = _on_their_notes(saved.tune, saved, score)
-        tune, lost = as_tune(marks != 0), lost + lost_marks
-        reduction = reduction_of(score, recipe, pins, progress=progress, corrections=corrections, tune=tune)
-    warnings = *_changes_of_source(saved, reduction, lost), *_changes_of_pieces(piece_hashes)
+        tuning, lost_pins = now.tuning(saved.tuning, progress)
+        kept = [(name, *now.tuning(entry, progress)) for name, entry in saved.versions]
+        versions = checked_versions([Version(name, one) for name, one, _ in kept])
+        lost_pins += sum(lost for *_, lost in kept)
+        labels, lost_labels = now.labels()
+        reduction = replace(tuning.applied_to(score, progress=progress), labels=labels)
+    losses = losses_of(lost_pins, lost_labels)
+    warnings = *_changes_of_source(now, reduction, losses), *_changes_of_pieces(piece_hashes)
     return Project(
         reduction,
         export,
         pieces,
         comparison,
         view,
+        versions,
         warnings=warnings,
-        lost_pins=lost,
-        has_same_notes=notes_hash(score) == saved.notes_sha256,
+        lost_pins=lost_pins,
+        lost_labels=lost_labels,
+        has_same_notes=now.has_same_notes,
         file_sha256=file_sha256,
     )
 
@@ -125,8 +177,9 @@ def _saved(document: Table, folder: Path) -> _Saved:
         sha256=source.get("sha256", str),
         notes_sha256=source.get("notes_sha256", str),
         reading=Reading(source.get("repeats", bool, False), source.get("first_bar", int, None)),
-        pins=read_pin_entries(document),
-        tune=read_tune_entries(document),
+        tuning=read_tuning(document, document.version),
+        versions=read_versions(document),
+        labels=read_label_entries(document),
         outlines=read_outlines(document),
         result=document.get("result", dict, {}),
     )
@@ -143,34 +196,15 @@ def _piece(table: Table, folder: Path) -> PieceRef:
     return PieceRef(stated_path(table, folder), is_theme, bars_in(table), is_reduced)
 
 
-def _pins(saved: _Saved, score: Score, progress: Progress) -> CarriedPins:
-    if saved.pins and saved.version == 1 and isinstance(score.source, NotationSource):
-        # Imported here, since it loads the readers of notation, which a project on a MIDI file is spared.
-        from particella.core.project.release_1 import pins_of_release_1
-
-        return pins_of_release_1(saved.pins, saved.sha256, saved.notes_sha256, score, progress)
-    return _on_their_notes(saved.pins, saved, score)
-
-
-def _on_their_notes(entries: list[PinEntry], saved: _Saved, score: Score) -> CarriedPins:
-    if notes_hash(score) == saved.notes_sha256:
-        return CarriedPins(pins_as_numbered(entries, score), 0)
-    outlined = [entry for entry in entries if entry.voice in saved.outlines]
-    unknown = sum(entry.note_count for entry in entries if entry.voice not in saved.outlines)
-    sizes = {voice: len(outline.pitch) for voice, outline in saved.outlines.items()}
-    pins, lost = followed(saved.outlines, pins_by_voice(outlined, sizes), score)
-    return CarriedPins(pins, lost + unknown)
-
-
-def _changes_of_source(saved: _Saved, now: Reduction, lost_pins: int) -> Iterator[str]:
-    score, hashes = now.score, result_hashes(now)
+def _changes_of_source(source: _Source, now: Reduction, losses: list[str]) -> Iterator[str]:
+    saved, score, hashes = source.saved, now.score, result_hashes(now)
     is_same_file = score.sha256 == saved.sha256
     if is_same_file and score.path != saved.path and saved.path.is_file():
         yield f"{saved.path.name} has changed, so its unchanged copy {score.name} is used."
-    if lost_pins or notes_hash(score) != saved.notes_sha256:
+    if losses or not source.has_same_notes:
         cause = "is read differently" if is_same_file else "has changed"
         effect = "its pins have followed their notes" if np.any(now.pins) else "the result may differ"
-        effect = pins_without_notes(lost_pins) if lost_pins else effect
+        effect = ", and ".join(losses) or effect
         yield f"{score.name} {cause} since the project was saved, and {effect}."
     elif not is_same_file:
         yield f"{score.name} has changed since the project was saved, though its notes are the same."

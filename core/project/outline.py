@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from operator import itemgetter
 
 import numpy as np
 
@@ -54,6 +55,45 @@ class Outline:
         return dict(found)
 
 
+@dataclass(frozen=True, eq=False)
+class Trail:
+    """Where the notes of a voice's old outline are in its new one."""
+
+    old: Outline
+    new: Outline
+
+    def places_of(self, step: int, pitch: int) -> list[int]:
+        """The new notes that were once at this step and pitch."""
+        keys = ((step + shift, pitch) for shift in self._shifts_around(step))
+        return next((self.new.places[key] for key in keys if key in self.new.places), [])
+
+    def successors(self, place: int) -> list[int]:
+        """What has become of one note. If its pitch was corrected, the note at its moment stands for it."""
+        step, pitch = int(self.old.step[place]), int(self.old.pitch[place])
+        places, passes = self.places_of(step, pitch), self.old.places[step, pitch]
+        if not places and len(shifts := set(self._shifts_around(step))) == 1:
+            places = np.flatnonzero(self.new.step == step + shifts.pop()).tolist()
+        return [places[passes.index(place)]] if len(places) == len(passes) else places
+
+    def _shifts_around(self, step: int) -> list[int]:
+        """How far the landmarks on either side have moved, the nearer one first."""
+        after = bisect(self._landmarks, step, key=itemgetter(0))
+        nearest = sorted(self._landmarks[max(after - 1, 0) : after + 1], key=lambda mark: abs(mark[0] - step))
+        return [shift for _, shift in nearest] or [0]
+
+    @cached_property
+    def _landmarks(self) -> list[tuple[int, int]]:
+        """The old step of each run that occurs once in both outlines, and how far it has moved."""
+        landmarks = sorted(
+            (starts[0], self.new.runs[run][0] - starts[0])
+            for run, starts in self.old.runs.items()
+            if len(starts) == 1 and len(self.new.runs.get(run, ())) == 1
+        )
+        # A shift that only one run shows is more likely chance than an edit.
+        support = Counter(shift for _, shift in landmarks)
+        return [(step, shift) for step, shift in landmarks if support[shift] > 1]
+
+
 def notes_by_voice(score: Score) -> dict[VoiceKey, Ints]:
     groups = np.split(score.by_voice, np.cumsum(score.voice_sizes))
     return {(voice.track, voice.channel): notes for voice, notes in zip(score.voices, groups, strict=False)}
@@ -76,14 +116,14 @@ def follow(outlines: dict[VoiceKey, Outline], values: dict[VoiceKey, Ints], scor
     carried, lost = np.zeros(len(score), dtype=np.int8), 0
     new_notes, new_outlines = notes_by_voice(score), outlines_of(score)
     for voice, old_values in values.items():
-        partner = _partner(voice, outlines[voice], new_outlines)
+        partner = partner_of(voice, outlines[voice], new_outlines)
         if partner is None:
             lost += int(np.count_nonzero(old_values))
         elif (old_values == old_values[0]).all():  # said of the voice, rather than of its notes
             carried[new_notes[partner]] = old_values[0]
         else:
             carried[new_notes[partner]], missing = _follow_voice(
-                outlines[voice], old_values, new_outlines[partner]
+                Trail(outlines[voice], new_outlines[partner]), old_values
             )
             lost += missing
         if partner is not None:
@@ -106,7 +146,7 @@ def _written_steps(score: Score) -> Ints:
     return steps
 
 
-def _partner(voice: VoiceKey, old: Outline, candidates: dict[VoiceKey, Outline]) -> VoiceKey | None:
+def partner_of(voice: VoiceKey, old: Outline, candidates: dict[VoiceKey, Outline]) -> VoiceKey | None:
     """The voice that has most of the old one's music; among equals, that in the nearest track."""
 
     def likeness(other: VoiceKey) -> tuple[int, int, bool]:
@@ -119,26 +159,11 @@ def _partner(voice: VoiceKey, old: Outline, candidates: dict[VoiceKey, Outline])
     return best if is_alike else voice if voice in candidates else None
 
 
-def _follow_voice(old: Outline, values: Ints, new: Outline) -> tuple[Ints, int]:
-    landmarks = sorted(
-        (starts[0], new.runs[run][0] - starts[0])
-        for run, starts in old.runs.items()
-        if len(starts) == 1 and len(new.runs.get(run, ())) == 1
-    )
-    # A shift that only one run shows is more likely chance than an edit.
-    support = Counter(shift for _, shift in landmarks)
-    landmarks = [(step, shift) for step, shift in landmarks if support[shift] > 1]
-    steps = [step for step, _ in landmarks]
-
-    carried, lost = np.zeros(len(new.pitch), dtype=np.int8), 0
+def _follow_voice(trail: Trail, values: Ints) -> tuple[Ints, int]:
+    old, carried, lost = trail.old, np.zeros(len(trail.new.pitch), dtype=np.int8), 0
     marked = values != 0
     for step, pitch in set(zip(old.step[marked].tolist(), old.pitch[marked].tolist(), strict=True)):
-        after = bisect(steps, step)
-        nearest = sorted(landmarks[max(after - 1, 0) : after + 1], key=lambda mark: abs(mark[0] - step))
-        shifts = [shift for _, shift in nearest] or [0]
-        places = next(
-            (new.places[key] for shift in shifts if (key := (step + shift, pitch)) in new.places), []
-        )
+        places = trail.places_of(step, pitch)
         own = values[old.places[step, pitch]]
         carried[places] = _dealt(own, len(places))
         lost += int(np.count_nonzero((own != 0) & ~np.isin(own, carried[places])))

@@ -1,8 +1,8 @@
 """A study in one readable file: where the source is, how it is reduced, and the pieces in Compare."""
 
 import hashlib
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,23 +10,19 @@ import numpy as np
 import tomli_w
 
 from particella.core.analysis.harmony.stored import tables_of
-from particella.core.analysis.melody.tune_marks import Tune
 from particella.core.formats.reading import read
 from particella.core.model.score import Score
 from particella.core.project.locations import find_source, hash_or_none, path_table
-from particella.core.project.stored_pins import (
-    carry_pins,
-    carry_tune,
-    outline_tables,
-    pin_tables,
-    tune_tables,
-)
+from particella.core.project.stored_labels import carry_labels, label_tables, labels_without_music
+from particella.core.project.stored_pins import outline_tables
+from particella.core.project.stored_versions import carry_tunings, tuning_tables
 from particella.core.reduction.export import WHOLE_PIECE, ExportOptions
-from particella.core.reduction.pins import Pins
 from particella.core.reduction.reduce import Reduction
+from particella.core.reduction.versions import Tuning, Versions, checked_versions
 from particella.core.similarity.comparison import Comparison
 from particella.core.similarity.piece_ref import PieceRef
 from particella.core.support import file_kinds
+from particella.core.support.arrays import Mask
 from particella.core.support.errors import ParticellaError, Progress, no_progress
 from particella.core.support.files import PathLike, write_bytes
 from particella.core.support.version import VERSION
@@ -45,12 +41,23 @@ class Project:
     pieces: tuple[PieceRef, ...] = ()
     comparison: Comparison = field(default_factory=Comparison)
     view: Mapping[str, Any] = field(default_factory=dict)  # what the window showed; only it reads this
+    versions: Versions = ()
 
     # Known only of a project that was opened:
     warnings: tuple[str, ...] = ()  # how it differed from what was saved
     lost_pins: int = 0  # how many of its pins, and of its marks of the tune, found no note
+    lost_labels: tuple[str, ...] = ()  # the texts of those that found no music
     has_same_notes: bool = True
     file_sha256: str | None = None
+
+    def version(self, name: str, progress: Progress = no_progress) -> Reduction:
+        """The result that was kept under this name."""
+        tunings = dict(self.versions)
+        if name not in tunings:
+            known = f"choose from {', '.join(map(repr, tunings))}" if tunings else "the project has none"
+            raise ParticellaError(f"there is no version named {name!r}; {known}.")
+        present = self.reduction
+        return replace(tunings[name].applied_to(present.score, present, progress), labels=present.labels)
 
     def save(self, path: PathLike, expected_sha256: str | None = None) -> str:
         """Write the project, and return the hash of its file.
@@ -65,46 +72,68 @@ class Project:
         return hashlib.sha256(data).hexdigest()
 
     def _document(self, folder: Path) -> dict[str, Any]:
-        score, pins, corrections = self.reduction.score, self.reduction.pins, self.reduction.corrections
-        tune = self.reduction.tune
+        score, labels = self.reduction.score, list(label_tables(self.reduction.score, self.reduction.labels))
         if score.path is None:
             raise ParticellaError("a project needs a piece that was read from a file.")
         reading = {key: value for key, value in score.reading._asdict().items() if value is not None}
         hashes = {"sha256": score.sha256, "notes_sha256": notes_hash(score)}
+        versions = [{"name": name, **tuning_tables(score, one)} for name, one in self._checked_versions()]
         return {
             "version": PROJECT_VERSION,
             "source": path_table(score.path, folder) | hashes | reading,
-            "recipe": self.reduction.recipe.to_dict(),
+            **tuning_tables(score, Tuning.of(self.reduction)),
             "export": self.export.to_dict(),
             "result": {"release": VERSION, **result_hashes(self.reduction)},
-            "pins": list(pin_tables(score, pins)),
-            **({} if tune is None else {"tune": list(tune_tables(score, tune))}),
-            **({"harmony": tables_of(corrections)} if corrections else {}),
+            **({"labels": labels} if labels else {}),
+            **({"versions": versions} if versions else {}),
             "comparison": asdict(self.comparison),
             "compare": _piece_tables(self.pieces, folder),
             "view": dict(self.view),
-            "outlines": list(outline_tables(score, pins, tune)),
+            "outlines": list(outline_tables(score, self.named_notes())),
         }
 
+    def _checked_versions(self) -> Versions:
+        for name, tuning in self.versions:
+            if len(tuning.pins) != len(self.reduction.score):
+                raise ParticellaError(f"the version {name!r} is of another piece.")
+        return checked_versions(self.versions)
 
-def loss_on_reopening(
-    score: Score, pins: Pins, path: Path, progress: Progress = no_progress, tune: Tune = None
-) -> str:
+    def named_notes(self) -> Mask:
+        """Those that the file names, and that must be found again if the source changes."""
+        is_named = Tuning.of(self.reduction).chosen_notes
+        for version in self.versions:
+            is_named |= version.tuning.chosen_notes
+        for label in self.reduction.labels:
+            is_named[[label.first_note, label.last_note]] = True
+        return is_named
+
+
+def loss_on_reopening(project: Project, path: Path, progress: Progress = no_progress) -> str:
     """A sentence if a project saved at `path` would not open as it is now, since its source has changed."""
+    score = project.reduction.score
     found = score.path and find_source(score.path, score.sha256, path.resolve().parent)
     if found is None:
         return f"{score.name} is no longer where it was opened, so the project will ask for it."
-    if (tune is None and not pins.any()) or hash_or_none(found) == score.sha256:
+    if not project.named_notes().any() or hash_or_none(found) == score.sha256:
         return ""
     try:
         changed = read(found, *score.reading, progress=progress)
     except ParticellaError:
         return f"{score.name} has changed on disk and can no longer be read, so the project will not open."
-    lost = carry_pins(score, pins, changed).lost + carry_tune(score, tune, changed)[1]
-    return f"{score.name} has changed on disk, and {pins_without_notes(lost)}." if lost else ""
+    losses = losses_of(
+        carry_tunings(score, Tuning.of(project.reduction), project.versions, changed).lost_pins,
+        carry_labels(score, project.reduction.labels, changed).lost,
+    )
+    return f"{score.name} has changed on disk, and {', and '.join(losses)}." if losses else ""
 
 
-def pins_without_notes(count: int) -> str:
+def losses_of(pin_count: int, label_texts: Sequence[str]) -> list[str]:
+    """A clause for the pins that were lost, and one for the labels, if any were."""
+    pins = [_pins_without_notes(pin_count)] if pin_count else []
+    return [*pins, labels_without_music(label_texts)] if label_texts else pins
+
+
+def _pins_without_notes(count: int) -> str:
     return "1 pin no longer has its note" if count == 1 else f"{count:,} pins no longer have their notes"
 
 

@@ -78,8 +78,8 @@ def tune_tables(score: Score, tune: Mask) -> Iterator[dict[str, Any]]:
         yield {key: table[key] for key in NOTES_KEYS}
 
 
-def outline_tables(score: Score, pins: Pins, tune: Tune) -> Iterator[dict[str, Any]]:
-    is_chosen = pins != 0 if tune is None else (pins != 0) | tune
+def outline_tables(score: Score, is_chosen: Mask) -> Iterator[dict[str, Any]]:
+    """Of the voices that have any of the chosen notes."""
     voices = [voice for voice, notes in notes_by_voice(score).items() if is_chosen[notes].any()]
     for (track, channel), outline in outlines_of(score, voices).items() if voices else ():
         columns = np.array([np.diff(outline.step, prepend=0), outline.pitch], dtype="<i8")

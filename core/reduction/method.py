@@ -46,14 +46,14 @@ class Method:
             return self.reduce(score)
 
     def reduce(self, score: Score, earlier: Reduction | None = None) -> Reduction:
-        """An `earlier` reduction of the score lends its pins, its marks, its corrections and its analysis."""
+        """An `earlier` reduction of the score lends its pins, marks, corrections, labels and analysis."""
         pins = self._pin_voices(score, earlier.pins.copy() if earlier else no_pins(score))
         corrections = earlier.corrections if earlier else NO_CORRECTIONS
         tune = earlier.tune if earlier else None
         reduction = reduction_of(score, self.recipe, pins, earlier, corrections=corrections, tune=tune)
         if self.keep_share is not None:
             reduction = keep_about(reduction, self.keep_share)
-        return replace(reduction, rules=self._rules())
+        return replace(reduction, rules=self._rules(), labels=earlier.labels if earlier else ())
 
     def to_dict(self) -> dict[str, Any]:
         return settings_of(self.recipe, self.reading, self._rules())

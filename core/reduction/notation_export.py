@@ -9,6 +9,7 @@ from particella.core.analysis import harmony
 from particella.core.arranging.kinds import ARRANGEMENTS
 from particella.core.engraving.documents import Document, Encoded
 from particella.core.engraving.writing_down import written_between
+from particella.core.engraving.written import label_comments
 from particella.core.formats.paper import paper_of
 from particella.core.model.sections import bar_range_name, bar_span_ticks
 from particella.core.reduction.export_options import ExportOptions
@@ -37,6 +38,7 @@ def document_of(outcome: Outcome, options: ExportOptions, progress: Progress) ->
         written = written_between(original, None, span, progress)
     else:
         written = written_between(outcome.reduced, original, span, progress)
+    written = written.with_comments(label_comments(original, outcome.labels))
     provenance = {**outcome.provenance, **({"export": options.to_dict()} if options.to_dict() else {})}
     style = options.harmony_for(outcome.recipe.arrangement)
     if style != "none":

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from particella.core.analysis.harmony.corrections import Corrections
+from particella.core.model.own_labels import Labels
 from particella.core.model.score import Score
 from particella.core.reduction.recipe import Recipe
 from particella.core.support.arrays import Mask
@@ -16,3 +17,4 @@ class Outcome(NamedTuple):
     provenance: Mapping[str, object]
     recipe: Recipe
     corrections: Corrections
+    labels: Labels

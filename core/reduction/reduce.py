@@ -1,7 +1,7 @@
 """A reduction: the fate of every note, and the music that is left."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -14,6 +14,7 @@ from particella.core.analysis.melody.lines import shortened_ends
 from particella.core.analysis.melody.tune_marks import Tune, as_tune
 from particella.core.analysis.melody.weights import MelodyModel
 from particella.core.arranging.arrangement import Arrangement
+from particella.core.model.own_labels import Labels, OwnLabel, in_order
 from particella.core.model.score import Score
 from particella.core.reduction.analysis import Analysis, analyse
 from particella.core.reduction.export import WHOLE_PIECE, ExportOptions, format_of
@@ -59,6 +60,7 @@ class Reduction:
     arranged: Mask | None  # which notes of the analysis's fullest arrangement are written
     warnings: tuple[str, ...]
     rules: Mapping[str, object] = field(default_factory=dict)  # that chose the pins or the thresholds
+    labels: Labels = ()  # the user's own, which scores and figures print
 
     def __repr__(self) -> str:
         return f"<Reduction of {self.score.name}: {self.summary}>"
@@ -170,7 +172,9 @@ class Reduction:
 
     @property
     def outcome(self) -> Outcome:
-        return Outcome(self.score, self.reduced, self.kept, self.provenance, self.recipe, self.corrections)
+        return Outcome(
+            self.score, self.reduced, self.kept, self.provenance, self.recipe, self.corrections, self.labels
+        )
 
     def save(
         self, path: PathLike, options: ExportOptions = WHOLE_PIECE, progress: Progress = no_progress
@@ -192,6 +196,7 @@ def reduce(
     corrections: Corrections = NO_CORRECTIONS,
     tune: ArrayLike | None = None,
     model: MelodyModel | None = None,
+    labels: Iterable[OwnLabel] = (),
     **settings: Any,
 ) -> Reduction:
     """Reduce by a recipe or a preset's name, changed by `threshold` and any of a recipe's settings.
@@ -205,9 +210,10 @@ def reduce(
     marked = np.zeros(len(score), dtype=bool) if tune is None else np.asarray(tune)
     if marked.shape != (len(score),) or not ((marked == 0) | (marked == 1)).all():
         raise ParticellaError("tune must hold one value for each note: true where it is the tune, or false.")
-    return reduction_of(
+    reduction = reduction_of(
         score, recipe, pins.astype(np.int8), corrections=corrections, tune=as_tune(marked != 0), model=model
     )
+    return replace(reduction, labels=in_order(score, labels))
 
 
 def reduction_of(

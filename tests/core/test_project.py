@@ -111,9 +111,9 @@ def test_an_unchanged_copy_is_used_in_place_of_a_changed_source(study):
 
 def test_a_loss_of_pins_is_known_before_saving(study):
     reduction = open_project(study).reduction
-    assert loss_on_reopening(reduction.score, reduction.pins, study) == ""
+    assert loss_on_reopening(Project(reduction), study) == ""
     rewrite_source(study, tune([72, 74, 76, 78, 79, 78, 76, 74]) + NOTES[8:])
-    assert "2 pins no longer have" in loss_on_reopening(reduction.score, reduction.pins, study)
+    assert "2 pins no longer have" in loss_on_reopening(Project(reduction), study)
 
 
 def test_a_project_that_another_window_has_saved_is_not_replaced_unasked(study):

@@ -174,6 +174,11 @@ def _lines(notation: Notation) -> list[Mark]:
 def _line_ends(line: Line, number: str) -> tuple[str, str]:
     if line.kind is LineKind.PEDAL:
         return '<pedal type="start" line="no"/>', '<pedal type="stop" line="no"/>'
+    if line.kind is LineKind.BRACKET:
+        return (
+            f'<bracket type="start"{number} line-end="down" line-type="solid"/>',
+            f'<bracket type="stop"{number} line-end="down"/>',
+        )
     if line.kind is LineKind.OTTAVA:
         rest = f' size="{7 * abs(line.octaves) + 1}"{number}/>'
         return (
