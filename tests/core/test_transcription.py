@@ -248,6 +248,18 @@ def test_progress_can_cancel():
         transcribe(make_score(tune([60])), progress=cancel)
 
 
+@pytest.mark.parametrize(
+    ("drum_lengths", "expected", "words"),
+    [([320, 160], "[8 8] 3([8 8 8])", ["Swing"]), ([], "3(4 8) 3([8 8 8])", [])],
+    ids=["with drums", "without"],
+)
+def test_a_band_s_swing_is_written_even_and_its_true_triplets_stay(drum_lengths, expected, words):
+    cymbal = [(start, length, 51, 1, 9) for start, length, _ in line(drum_lengths * 24)]
+    notation = written([*line([320, 160, 160, 160, 160]), *cymbal], [metre(2, 4)])
+    assert rhythm(notation).split(" | ")[0] == expected
+    assert [one.text for one in notation.all_of(Words)] == words
+
+
 @needs_corpora
 @pytest.mark.parametrize("path", corpus_files("arrangements", 3) + corpus_files("piano", 3))
 def test_real_files_lose_no_note_and_every_bar_adds_up(path):

@@ -12,6 +12,7 @@ from particella.core.engraving.transcription.lyrics import lyrics_of
 from particella.core.engraving.transcription.markings import key_signs, tempo_signs, words_of
 from particella.core.engraving.transcription.material import Material, material_of
 from particella.core.engraving.transcription.staves import StaffPlan, staves_of
+from particella.core.engraving.transcription.swing import swing_of
 from particella.core.engraving.transcription.symbols import (
     Written,
     add_tremolos,
@@ -21,7 +22,7 @@ from particella.core.engraving.transcription.symbols import (
 )
 from particella.core.engraving.transcription.timing import timed_staves
 from particella.core.formats.notation.draft import MAX_STAVES
-from particella.core.model.directions import Direction
+from particella.core.model.directions import Direction, Place, Style, Words
 from particella.core.model.notation import Notation
 from particella.core.model.score import Score
 from particella.core.model.sources import NO_ORIGIN, NotationSource
@@ -86,21 +87,22 @@ def _written_bars(score: Score, barring: Barring, bars: range | None) -> range:
 def _written_staves(
     material: Material, plans: list[StaffPlan], whole: Barring, bars: range, progress: Progress
 ) -> tuple[Written, list[Direction]]:
-    """The symbols of all the staves in these written bars, and their clefs and ottava lines."""
+    """The symbols of all the staves in these written bars, and the signs that say how to read them."""
     if len(plans) > MAX_STAVES:
         raise ParticellaError(f"the piece needs {len(plans):,} staves, and the limit is {MAX_STAVES}.")
     barring = whole.between(bars.start, bars.stop)
     check_symbol_count(len(plans) * len(bars))
+    swing = None if material.notation else swing_of(material.original, whole)
     staves: list[Written] = []
-    clefs: list[Direction] = []
-    for staff, notes in enumerate(timed_staves(material, plans, whole, bars)):
+    signs: list[Direction] = [Words(Place(0, 0), 0, swing.words, Style.TEMPO)] if swing else []
+    for staff, notes in enumerate(timed_staves(material, plans, whole, bars, swing)):
         progress(staff, len(plans))
         staves.append(written_staff(notes, staff, barring))
         check_symbol_count(sum(len(one.symbols) for one in staves))
         if plans[staff].staff.is_drum:
             place_drums(staves[-1].symbols)
-        clefs += clef_signs(staff, plans[staff].clefs, notes.start.clip(0), notes.end, notes.pitch, barring)
-    return joined(staves), clefs
+        signs += clef_signs(staff, plans[staff].clefs, notes.start.clip(0), notes.end, notes.pitch, barring)
+    return joined(staves), signs
 
 
 def _add_own_columns(written: Written, score: Score, spelling: Ints) -> None:

@@ -14,19 +14,22 @@ from particella.core.engraving.transcription.notes import Notes
 from particella.core.engraving.transcription.onsets import written_onsets
 from particella.core.engraving.transcription.ornaments import find_graces, gather_chords
 from particella.core.engraving.transcription.staves import StaffPlan
+from particella.core.engraving.transcription.swing import Swing
 from particella.core.engraving.transcription.symbols import check_symbol_count
 from particella.core.engraving.transcription.touch import AS_WRITTEN, Touch, touch_of
 from particella.core.model.notation import QUARTER_GRAINS
 from particella.core.model.score import Score
 from particella.core.model.signs import Sign
 from particella.core.model.sources import MidiSource
-from particella.core.support.arrays import Ints, distinct
+from particella.core.support.arrays import Floats, Ints, distinct
 
 CONTEXT_BARS = 2  # on each side of a range, so that its notes are judged as they are in the whole piece
 MOST_NOTES_SAMPLED = 2000  # to learn a voice's touch
 
 
-def timed_staves(material: Material, plans: list[StaffPlan], whole: Barring, bars: range) -> Iterator[Notes]:
+def timed_staves(
+    material: Material, plans: list[StaffPlan], whole: Barring, bars: range, swing: Swing | None
+) -> Iterator[Notes]:
     """Each staff's notes that sound in these written bars, timed from the start of the first."""
     score = material.score
     first, stop = max(bars.start - CONTEXT_BARS, 0), min(bars.stop + CONTEXT_BARS, len(whole.bars))
@@ -40,9 +43,9 @@ def timed_staves(material: Material, plans: list[StaffPlan], whole: Barring, bar
     voices = [plan.voice for plan in plans]
     for voice in dict.fromkeys(voices):
         rows, is_drum = rows_by_voice[voice], score.voices[voice].is_drum
-        touch = _touch(material, rows, whole)
+        touch = _touch(material, rows, whole, swing)
         is_layered = is_drum or score.layer[rows].any()
-        played = _played(score, rows[is_near[rows]], context, touch)
+        played = _played(score, rows[is_near[rows]], context, touch, swing)
         for hand in _hands(played, context) if voices.count(voice) == 2 else [played]:
             notes = _timed(hand, context, touch, is_drum) if len(hand) else hand
             notes.origin = material.printed_as[notes.origin]
@@ -54,14 +57,12 @@ def timed_staves(material: Material, plans: list[StaffPlan], whole: Barring, bar
             yield notes
 
 
-def _touch(material: Material, rows: Ints, barring: Barring) -> Touch:
+def _touch(material: Material, rows: Ints, barring: Barring, swing: Swing | None) -> Touch:
     """The touch of the voice that has these notes. Exact times are as written, unless MIDI gave them."""
     if material.notation:
         return AS_WRITTEN
     score, sample = material.score, rows[:: len(rows) // MOST_NOTES_SAMPLED + 1]
-    onsets, ends = (
-        barring.in_bar(barring.quarters(ticks[sample])) for ticks in (score.onset_ticks, score.end_ticks)
-    )
+    onsets, ends = map(barring.in_bar, _quarters(score, sample, barring, swing))
     last_tick = barring.edge_ticks[-1]
     touch = touch_of(
         onsets, ends, float(score.timeline.quarters(last_tick) / score.timeline.seconds(last_tick))
@@ -74,11 +75,15 @@ def _touch(material: Material, rows: Ints, barring: Barring) -> Touch:
     return AS_WRITTEN if is_stated else touch
 
 
-def _played(score: Score, rows: Ints, barring: Barring, touch: Touch) -> Notes:
+def _quarters(score: Score, rows: Ints, barring: Barring, swing: Swing | None) -> tuple[Floats, Floats]:
+    """The written time at which each of these notes starts and ends."""
+    start, end = barring.quarters(score.onset_ticks[rows]), barring.quarters(score.end_ticks[rows])
+    return swing.evened(start, end, barring) if swing else (start, end)
+
+
+def _played(score: Score, rows: Ints, barring: Barring, touch: Touch, swing: Swing | None) -> Notes:
     """These notes of the score, with times that are not yet on any grid."""
-    start, end = (
-        (barring.quarters(ticks[rows]) - touch.lag).clip(0) for ticks in (score.onset_ticks, score.end_ticks)
-    )
+    start, end = ((quarters - touch.lag).clip(0) for quarters in _quarters(score, rows, barring, swing))
     pitch, signs, layer, turn = (
         column[rows].astype(np.int64) for column in (score.pitch, score.signs, score.layer, score.spread)
     )
