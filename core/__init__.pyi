@@ -2,6 +2,8 @@ from .analysis.harmony.estimate import harmony as harmony
 from .analysis.melody.weights import MelodyModel as MelodyModel
 from .batch.folder import reduce_folder as reduce_folder
 from .formats.reading import read as read
+from .model.beat_list import beats as beats
+from .model.beats import Beats as Beats
 from .model.own_labels import label as label
 from .model.score import Score as Score
 from .model.sections import excerpt as excerpt
@@ -17,6 +19,7 @@ from .reduction.reduce import Reduction as Reduction
 from .reduction.reduce import reduce as reduce
 from .reduction.versions import Difference as Difference
 from .reduction.versions import Version as Version
+from .reports.beats import save_beats as save_beats
 from .reports.citations import citations as citations
 from .reports.evaluation import evaluate as evaluate
 from .reports.figures import save_distance_figure as save_distance_figure

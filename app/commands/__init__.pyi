@@ -1,3 +1,4 @@
+from . import beats as beats
 from . import evaluate as evaluate
 from . import figure as figure
 from . import harmony as harmony

@@ -32,6 +32,10 @@ COMMANDS = {
         "print the keys and chords, as CSV or RomanText",
         lambda: (commands.harmony.harmony_options, commands.harmony.harmony_command),
     ),
+    "beats": Command(
+        "print the beats and bars, tracked if the file is a performance, as CSV",
+        lambda: (commands.beats.beats_options, commands.beats.beats_command),
+    ),
     "figure": Command(
         "draw a figure for print", lambda: (commands.figure.figure_options, commands.figure.figure_command)
     ),

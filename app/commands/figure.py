@@ -14,6 +14,7 @@ from particella.app.commands.options import (
     warn_of_pieces,
 )
 from particella.app.commands.workers import add_worker_options, pool_from, progress_line
+from particella.core.reduction.provenance import reading_settings
 from particella.core.reports import figures
 from particella.core.similarity.comparison import ALIGNMENT, METHODS, Comparison
 from particella.core.similarity.distances import compare
@@ -86,7 +87,7 @@ def figure_command(args: Namespace) -> int:
     reduce_by = method if is_reduced else None
     rows, left_out = gather(args.input, args.bars, split, method.reading, reduce_by)
     columns = gather(args.other, args.bars, None, method.reading, reduce_by)[0] if args.other else None
-    settings = method.to_dict() if is_reduced else method.reading._asdict()
+    settings = method.to_dict() if is_reduced else reading_settings(method.reading)
     about = settings | {key: value for key, value in (("bars", args.bars), ("split", split)) if value}
     pieces = [*rows, *(columns or ())]
     if comparison is None:

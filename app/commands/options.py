@@ -11,6 +11,7 @@ from typing import TypeVar
 from particella import core
 from particella.core.formats.paper import USUAL_PAGE
 from particella.core.formats.reading import MAX_FIRST_BAR, SUFFIXES
+from particella.core.model.beats import BEAT_OPTIONS, GRIDS
 from particella.core.model.score import Reading
 from particella.core.model.sections import parse_bar_range
 from particella.core.reduction.export import ExportOptions
@@ -22,7 +23,7 @@ from particella.core.reduction.reduce import Reduction
 from particella.core.reduction.settings import UNITS, Weights
 from particella.core.support.documents import PROJECT_SUFFIX, BadSetting
 from particella.core.support.errors import ParticellaError, concerning
-from particella.core.support.files import same_file
+from particella.core.support.files import file_hash, same_file
 
 Value = TypeVar("Value")
 SETTINGS = ("window", "hop", "unit", "weights", "polyphony")
@@ -118,12 +119,33 @@ def add_reading_options(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("reading")
     group.add_argument("--first-bar", type=int, metavar="N", help="the number of the first bar")
     group.add_argument("--repeats", action="store_true", help="play out a notation file's repeats")
+    group = parser.add_argument_group("the bars of a performance")
+    group.add_argument("--score", type=Path, metavar="FILE", help="take them from the piece's score")
+    group.add_argument("--beats", type=Path, metavar="FILE", help="take them from a text file of beats")
+    group.add_argument(
+        "--grid",
+        choices=GRIDS,
+        help="own keeps the file's bars; tracked takes any MIDI file for a performance",
+    )
+    group.add_argument("--beat-rate", type=float, metavar="N", help="2 for twice as many beats, 0.5 for half")
+    group.add_argument("--metre", metavar="N/N", help="such as 3/4 or 6/8")
+    group.add_argument("--downbeats", type=_seconds, metavar="S,S", help="seconds at which a bar starts")
+
+
+def asks_for_beats(args: Namespace) -> bool:
+    return any(getattr(args, option) is not None for option in BEAT_OPTIONS)
 
 
 def reading_from(args: Namespace) -> Reading:
     if (args.first_bar or 0) not in range(MAX_FIRST_BAR + 1):
         raise UsageError(f"--first-bar must be from 0 to {MAX_FIRST_BAR:,}.")
-    return Reading(args.repeats, args.first_bar)
+    files = {key: path.absolute() for key in ("score", "beats") if (path := getattr(args, key))}
+    for path in files.values():
+        file_hash(path)  # one complaint now, rather than one for each piece of a folder
+    try:
+        return Reading.from_dict(vars(args) | files)
+    except BadSetting as error:
+        raise UsageError(error) from None
 
 
 def method_from(args: Namespace, default: Recipe | str = DEFAULT_PRESET) -> Method:
@@ -143,12 +165,12 @@ def asks_to_reduce(args: Namespace) -> bool:
     plain = ArgumentParser()
     add_piece_options(plain)
     given = {name for name, unset in vars(plain.parse_args([])).items() if getattr(args, name) != unset}
-    return bool(given - set(Reading._fields))
+    return bool(given - {*Reading._fields, *BEAT_OPTIONS})
 
 
 def opened_project(args: Namespace, path: Path) -> "core.Project":
-    if args.repeats or args.first_bar is not None:
-        raise UsageError("a project has its own first bar and repeats; change them in the window.")
+    if args.repeats or args.first_bar is not None or asks_for_beats(args):
+        raise UsageError("a project has its own first bar, repeats and beats; change them in the window.")
     return core.open_project(path)  # loaded only now, since it would slow the start on a piece
 
 
@@ -222,6 +244,13 @@ def _percent(text: str) -> float:
         return float(text.rstrip("% ")) / 100
     except ValueError:
         raise ArgumentTypeError(f"{text!r} is not a percentage, such as 30") from None
+
+
+def _seconds(text: str) -> tuple[float, ...]:
+    try:
+        return tuple(map(float, text.split(",")))
+    except ValueError:
+        raise ArgumentTypeError(f"{text!r} is not a list of seconds, such as 1.52,48.3") from None
 
 
 def _threshold(text: str) -> tuple[str, float]:

@@ -15,6 +15,7 @@ from particella.core.reduction.recipe import Recipe, presets
 from particella.core.support.documents import BadSetting
 
 START = "from particella.app.main import main; raise SystemExit(main())"
+LIST_SEPARATORS = {"bars": "-", "downbeats": ","}
 PLAIN_WORD = re.compile(r"[\w.:=\\/-]+")
 
 
@@ -38,13 +39,14 @@ def repeating_arguments(
     if project:
         return opening
     options = [] if recipe is None else _recipe_options(recipe)
-    chosen = export.to_dict() | score.reading._asdict()
+    chosen = export.to_dict() | score.reading.to_dict()
     for key, value in chosen.items():
         flag = f"--{key.replace('_', '-')}"
         if value is True:
             options.append(flag)
         elif value is not None and value is not False:
-            options.append(f"{flag}={'-'.join(map(str, value)) if key == 'bars' else value}")
+            text = LIST_SEPARATORS[key].join(map(str, value)) if key in LIST_SEPARATORS else value
+            options.append(f"{flag}={text}")
     return [*opening, *options]
 
 

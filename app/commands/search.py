@@ -5,7 +5,13 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
-from particella.app.commands.options import add_piece_options, method_from, warn, warn_of_pieces
+from particella.app.commands.options import (
+    add_piece_options,
+    asks_for_beats,
+    method_from,
+    warn,
+    warn_of_pieces,
+)
 from particella.app.commands.queries import SEARCH, add_query_argument, queries_from
 from particella.app.commands.workers import (
     add_worker_options,
@@ -151,7 +157,7 @@ def _with_kept_options(args: Namespace, update: IndexUpdate) -> Method:
     repeats = (args.repeats or kept.reading.repeats) and not args.no_repeats
     return Method(
         given.recipe,
-        Reading(repeats, first_bar),
+        Reading(repeats, first_bar, given.reading.beats if asks_for_beats(args) else kept.reading.beats),
         given.keep_voices or tuple(voice for voice in kept.keep_voices if voice not in given.remove_voices),
         given.remove_voices or tuple(voice for voice in kept.remove_voices if voice not in given.keep_voices),
         given.keep_share if args.threshold or args.keep is not None else kept.keep_share,

@@ -52,7 +52,9 @@ def tidied(written: WrittenScore, progress: Progress = no_progress) -> WrittenSc
         directions=reattached(notation.directions, new_index),
     )
     notation = replace(notation, directions=tidy_directions(notation))
-    return WrittenScore(notation, np.append(written.note_of_symbol, NO_NOTE)[rows], written.bar_edge_ticks)
+    return replace(
+        written, notation=notation, note_of_symbol=np.append(written.note_of_symbol, NO_NOTE)[rows]
+    )
 
 
 def _mended(

@@ -36,7 +36,7 @@ def written_score(
     """
     written = _as_printed(score, score.source) if isinstance(score.source, NotationSource) else None
     if written is None:
-        written = _as_read(transcribe(score, original, progress, bars))
+        written = replace(_as_read(transcribe(score, original, progress, bars)), rubato=score.timeline.rubato)
     numbers = score.bars.number_of(score.bars.index_at(written.bar_edge_ticks[:-1])).tolist()
     numbered = tuple(
         bar._replace(number=number) for bar, number in zip(written.notation.bars, numbers, strict=True)

@@ -11,6 +11,7 @@ from particella.core.engraving.contents import Contents
 from particella.core.model.directions import Annotation, Attached, Direction, Line, LineKind, Place, Slur
 from particella.core.model.notation import Notation
 from particella.core.model.own_labels import Labels
+from particella.core.model.rubato import Rubato
 from particella.core.model.score import Score
 from particella.core.model.signs import Drawn
 from particella.core.support.arrays import Ints, Mask
@@ -44,6 +45,7 @@ class WrittenScore:
     notation: Notation
     note_of_symbol: Ints  # an index into the score's notes, NO_NOTE or REMOVED
     bar_edge_ticks: Ints  # where each bar starts in the score, and the last ends
+    rubato: Rubato | None = None  # of a performance, whose ticks are uneven within the bar
 
     @cached_property
     def contents(self) -> Contents:
@@ -68,14 +70,15 @@ class WrittenScore:
 
     def place_at(self, tick: int) -> Place:
         bar = int(np.searchsorted(self.bar_edge_ticks[1:-1], tick, "right"))
-        start, end = self.bar_edge_ticks[bar : bar + 2].tolist()
-        return Place(bar, self.notation.bars[bar].length * (int(tick) - start) // (end - start))
+        ticks = np.append(self.bar_edge_ticks[bar : bar + 2], int(tick))
+        start, end, at = (self.rubato.strict(ticks).round() if self.rubato else ticks).astype(int).tolist()
+        return Place(bar, self.notation.bars[bar].length * (at - start) // max(end - start, 1))
 
     def ticks_at(self, bars: Ints, offsets: Ints) -> Ints:
         bar_grains = np.array([bar.length for bar in self.notation.bars])
-        ticks_per_grain = np.diff(self.bar_edge_ticks) / bar_grains
-        ticks: Ints = self.bar_edge_ticks[bars] + (offsets * ticks_per_grain[bars]).round().astype(np.int64)
-        return ticks
+        edges = self.rubato.strict(self.bar_edge_ticks) if self.rubato else self.bar_edge_ticks
+        strict = edges[bars] + (offsets * (np.diff(edges) / bar_grains)[bars]).round()
+        return np.asarray(self.rubato.played(strict) if self.rubato else strict).round().astype(np.int64)
 
     def greyed(self, is_removed: Mask) -> "WrittenScore":
         """With the heads of these notes grey. `is_removed` has a value for each note of the score."""

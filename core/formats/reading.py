@@ -4,11 +4,15 @@ import hashlib
 import io
 import os
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from particella.core.formats.midi.reader import parse_midi
+from particella.core.model.beats import AUTOMATIC, OWN_GRID, BeatGrid, Beats
+from particella.core.model.gridding import with_grid, without_grid
 from particella.core.model.score import Reading, Score
+from particella.core.model.sources import MidiSource
 from particella.core.support.documents import PROJECT_SUFFIX
 from particella.core.support.errors import ParticellaError, Progress, concerning, no_progress
 from particella.core.support.files import PathLike, read_bytes
@@ -37,12 +41,14 @@ REFUSALS = {
     ".dorico": f"this is Dorico's own format; {EXPORT_IT}",
 }
 MAX_FIRST_BAR = 99_999
+STAMPED_GRID = b'"beat_grid":{'
 
 
 def read(
     path: "PathLike | MidiFile",
     repeats: bool = False,
     first_bar: int | None = None,
+    beats: Beats = AUTOMATIC,
     *,
     progress: Progress = no_progress,
     name: str | None = None,
@@ -50,6 +56,7 @@ def read(
     """Open a music file, or take a `mido.MidiFile`. An error gives the file's `name` and the cause.
 
     `repeats` plays out the repeats of a notation file. `first_bar` is the number of the first bar.
+    `beats` says where a MIDI file's bars come from; by default, those of a performance are tracked.
     """
     file = Path(path) if isinstance(path, str | os.PathLike) else None
     own_name = file.name if file else Path(getattr(path, "filename", None) or "Untitled").name
@@ -65,10 +72,36 @@ def read(
             score = parse_notation(data, NOTATION_FORMATS[suffix], repeats, progress)
         else:
             score = parse_midi(data)
-    sha256 = hashlib.sha256(data).hexdigest()
-    score = replace(
-        score, name=own_name, path=file and file.absolute(), sha256=sha256, reading=Reading(repeats)
-    )
+        sha256, reading = hashlib.sha256(data).hexdigest(), Reading(repeats, first_bar)
+        score = replace(score, name=own_name, path=file and file.absolute(), sha256=sha256, reading=reading)
+        grid = _stamped_grid(data) if beats == AUTOMATIC else None
+        grid = grid or find_grid(score, beats, progress, name)
+    return with_beats(score, beats, grid)
+
+
+def find_grid(
+    score: Score, beats: Beats, progress: Progress = no_progress, name: str | None = None
+) -> BeatGrid | None:
+    """The grid that `beats` asks for, or None if the piece keeps its own bars, as notation always does."""
+    if not isinstance(beats, Beats):
+        raise ParticellaError('give beats as in Beats(score="piece.mxl") or Beats(grid="own").')
+    if beats == OWN_GRID or not isinstance(score.source, MidiSource) or not len(score):
+        return None
+    performance = without_grid(score)
+    if beats == AUTOMATIC:
+        return None
+    from particella.core.formats.beats.sources import grid_for  # music on a grid is spared the tracker
+
+    read_score = partial(read, progress=progress)
+    return grid_for(performance, beats, read_score, progress, name or score.name)
+
+
+def with_beats(score: Score, beats: Beats, grid: BeatGrid | None) -> Score:
+    """A whole piece in the grid that was found for `beats`, or with None in its own bars."""
+    if grid is not score.grid:
+        score = with_grid(without_grid(score), grid) if grid else without_grid(score)
+    score = replace(score, reading=score.reading._replace(beats=beats))
+    first_bar = score.reading.first_bar
     return score if first_bar is None else with_first_bar(score, first_bar)
 
 
@@ -82,6 +115,14 @@ def with_first_bar(score: Score, first_bar: int) -> Score:
         raise ParticellaError(f"the first bar must be a whole number from 0 to {MAX_FIRST_BAR:,}.")
     bars = score.bars.renumbered(int(first_bar), count_on=not score.reading.repeats)
     return replace(score, bars=bars, reading=score.reading._replace(first_bar=int(first_bar)))
+
+
+def _stamped_grid(data: bytes) -> BeatGrid | None:
+    if STAMPED_GRID not in data:
+        return None
+    from particella.core.formats.beats.stored import stamped_grid  # only our exports of performances need it
+
+    return stamped_grid(data)
 
 
 def _bytes_of(midi_file: "MidiFile") -> bytes:

@@ -1,14 +1,25 @@
 """The beats of music that was played without a click, and what a user may say to correct them."""
 
+import math
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from particella.core.model.marks import KeyChange
 from particella.core.support.arrays import Floats, Ints, Mask
+from particella.core.support.documents import BadSetting
 from particella.core.support.errors import ParticellaError
+from particella.core.support.files import PathLike
+
+GRIDS = ("auto", "own", "tracked")
+RATES = (0.25, 0.5, 1, 2, 4)
+BEAT_OPTIONS = ("grid", "beats", "score", "beat_rate", "metre", "downbeats")  # the fields of `Beats`
+TYPED_METRE = re.compile(r"([0-9]{1,2})\s*/\s*(1|2|4|8|16|32)")
+MOST_IN_A_BAR = 24
+TICK_SECONDS = 0.003  # what a beat may be moved by, to lie on a tick
 
 BeatOrigin = Literal["tracked", "file", "score"]
 
@@ -70,8 +81,84 @@ class BeatGrid:
             raise ParticellaError("at least two beats are needed.")
         if not len(self.seconds) == len(self.is_downbeat) == len(self.quarters):
             raise ParticellaError("each beat needs a time, a place in its bar and a length.")
+        has_numbers = self.bar_numbers is None or len(self.bar_numbers) == len(self.seconds)
+        if not has_numbers or len(self.between_seconds) != len(self.between_beats):
+            raise ParticellaError("the columns of a grid of beats differ in length.")
         if not (np.diff(self.seconds) > 0).all() or not (self.quarters > 0).all():
             raise ParticellaError("each beat must come after the one before.")
 
     def __len__(self) -> int:
         return len(self.seconds)
+
+    def between(self, start_seconds: float, end_seconds: float) -> "BeatGrid | None":
+        """The beats of a passage and the one that ends it, timed from its start; None if fewer than two."""
+        first, last = self.seconds.searchsorted(np.array([start_seconds, end_seconds]) - TICK_SECONDS)
+        rows = slice(first, last + 1)
+        seconds = (self.seconds[rows] - start_seconds).clip(0)
+        if len(seconds) < 2:
+            return None
+        return BeatGrid(seconds, self.is_downbeat[rows], self.quarters[rows], self.origin)
+
+
+@dataclass(frozen=True)
+class Beats:
+    """Where a MIDI file's beats come from. By default, those of a performance are tracked.
+
+    >>> Beats(score="k332.mxl", grid="auto").to_dict()
+    {'score': 'k332.mxl'}
+    """
+
+    grid: str = "auto"  # "own" keeps the file's bars, and "tracked" takes any file for a performance
+    file: PathLike | None = None  # a text file of beats
+    score: PathLike | None = None  # the piece as written
+    rate: float = 1  # so many times as many beats
+    metre: str = ""  # such as "6/8"
+    downbeats: tuple[float, ...] = ()  # in seconds
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "downbeats", tuple(sorted(set(self.downbeats))))
+        if self.grid not in GRIDS:
+            raise BadSetting(f"the grid must be one of {', '.join(GRIDS)}.", "grid")
+        if self.rate not in RATES:
+            raise BadSetting(f"the beat rate must be one of {', '.join(map(str, RATES))}.", "beat_rate")
+        if not all(0 <= seconds < math.inf for seconds in self.downbeats):
+            raise BadSetting("downbeats are times in seconds, from 0.", "downbeats")
+        sources = (self.grid != "auto") + bool(self.file) + bool(self.score)
+        if sources > 1:
+            raise BadSetting("beats come from a grid, a file of beats or a score; give only one.")
+        if self.corrections != NO_CORRECTIONS and (self.score or self.grid == "own"):
+            raise BadSetting("the bars of a score, and a file's own, cannot be corrected.")
+
+    @property
+    def corrections(self) -> BeatCorrections:
+        metre = parse_metre(self.metre) if self.metre else None
+        return BeatCorrections(round(math.log2(self.rate)), metre, self.downbeats)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What differs from the default, by the names of the commands' options."""
+        values = {
+            "grid": self.grid != "auto" and self.grid,
+            "beats": self.file and str(self.file),
+            "score": self.score and str(self.score),
+            "beat_rate": self.rate != 1 and float(self.rate),
+            "metre": self.metre,
+            "downbeats": list(self.downbeats),
+        }
+        return {key: value for key, value in values.items() if value}
+
+    @classmethod
+    def from_dict(cls, values: Mapping[str, Any]) -> "Beats":
+        """Other keys, and values that are None, are passed over."""
+        named = zip(fields(cls), BEAT_OPTIONS, strict=True)
+        return cls(**{one.name: values[key] for one, key in named if values.get(key) is not None})
+
+
+def parse_metre(text: str) -> TimeSignature:
+    typed = TYPED_METRE.fullmatch(text.strip())
+    if not typed or not 2 <= int(typed[1]) <= MOST_IN_A_BAR:
+        raise BadSetting(f"{text!r} is not a metre, such as 3/4 or 6/8.", "metre")
+    return TimeSignature(int(typed[1]), int(typed[2]))
+
+
+AUTOMATIC = Beats()
+OWN_GRID = Beats("own")

@@ -7,8 +7,12 @@ import numpy as np
 
 from particella.core.model.bars import Bars
 from particella.core.model.beats import BeatGrid
+from particella.core.model.midi.bar_lines import bars_of
+from particella.core.model.midi.codes import META
+from particella.core.model.midi.texts import marks_of
 from particella.core.model.rubato import Rubato
-from particella.core.model.score import NOT_WRITTEN, NOTE_COLUMNS, Score
+from particella.core.model.score import NOT_WRITTEN, NOTE_COLUMNS, Score, note_columns
+from particella.core.model.sources import MidiSource
 from particella.core.support.arrays import Floats, Ints, run_starts
 
 CHORD_SECONDS = 0.05  # a note so little before a beat is played on it
@@ -20,17 +24,36 @@ def with_grid(score: Score, grid: BeatGrid) -> Score:
     whole = _reaching_first_note(grid, score)
     strict_edges = np.concatenate(([0], np.cumsum(whole.quarters))) * score.timeline.ticks_per_quarter
     rubato = _rubato(score, whole, strict_edges)
-    last_tick = max(score.end_ticks.max(initial=1) - 1, score.onset_ticks.max(initial=0))
     bars = replace(_bars(whole, strict_edges, score.timeline.ticks_per_quarter), rubato=rubato)
     lent = {name: column.astype(NOTE_COLUMNS[name][0]) for name, column in whole.note_columns.items()}
     return replace(
         score,
         **lent,  # type: ignore[arg-type]
         timeline=replace(score.timeline, rubato=rubato),
-        bars=bars.ending_with(last_tick),
+        bars=bars.ending_with(_last_tick(score)),
         marks=replace(score.marks, keys=grid.keys or score.marks.keys),
         grid=grid,
     )
+
+
+def without_grid(score: Score) -> Score:
+    """A whole MIDI file in its own bars again."""
+    if score.grid is None or not isinstance(score.source, MidiSource):
+        return score
+    metas = score.source.events.take(score.source.events.status == META)
+    unlent = note_columns(onset_ticks=score.onset_ticks, end_ticks=score.end_ticks, pitch=score.pitch)
+    return replace(
+        score,
+        **{name: unlent[name] for name in ("spelling", *score.grid.note_columns)},
+        timeline=replace(score.timeline, rubato=None),
+        bars=bars_of(metas, score.timeline.ticks_per_quarter, _last_tick(score)),
+        marks=marks_of(metas, score.voices),
+        grid=None,
+    )
+
+
+def _last_tick(score: Score) -> int:
+    return int(max(score.end_ticks.max(initial=1) - 1, score.onset_ticks.max(initial=0)))
 
 
 def _reaching_first_note(grid: BeatGrid, score: Score) -> BeatGrid:

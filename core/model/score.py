@@ -4,6 +4,7 @@ Notes are in order of onset, then of their place in the file. Their times are as
 arpeggios and tremolos are played is left to `performance`.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
@@ -13,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from particella.core.model.bars import Bars, even_bars
-from particella.core.model.beats import BeatGrid
+from particella.core.model.beats import AUTOMATIC, BeatGrid, Beats
 from particella.core.model.marks import Marks
 from particella.core.model.signs import Sign
 from particella.core.model.sources import NO_ORIGIN, MidiSource, NotationSource
@@ -52,6 +53,17 @@ class Reading(NamedTuple):
 
     repeats: bool = False  # a notation file's repeats are played out
     first_bar: int | None = None  # the first bar's number, if not the file's own
+    beats: Beats = AUTOMATIC  # of a MIDI file
+
+    def to_dict(self) -> dict[str, Any]:
+        """What differs from the default, by the names of the commands' options."""
+        repeats = {"repeats": True} if self.repeats else {}
+        first_bar = {} if self.first_bar is None else {"first_bar": self.first_bar}
+        return repeats | first_bar | self.beats.to_dict()
+
+    @classmethod
+    def from_dict(cls, values: Mapping[str, Any]) -> "Reading":
+        return cls(values.get("repeats", False), values.get("first_bar"), Beats.from_dict(values))
 
 
 AS_WRITTEN = Reading()

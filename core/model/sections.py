@@ -175,7 +175,7 @@ def _cut(score: Score, first_index: int, last_index: int) -> Score:
         strikes=np.round(part.strikes * remaining).clip(1).astype(part.strikes.dtype),
         timeline=score.timeline.between(start, end),
         bars=score.bars.between(first_index, last_index),
-        grid=None,  # the timeline and the bars hold all of it that the passage needs
+        grid=score.grid and score.grid.between(*score.timeline.seconds([start, end]).tolist()),
         marks=score.marks.between(start, end),
     )
     match score.source:

@@ -10,6 +10,7 @@ import numpy as np
 
 from particella.core.analysis.melody.tune_marks import as_tune
 from particella.core.formats.reading import read
+from particella.core.model.beats import OWN_GRID
 from particella.core.model.score import Reading, Score
 from particella.core.model.sources import NotationSource
 from particella.core.project.locations import PATH_KEYS, find_source, hash_or_none, stated_path
@@ -21,6 +22,7 @@ from particella.core.project.project import (
     notes_hash,
     result_hashes,
 )
+from particella.core.project.stored_beats import read_beats, with_saved_beats
 from particella.core.project.stored_labels import (
     CarriedLabels,
     LabelEntry,
@@ -127,8 +129,10 @@ def open_project(path: PathLike, source: PathLike | None = None, progress: Progr
             "compare",
             "view",
             "outlines",
+            "beats",
+            "grid",
         )
-        saved = _saved(document, folder)
+        saved, beats = _saved(document, folder), read_beats(document, folder)
         export = ExportOptions.from_dict(document.get("export", dict, {}))
         comparison = _comparison(document)
         view = document.get("view", dict, {})
@@ -144,6 +148,7 @@ def open_project(path: PathLike, source: PathLike | None = None, progress: Progr
             f"{path.name}: its source, {saved.path.name}, has moved; put it in the project's folder."
         )
     score = read(found, *saved.reading, progress=progress)
+    score = with_saved_beats(score, beats, notes_hash(score) == saved.notes_sha256)
     now = _Source(saved, score)
     with concerning(path.name):
         tuning, lost_pins = now.tuning(saved.tuning, progress)
@@ -170,13 +175,13 @@ def open_project(path: PathLike, source: PathLike | None = None, progress: Progr
 
 
 def _saved(document: Table, folder: Path) -> _Saved:
-    source = document.table("source", *PATH_KEYS, "sha256", "notes_sha256", *Reading._fields)
+    source = document.table("source", *PATH_KEYS, "sha256", "notes_sha256", "repeats", "first_bar")
     return _Saved(
         version=document.version,
         path=stated_path(source, folder),
         sha256=source.get("sha256", str),
         notes_sha256=source.get("notes_sha256", str),
-        reading=Reading(source.get("repeats", bool, False), source.get("first_bar", int, None)),
+        reading=Reading(source.get("repeats", bool, False), source.get("first_bar", int, None), OWN_GRID),
         tuning=read_tuning(document, document.version),
         versions=read_versions(document),
         labels=read_label_entries(document),

@@ -141,7 +141,7 @@ def _written_steps(score: Score) -> Ints:
         symbols = notation.symbols[source.head_symbol[first_head[score.origin]]]
         quarters = (bar_starts[symbols["bar"]] + symbols["offset"]) / QUARTER_GRAINS
     else:
-        quarters = score.timeline.quarters(score.onset_ticks)
+        quarters = score.onset_ticks / score.timeline.ticks_per_quarter  # whatever beats a performance has
     steps: Ints = np.round(quarters * STEPS_PER_QUARTER).astype(np.int64)
     return steps
 

@@ -11,8 +11,10 @@ import tomli_w
 
 from particella.core.analysis.harmony.stored import tables_of
 from particella.core.formats.reading import read
+from particella.core.model.beats import AUTOMATIC, OWN_GRID
 from particella.core.model.score import Score
 from particella.core.project.locations import find_source, hash_or_none, path_table
+from particella.core.project.stored_beats import beat_tables
 from particella.core.project.stored_labels import carry_labels, label_tables, labels_without_music
 from particella.core.project.stored_pins import outline_tables
 from particella.core.project.stored_versions import carry_tunings, tuning_tables
@@ -75,7 +77,7 @@ class Project:
         score, labels = self.reduction.score, list(label_tables(self.reduction.score, self.reduction.labels))
         if score.path is None:
             raise ParticellaError("a project needs a piece that was read from a file.")
-        reading = {key: value for key, value in score.reading._asdict().items() if value is not None}
+        reading = {"repeats": score.reading.repeats} | score.reading._replace(beats=AUTOMATIC).to_dict()
         hashes = {"sha256": score.sha256, "notes_sha256": notes_hash(score)}
         versions = [{"name": name, **tuning_tables(score, one)} for name, one in self._checked_versions()]
         return {
@@ -90,6 +92,7 @@ class Project:
             "compare": _piece_tables(self.pieces, folder),
             "view": dict(self.view),
             "outlines": list(outline_tables(score, self.named_notes())),
+            **beat_tables(score, folder),
         }
 
     def _checked_versions(self) -> Versions:
@@ -117,7 +120,7 @@ def loss_on_reopening(project: Project, path: Path, progress: Progress = no_prog
     if not project.named_notes().any() or hash_or_none(found) == score.sha256:
         return ""
     try:
-        changed = read(found, *score.reading, progress=progress)
+        changed = read(found, *score.reading._replace(beats=OWN_GRID), progress=progress)
     except ParticellaError:
         return f"{score.name} has changed on disk and can no longer be read, so the project will not open."
     losses = losses_of(

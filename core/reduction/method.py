@@ -62,7 +62,7 @@ class Method:
     def from_dict(cls, values: dict[str, Any]) -> "Method":
         return cls(
             Recipe.from_dict(values["recipe"], values.get("recipe_version", 1)),
-            Reading(values.get("repeats", False), values.get("first_bar")),
+            Reading.from_dict(values),
             tuple(values.get("keep_voices", ())),
             tuple(values.get("remove_voices", ())),
             values.get("keep_share"),

@@ -19,6 +19,10 @@ def encode_export(
     if options != WHOLE_PIECE:
         provenance = {**provenance, "export": options.to_dict()}
     messages = exported_messages(kept, options)
+    if kept.grid:
+        from particella.core.formats.beats.stored import stamp_fields  # spares start-up time
+
+        provenance = {**provenance, **stamp_fields(excerpt(kept, options.bars) if options.bars else kept)}
     events, warnings = well_formed(messages.events)
     return encode_stamped(events, messages.layout, provenance), warnings
 

@@ -22,7 +22,12 @@ from particella.core.reduction.fates import Fate as Fate
 from particella.core.reduction.fates import fates_of
 from particella.core.reduction.outcome import Outcome
 from particella.core.reduction.pins import Pins, no_pins
-from particella.core.reduction.provenance import fingerprint_of, harmony_provenance, settings_of
+from particella.core.reduction.provenance import (
+    fingerprint_of,
+    grid_provenance,
+    harmony_provenance,
+    settings_of,
+)
 from particella.core.reduction.recipe import DEFAULT_PRESET, Recipe, Threshold, as_recipe
 from particella.core.support.arrays import Floats, Ints, Mask
 from particella.core.support.errors import ParticellaError, Progress, concerning, no_progress
@@ -160,6 +165,8 @@ class Reduction:
         settings = settings_of(self.recipe, self.score.reading, self.rules)
         found = {"version": VERSION, "source_sha256": self.score.sha256, **settings}
         found["counts"] = self.counts._asdict()
+        if self.score.grid:
+            found |= grid_provenance(self.score.grid)
         if self.pins.any():
             found["pins_sha256"] = hashlib.sha256(self.pins.tobytes()).hexdigest()
         if self.tune is not None:

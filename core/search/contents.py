@@ -63,7 +63,8 @@ class Contents:
         arrays["note_start"] = np.cumsum([0, *sizes], dtype="<i8")
         arrays["entry_start"] = np.cumsum([0, *map(len, texts)], dtype="<i8")
         arrays["entry_text"] = np.frombuffer(b"".join(texts), np.uint8)
-        return cls(folder, method.to_dict(), method.fingerprint, arrays)
+        settings = method.to_dict() | method.reading.to_dict()  # with whole paths, to read its files again
+        return cls(folder, settings, method.fingerprint, arrays)
 
     def __len__(self) -> int:
         return len(self.arrays["note_start"]) - 1

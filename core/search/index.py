@@ -7,6 +7,7 @@ from pathlib import Path
 
 from particella.core.analysis.motifs.query import Query, parse_query
 from particella.core.formats.reading import is_notation
+from particella.core.reduction.method import Method
 from particella.core.search.contents import Contents, piece_of
 from particella.core.search.matches import Match, find_matches, in_order
 from particella.core.search.store import INDEX_VERSION, read_store, write_store
@@ -46,6 +47,11 @@ class Index(Contents):
 
     def __repr__(self) -> str:
         return f"<Index of {self.folder.name}: {self.note_count:,} notes from {len(self):,} files>"
+
+    @cached_property
+    def method(self) -> Method:
+        """Before version 3, a performance was indexed in the bars of its file."""
+        return Method.from_dict(self.settings | ({"grid": "own"} if self.version < 3 else {}))
 
     @property
     def is_stale(self) -> bool:

@@ -19,7 +19,7 @@ from particella.core.support import file_kinds
 from particella.core.support.errors import ParticellaError, concerning
 from particella.core.support.files import replacing
 
-INDEX_VERSION = 2
+INDEX_VERSION = 3
 MARK = b"Particella index"
 OPENING = struct.Struct("<16sII")  # the mark, the version and the header's length
 CLOSING = struct.Struct("<I16s")  # CRC-32 of all before it, and the mark

@@ -96,7 +96,8 @@ class IndexUpdate:
 
     def _take_over(self, index: Index) -> None:
         """Start from the method and the pieces of an existing index."""
-        self.method, self._fingerprint = index.method, index.fingerprint
+        # An older index gains tracked beats, since it is made anew in any case.
+        self.method, self._fingerprint = Method.from_dict(index.settings), index.fingerprint
         self._is_saved = index.folder == self._folder
         for number in range(len(index)):
             entry = index.entry(number)

@@ -1,0 +1,1 @@
+"""Giving a performance its beats on opening, and keeping them in files."""
