@@ -31,7 +31,7 @@ def controls_in(widget):
 @pytest.fixture
 def pianist(open_window):
     user = open_window(BAND, "piano")
-    user.window.reduce.go_to_bar(11)
+    user.window.reduce.bars.go_to(11)
     user.view.time.zoom(4, user.view.time.start)
     user.settle()
     return user

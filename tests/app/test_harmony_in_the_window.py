@@ -164,7 +164,7 @@ def test_corrections_follow_their_bars_when_repeats_are_played_out(open_window, 
     user = open_window(piece)
     user.press("H")
     for bar, text in ((2, "ii6\r"), (5, "V7\r")):
-        user.window.reduce.go_to_bar(bar)
+        user.window.reduce.bars.go_to(bar)
         user.press("C")
         write(user, text)
     user.command("Play Out Repeats")

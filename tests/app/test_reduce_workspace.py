@@ -180,7 +180,7 @@ def test_the_ruler_seeks_on_a_click_and_loops_whole_bars_on_a_drag(open_window, 
     assert user.view.playhead_seconds == pytest.approx(9, abs=0.05)
     user.drag(user.ruler_point(4.05), user.ruler_point(7.95))
     assert user.window.transport.loop == (4, 8)
-    user.window.reduce.go_to_bar(4)
+    user.window.reduce.bars.go_to(4)
     assert user.view.playhead_seconds == 6
 
 

@@ -199,7 +199,7 @@ def test_the_arrow_keys_lead_from_note_to_note_across_pages_in_either_pane(open_
 
 def test_zooming_keeps_the_selected_note_in_view(open_score, scales):
     user, score = open_score(scales, "original")
-    user.window.reduce.go_to_bar(20)
+    user.window.reduce.bars.go_to(20)
     user.settle()
     score.click(score.original, dict(head_points(score.original))[78])
     bar_count = len(score.bars)

@@ -171,7 +171,7 @@ def actions_of(user):
 
     return {
         "Show the score": user.entry("Show the Score").trigger,
-        "Go to bar 30": lambda: user.window.reduce.go_to_bar(30),
+        "Go to bar 30": lambda: user.window.reduce.bars.go_to(30),
         "Turn the page": lambda: user.view.time.turn(1),
         "Choose `piano`": lambda: session.set_recipe(as_recipe("piano")),
         "Drag the slider": drag_slider,
@@ -225,7 +225,7 @@ def main():
             user.close()
             user = Driver(path, size=SIZE)
             user.command("Show the Score")
-            user.window.reduce.go_to_bar(6 if path == SYMPHONY else 30)
+            user.window.reduce.bars.go_to(6 if path == SYMPHONY else 30)
             sliders[path.stem] = dict(slider_rows(user))
             user.close()
     for title, columns in (

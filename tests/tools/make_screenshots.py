@@ -45,7 +45,7 @@ def main():
         user.session.set_recipe(as_recipe("piano"))
         score = ScoreDriver(user)
         user.command("Zoom to Fit")
-        user.window.reduce.go_to_bar(7)
+        user.window.reduce.bars.go_to(7)
         score.click(score.reduced, dict(head_points(score.reduced))[0])
         shoot("score")
         user.close()
