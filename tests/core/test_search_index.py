@@ -160,7 +160,7 @@ def test_an_update_keeps_the_options_that_are_not_given(run, songs, path):
     def method_after(*options):
         assert run("index", songs, "-o", path, "--jobs=1", *options)[0] == 0
         method = Index.load(path).method
-        return method.recipe.preset_name, *method.reading, method.keep_voices, method.remove_voices
+        return method.recipe.preset_name, *method.reading[:2], method.keep_voices, method.remove_voices
 
     assert method_after("--repeats", "--remove-voice=0") == ("skyline", True, None, (), ("0",))
     assert method_after("--first-bar=0") == ("skyline", True, 0, (), ("0",))
