@@ -65,3 +65,9 @@ def combined_over_spans(combine: np.ufunc, firsts: Ints, stops: Ints, values: In
         combine.at(combined, firsts[spans], values[spans])
         combine.at(combined, stops[spans] - size, values[spans])
     return combined
+
+
+def log_probabilities(log_odds: Floats) -> Floats:
+    """Each row, shifted so that its probabilities add up to 1."""
+    shifted = log_odds - log_odds.max(axis=1, keepdims=True)
+    return np.asarray(shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True)))

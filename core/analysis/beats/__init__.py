@@ -1,0 +1,1 @@
+"""Beats and bars for music that was played without a click."""

@@ -1,0 +1,89 @@
+"""A small network over the chords of a performance, written once for numpy and for the trainer's tensors.
+
+A block lets each chord hear two others: those so many chords before and after it, or its echoes. The far
+blocks work on groups of chords, and so see enough to tell the tempo and the metre.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from particella.core.support.arrays import Ints
+
+Array = Any  # numpy's, or a tensor in training
+WIDTH = 96
+GROUP = 8  # chords in a step of the far blocks
+FAR_STEPS = (1, 2, 4, 8)
+# Each is a number of chords, an octave of echoes, or the far blocks.
+BLOCKS = (
+    ("step", 1), ("step", 2), ("echo", 0), ("step", 3), ("echo", 1), ("step", 4), ("echo", 2), ("far", 0),
+    ("step", 1), ("echo", 3), ("step", 6), ("echo", 1), ("step", 2), ("echo", 2), ("step", 4), ("step", 1),
+)  # fmt: skip
+
+PERIODS = 0.16 * 2 ** (np.arange(36) / 8)  # the lengths of a beat that are told apart, in seconds
+BEATS_IN_A_BAR = (2, 3, 4)
+PLACES = tuple((beats, beat) for beats in BEATS_IN_A_BAR for beat in range(beats))
+PHASES = 12
+HINTS = len(BEATS_IN_A_BAR) + 2
+
+# The outputs for each chord, as log odds.
+ON_BEAT, ON_DOWNBEAT, COMPOUND = 0, 1, 2
+PERIOD = slice(3, 3 + len(PERIODS))
+PLACE = slice(PERIOD.stop, PERIOD.stop + len(PLACES))  # of the beat that holds it
+PHASE = slice(PLACE.stop, PLACE.stop + PHASES)  # within that beat
+OUTPUTS = PHASE.stop
+
+
+def hint_of(beats_per_bar: int, is_compound: bool) -> list[bool]:
+    """A metre as the network is told it. When it is not known, all the hints are 0."""
+    return [*(beats_per_bar == beats for beats in BEATS_IN_A_BAR), is_compound, not is_compound]
+
+
+class Network:
+    def __init__(self, weights: Mapping[str, Array]) -> None:
+        self.weights = weights
+
+    def outputs(self, table: Array, hints: Array, echo_steps: Ints) -> Array:
+        """A row for each row of the features, whose number must be a multiple of GROUP."""
+        state = self.dense("input", table, WIDTH) + self.dense("hints", hints, WIDTH)
+        for number, (kind, size) in enumerate(BLOCKS):
+            if kind == "far":
+                state = self.with_far_blocks(f"far{number}", state)
+            else:
+                steps = echo_steps[:, size] if kind == "echo" else np.array([-size, size])
+                state = self.block(f"near{number}", state, steps)
+        return self.dense("output", state, OUTPUTS)
+
+    def with_far_blocks(self, name: str, state: Array) -> Array:
+        summary = self.rectified(self.dense(f"{name}.summary", state, WIDTH))
+        groups = summary.reshape(-1, GROUP, WIDTH).mean(1)
+        for step in FAR_STEPS:
+            groups = self.block(f"{name}.{step}", groups, np.array([-step, step]))
+        change = self.dense(f"{name}.change", groups, WIDTH)
+        return (state.reshape(-1, GROUP, WIDTH) + change[:, None]).reshape(-1, WIDTH)
+
+    def block(self, name: str, state: Array, steps: Ints) -> Array:
+        heard = (np.arange(len(state))[:, None] + steps).clip(0, len(state) - 1)
+        hidden = self.dense(f"{name}.own", state, WIDTH)
+        hidden += self.product(
+            f"{name}.heard", self.rows(state, heard.ravel()).reshape(len(state), -1), WIDTH
+        )
+        return state + self.product(f"{name}.change", self.rectified(hidden), WIDTH)
+
+    def dense(self, name: str, values: Array, width: int) -> Array:
+        return self.product(name, values, width) + self.weight(f"{name}.bias", (width,))
+
+    def product(self, name: str, values: Array, width: int) -> Array:
+        return values @ self.weight(name, (values.shape[1], width))
+
+    # The trainer replaces the methods below.
+
+    def weight(self, name: str, shape: tuple[int, ...]) -> Array:
+        return self.weights[name]
+
+    def rectified(self, values: Array) -> Array:
+        return np.maximum(values, 0, out=values)
+
+    def rows(self, values: Array, index: Ints) -> Array:
+        return values.take(index, axis=0)

@@ -1,0 +1,67 @@
+"""What the trained network makes of a performance, before anything is decided."""
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from particella.core.analysis.beats import network
+from particella.core.analysis.beats.chords import PlayedNotes, chords_of
+from particella.core.analysis.beats.features import features_of
+from particella.core.model.beats import TimeSignature
+from particella.core.support.arrays import Floats, log_probabilities
+from particella.core.support.threads import one_thread
+from particella.resources import FOLDER
+
+WEIGHTS = FOLDER / "models" / "beats.npz"
+EXCERPT_CHORDS, CONTEXT_CHORDS = 4096, 256  # a long piece is heard in excerpts, to save memory
+
+
+class Odds(NamedTuple):
+    """A row for each chord."""
+
+    seconds: Floats
+    on_beat: Floats  # log odds, like the next two
+    on_downbeat: Floats
+    compound: Floats
+    period: Floats  # the log probability of each of `network.PERIODS`
+    place: Floats  # and of `network.PLACES`
+    phase: Floats
+
+
+@cache
+def _weights_in(path: Path) -> Mapping[str, Floats]:
+    with np.load(path) as stored:
+        return {name: stored[name].astype(np.float32) for name in stored.files}
+
+
+def odds_of(notes: PlayedNotes, metre: TimeSignature | None = None, weights: Path = WEIGHTS) -> Odds:
+    chords = chords_of(notes.onset_seconds)
+    hint = np.zeros((1, network.HINTS), dtype=np.float32)
+    if metre:
+        hint[0] = network.hint_of(metre.beats, metre.is_compound)
+    note_edges, parts = np.append(chords.first_note, len(notes.pitch)), []
+    for start in range(0, len(chords.seconds), EXCERPT_CHORDS):
+        first = max(start - CONTEXT_CHORDS, 0)
+        stop = min(start + EXCERPT_CHORDS + CONTEXT_CHORDS, len(chords.seconds))
+        excerpt = PlayedNotes._make(column[note_edges[first] : note_edges[stop]] for column in notes)
+        with one_thread():
+            parts.append(_outputs(excerpt, hint, _weights_in(weights))[start - first :][:EXCERPT_CHORDS])
+    outputs = np.concatenate(parts)
+    return Odds(
+        chords.seconds,
+        on_beat=outputs[:, network.ON_BEAT],
+        on_downbeat=outputs[:, network.ON_DOWNBEAT],
+        compound=outputs[:, network.COMPOUND],
+        period=log_probabilities(outputs[:, network.PERIOD]),
+        place=log_probabilities(outputs[:, network.PLACE]),
+        phase=log_probabilities(outputs[:, network.PHASE]),
+    )
+
+
+def _outputs(notes: PlayedNotes, hint: Floats, weights: Mapping[str, Floats]) -> Floats:
+    table, echo_steps = features_of(notes, chords_of(notes.onset_seconds))
+    rows = np.arange(len(table) + -len(table) % network.GROUP).clip(max=len(table) - 1)
+    return np.asarray(network.Network(weights).outputs(table[rows], hint, echo_steps[rows])[: len(table)])

@@ -1,0 +1,54 @@
+"""Whether a file was played without a click, so that its ticks are only the time on a clock."""
+
+import numpy as np
+
+from particella.core.model.score import Score
+from particella.core.support.arrays import Floats, Ints, distinct
+
+FEWEST_ONSETS = 48  # with fewer, chance alone may hide a grid or feign one
+SAMPLES, SAMPLE_NOTES = 8, 256
+MOST_TEMPOS = 4  # more are a tempo map, which someone has fitted to the music
+DIVISIONS = np.array([1, 2, 3, 4, 6, 8, 12])  # of a quarter note
+MOST_ALIGNMENT = 0.3
+MOST_TOGETHER = 0.3  # the share of notes at the very tick of the note before
+MOST_EXACTNESS = 3.5
+NEAR_TICKS = 3
+
+
+def is_performance(score: Score) -> bool:
+    """True if the onsets keep neither to the file's quarter notes nor to any exact grid of their own."""
+    if len(distinct(score.timeline.clock_per_tick)) > MOST_TEMPOS:
+        return False
+    onsets = _sample(score.onset_ticks)
+    if len(onsets) < FEWEST_ONSETS or (np.diff(onsets) == 0).mean() > MOST_TOGETHER:
+        return False
+    ticks = distinct(onsets)
+    quarters = ticks / score.timeline.ticks_per_quarter
+    return _exactness(np.diff(ticks)) < MOST_EXACTNESS and _alignment(quarters) < MOST_ALIGNMENT
+
+
+def _sample(onset_ticks: Ints) -> Ints:
+    """A few runs of notes from all through the piece, so that its size costs nothing."""
+    if len(onset_ticks) <= SAMPLES * SAMPLE_NOTES:
+        return onset_ticks
+    firsts = np.linspace(0, len(onset_ticks) - SAMPLE_NOTES, SAMPLES).astype(np.int64)
+    return np.concatenate([onset_ticks[first : first + SAMPLE_NOTES] for first in firsts])
+
+
+def _alignment(quarters: Floats) -> float:
+    """From 0 to 1, how closely the onsets gather at one phase of some division. Any phase will do."""
+    angles = (2 * np.pi * DIVISIONS[:, None] * (quarters % 1)).astype(np.float32)
+    return float(np.hypot(np.cos(angles).mean(axis=1), np.sin(angles).mean(axis=1)).max())
+
+
+def _exactness(gaps: Ints) -> float:
+    """How much oftener two gaps between onsets are equal than chance would have it, among those nearly equal.
+
+    A player gives about 1. A sequencer gives up to 7, even if its tempo is not the one that the file states.
+    """
+    gaps = np.sort(gaps[gaps > NEAR_TICKS])
+
+    def pairs_within(ticks: int) -> int:
+        return int((gaps.searchsorted(gaps + ticks, "right") - gaps.searchsorted(gaps - ticks) - 1).sum())
+
+    return (2 * NEAR_TICKS + 1) * pairs_within(0) / (pairs_within(NEAR_TICKS) + FEWEST_ONSETS)
