@@ -236,10 +236,10 @@ def test_the_colours_follow_a_change_to_a_dark_theme(open_score, scales):
 
 def test_comments_of_the_session_are_printed_under_both_scores(open_score, scales):
     user, score = open_score(scales, "original")
-    user.session.set_view(replace(user.session.view, comments=(Comment(4 * QUARTER, "V7", row=1),)))
+    user.session.set_view(replace(user.session.view, comments=(Comment(4 * QUARTER, "vi", row=1),)))
     user.settle()
     for system in map(system_of, score.view.panes):
-        (numeral,) = [text for text in system.texts if text.text == "V7"]
+        (numeral,) = [text for text in system.texts if text.text == "vi"]
         assert numeral.y > system.bars[1].box.bottom and system.bars[1].box.left < numeral.x + 1
 
 

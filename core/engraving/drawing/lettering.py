@@ -36,6 +36,10 @@ class Run(NamedTuple):
         return self.size * sum(_advance(letter, self.is_bold, self.is_italic) for letter in self.text)
 
 
+def width_of(text: Text) -> float:
+    return Run(text.text, text.size, text.is_bold, text.is_italic).width
+
+
 def font_files() -> list[Path]:
     """The four styles of `FONT_FAMILY`, for a painter to load."""
     return [_package_folder("matplotlib") / "mpl-data/fonts/ttf" / name for name in FONT_FILES.values()]

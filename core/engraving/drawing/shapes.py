@@ -43,6 +43,7 @@ class Text(NamedTuple):
     is_italic: bool = False
     owner: int = NOBODY
     lead: float = 0  # how far x is to the right of the point that its line of words hangs from
+    tail: float = 0  # the room that the rest of its numeral takes after it
 
 
 class Box(NamedTuple):

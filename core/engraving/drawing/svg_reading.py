@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element, fromstring
 
+from particella.core.engraving.drawing.figures import figured
 from particella.core.engraving.drawing.lettering import CENTRE, LEFT, RIGHT, Run, lettered
 from particella.core.engraving.drawing.outlines import (
     GLYPH_EM,
@@ -64,7 +65,7 @@ class Engraving:
             if tag == "g":
                 self._read_group(child, owner, style)
             elif tag == "text":
-                self._read_text(child, owner, style)
+                self._read_text(child, owner, style, is_harmony=kind == "harm")
             elif shape := self._shape_of(child, tag, owner):
                 self.shapes.append(_turned(shape, group.get("transform", "")))
         if kind in ("note", "rest"):
@@ -117,7 +118,7 @@ class Engraving:
             Shape(outline, owner, stroke, not is_hollow and outline.steps != "ML") if outline.points else None
         )
 
-    def _read_text(self, text: Element, owner: int, style: Run) -> None:
+    def _read_text(self, text: Element, owner: int, style: Run, is_harmony: bool) -> None:
         lines: list[tuple[float, float, float, list[Run]]] = []
         alignment = LEFT
         for span, run in _runs(text, style):
@@ -131,7 +132,7 @@ class Engraving:
         for x, y, alignment, runs in lines:
             for piece in lettered(runs, x, y, alignment, owner):
                 if isinstance(piece, Text):
-                    self.texts.append(piece)
+                    self.texts += figured(piece) if is_harmony else [piece]
                 else:
                     self.shapes.append(piece)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from particella.core.engraving.drawing.aligning import aligned
-from particella.core.engraving.drawing.lettering import RIGHT, Run, lettered, wrapped_lines
+from particella.core.engraving.drawing.lettering import RIGHT, Run, lettered, width_of, wrapped_lines
 from particella.core.engraving.drawing.outlines import box_of
 from particella.core.engraving.drawing.shapes import BarBox, Box, Shape, System, Text
 from particella.core.engraving.drawing.spacing import SPACING_LINEAR, SPACING_POWER, TEXT_SIZE
@@ -164,7 +164,7 @@ def _names(
 
 def _within(text: Text, right_edge: float) -> Text:
     """Words that would run off the end of the system move back."""
-    overhang = text.x + Run(text.text, text.size, text.is_bold, text.is_italic).width - right_edge
+    overhang = text.x + width_of(text) + text.tail - right_edge
     return text._replace(x=max(text.x - overhang, 0)) if overhang > 0 else text
 
 
