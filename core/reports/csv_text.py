@@ -1,9 +1,12 @@
 """CSV that Excel, R and pandas all read rightly. A missing value, None or NaN, is an empty cell."""
 
+import codecs
 import re
+import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any, NamedTuple, TextIO
 
 import numpy as np
@@ -60,12 +63,31 @@ def save_csv(
 
 @contextmanager
 def csv_file(path: PathLike, inputs: Iterable[Path | None] = ()) -> Iterator[TextIO]:
-    """A stream that becomes `path` on success. Without a byte order mark, Excel garbles accents."""
-    with (
-        replacing(path, file_kinds.CSV, inputs) as scratch,
-        scratch.open("w", encoding="utf-8-sig", errors="replace", newline="") as stream,
-    ):
-        yield stream
+    """A stream that becomes `path` on success.
+
+    Excel garbles accents unless a byte order mark comes first, and other readers take that for a part of the
+    first column's name. So only a file that is not plain ASCII gets one.
+    """
+    with replacing(path, file_kinds.CSV, inputs) as scratch:
+        with scratch.open("w", encoding="utf-8", errors="replace", newline="") as stream:
+            yield stream
+        if not _is_ascii(scratch):
+            _prepend(codecs.BOM_UTF8, scratch)
+
+
+def _is_ascii(path: Path) -> bool:
+    with path.open("rb") as file:
+        return all(block.isascii() for block in iter(file.read1, b""))
+
+
+def _prepend(start: bytes, path: Path) -> None:
+    """By way of a copy on disk, since a table may be too long for memory."""
+    with path.open("r+b") as file, TemporaryFile(dir=path.parent) as copy:
+        shutil.copyfileobj(file, copy)
+        file.seek(0)
+        copy.seek(0)
+        file.write(start)
+        shutil.copyfileobj(copy, file)
 
 
 def column_lines(columns: Sequence[Column]) -> str:

@@ -42,11 +42,12 @@ def harmony_rows(found: Harmony, name: str) -> Iterator[tuple[object, ...]]:
         if key is None or key.end_tick <= span.start_tick:
             key = next(keys)
         chord = span.chord
+        figure = span.figure.replace("ø", "/o")  # RomanText has both, and this one keeps the table in ASCII
         yield (
             *(name, quarters[index], quarters[index + 1], str(span.key)),
             *(pitch_class_of(chord.root), pitch_class_of(chord.bass)),
             " ".join(map(str, sorted(chord.pitch_classes))),
-            *(span.figure, bars[index], _number(beats[index]), symbol_of(chord)),
+            *(figure, bars[index], _number(beats[index]), symbol_of(chord)),
             *(f"{span.confidence:.2f}", f"{key.confidence:.2f}", int(span.is_corrected)),
         )
 

@@ -51,6 +51,15 @@ def test_a_saved_file_tells_excel_that_it_is_utf_8(tmp_path):
     assert (tmp_path / "a.csv").read_bytes() == b"\xef\xbb\xbffile\nFaur\xc3\xa9\n"
 
 
+def test_only_a_file_that_is_not_ascii_has_a_byte_order_mark_however_late_its_accent(tmp_path):
+    rows, lines = [["Liszt"]] * 50_000, "file\n" + "Liszt\n" * 50_000
+    save_csv(tmp_path / "a.csv", ["file"], rows)
+    assert (tmp_path / "a.csv").read_bytes() == lines.encode("ascii")
+    save_csv(tmp_path / "a.csv", ["file"], [*rows, ["Fauré"]])
+    assert (tmp_path / "a.csv").read_bytes() == f"{lines}Fauré\n".encode("utf-8-sig")
+    assert [path.name for path in tmp_path.iterdir()] == ["a.csv"]
+
+
 def test_a_note_is_given_in_ticks_seconds_bars_and_beats(tmp_path):
     notes = [(0, QUARTER, 72, 1, 3), (0, QUARTER, 60, 1, 3), (3.5 * QUARTER, QUARTER / 2, 62, 1, 3)]
     extra = [(0, MetaMessage("time_signature", numerator=3)), (0, MetaMessage("set_tempo", tempo=10**6))]
