@@ -11,13 +11,13 @@ from particella.core import ExportOptions, Recipe, harmony, read, reduce, save_h
 from particella.core.analysis.harmony import editing
 from particella.core.analysis.harmony.chords import (
     ESTIMATED_QUALITIES,
-    INVERSIONS,
+    EXTENDED_QUALITIES,
     Chord,
     Key,
     name_of,
     pitch_class_of,
 )
-from particella.core.analysis.harmony.numerals import figure_of
+from particella.core.analysis.harmony.numerals import figure_of, shown
 from particella.core.analysis.harmony.typed import parse_chord
 from particella.core.model.score import Score
 from particella.core.model.voice import Voice
@@ -39,8 +39,8 @@ CHORD_TONES = Recipe(skyline=False, thresholds={"chord_tone": 0.5})
 EVERY_CHORD = [
     Chord(root, quality, inversion)
     for root in range(-5, 7)
-    for quality in ESTIMATED_QUALITIES
-    for inversion in range(min(len(quality.tones), INVERSIONS))
+    for quality in (*ESTIMATED_QUALITIES, *EXTENDED_QUALITIES)
+    for inversion in range(len(quality.basses))
 ]
 
 
@@ -179,6 +179,9 @@ def test_roman_text_counts_an_upbeat_in_dotted_beats(tmp_path):
 
 
 def figures_in(key):
+    for text in ("bVII7", "I9", "IV9", "I7sus4"):
+        chord = parse_chord(text, key)
+        yield chord.typed_figure, chord
     for chord in EVERY_CHORD:
         for step in (-1, -5, 2):
             yield figure_of(chord, key, Chord(chord.root + step, ESTIMATED_QUALITIES[step == -5])), chord
@@ -188,6 +191,7 @@ def figures_in(key):
 def test_every_figure_can_be_typed_back(key):
     for figure, chord in figures_in(key):
         typed = parse_chord(figure, key)
+        assert parse_chord(shown(figure), key) == typed
         assert (typed.pitch_classes, typed.inversion) == (chord.pitch_classes, chord.inversion), figure
 
 

@@ -44,6 +44,17 @@ def found():
         ("c", "Np6", "Db F Ab", "F"),
         ("C", "C/Bb", "C E G Bb", "Bb"),
         ("C", "Am/G", "A C E G", "G"),
+        ("C", "G7sus4", "G C D F", "G"),
+        ("c", "V7sus", "G C D F", "G"),
+        ("C", "V13", "G B D F A E", "G"),
+        ("c", "V13", "G B D F Ab Eb", "G"),
+        ("C", "V7(♭13)/ii", "A C# E G F", "A"),
+        ("C", "ii9", "D F A C E", "D"),
+        ("C", "Cadd9/E", "C E G D", "E"),
+        ("C", "Iadd9", "C E G D", "C"),
+        ("C", "F6/9", "F A C D G", "F"),
+        ("C", "Am(maj7)", "A C E G#", "A"),
+        ("C", "E7(#9)", "E G# B D F##", "E"),
     ],
 )
 def test_a_typed_chord_has_the_notes_that_a_textbook_gives_it(key, text, notes, bass):
@@ -65,10 +76,27 @@ def test_keys_are_read_as_musicians_write_them(text, name):
     assert str(parse_key(text)) == name
 
 
-@pytest.mark.parametrize("text", ["", "VIII", "V8", "Iv", "V/", "H7", "C/D", "X: I", "<b>"])
+@pytest.mark.parametrize("text", ["", "VIII", "V8", "Iv", "V/", "H7", "C/D", "Cadd9/D", "X: I", "<b>"])
 def test_what_is_no_chord_is_refused_in_words(found, text):
     with pytest.raises(ParticellaError, match=r"is not a (chord|key)|bass of"):
         editing.retyped(found, 0, text)
+
+
+def test_no_chord_is_refused_with_what_to_do_instead(found):
+    with pytest.raises(ParticellaError, match="type the chord before it"):
+        editing.retyped(found, 1, "N.C.")
+
+
+def test_an_extended_chord_is_named_reduced_and_saved(tmp_path):
+    reduce(block_chords(), "original").save(tmp_path / "piece.mid")
+    score = read(tmp_path / "piece.mid")
+    corrections = editing.retyped(harmony(score), 6, "V13")
+    span = harmony(score, corrections).chords[6]
+    assert (span.numeral, span.symbol, span.chord.tone_name(4)) == ("V13", "G13", "thirteenth")
+    reduction = reduce(score, "chords", corrections=corrections)
+    assert {pitch % 12 for pitch in chords_in(reduction.reduced)[6]} == {7, 11, 2, 5}
+    Project(reduction).save(tmp_path / "study.particella")
+    assert open_project(tmp_path / "study.particella").reduction.corrections == corrections
 
 
 @pytest.mark.parametrize("text", ["VI", "V/ii", "ii6", "iv/IV"])

@@ -8,8 +8,22 @@ from particella.core.model.spelling import LETTERS_BY_FIFTHS
 class Quality(NamedTuple):
     """A kind of chord."""
 
-    tones: tuple[int, ...]  # fifths above the root, for the root, third, fifth, seventh and ninth
+    tones: tuple[int, ...]  # fifths above the root, for the root, third, fifth, seventh and so on
     symbol: str  # follows the root in a chord symbol
+    extends: "Quality | None" = None  # the triad or seventh that it adds to, or suspends
+
+    @property
+    def plain(self) -> "Quality":
+        return self.extends or self
+
+    @property
+    def basses(self) -> tuple[int, ...]:
+        """The tones that it can stand on."""
+        return self.tones[: 1 if self.is_suspended else min(len(self.plain.tones), INVERSIONS)]
+
+    @property
+    def is_suspended(self) -> bool:
+        return "sus" in self.symbol
 
 
 MAJOR = Quality((0, 4, 1), "")
@@ -35,8 +49,32 @@ ESTIMATED_QUALITIES = (
     MAJOR, MINOR, DIMINISHED, AUGMENTED, DOMINANT_SEVENTH, MAJOR_SEVENTH, MINOR_SEVENTH, HALF_DIMINISHED,
     DIMINISHED_SEVENTH, MAJOR_NINTH, MINOR_NINTH, ITALIAN, GERMAN, FRENCH,
 )  # fmt: skip
-QUALITIES = (*ESTIMATED_QUALITIES, SUSPENDED, AUGMENTED_SEVENTH)  # that a user can type
+EXTENDED_QUALITIES = (
+    Quality((0, 2, 1), "sus2", MAJOR),
+    Quality((0, 4, 1, 2), "add9", MAJOR),
+    Quality((0, 4, 1, 3, 2), "69", MAJOR),
+    Quality((0, -3, 1, 2), "madd9", MINOR),
+    Quality((0, -3, 1, 5), "mM7", MINOR),
+    Quality((0, 4, 1, 5, 2), "maj9", MAJOR_SEVENTH),
+    Quality((0, -3, 1, -2, 2), "m9", MINOR_SEVENTH),
+    Quality((0, -3, 1, -2, 2, -1), "m11", MINOR_SEVENTH),
+    Quality((0, -1, 1, -2), "7sus4", DOMINANT_SEVENTH),
+    Quality((0, -1, 1, -2, 2), "9sus4", DOMINANT_SEVENTH),
+    Quality((0, 4, 1, -2, 9), "7#9", DOMINANT_SEVENTH),
+    Quality((0, 4, 1, -2, 6), "7#11", DOMINANT_SEVENTH),
+    Quality((0, 4, 1, -2, 3), "7add13", DOMINANT_SEVENTH),
+    Quality((0, 4, 1, -2, -4), "7b13", DOMINANT_SEVENTH),
+    Quality((0, 4, 1, -2, 2, -1), "11", DOMINANT_SEVENTH),
+    Quality((0, 4, 1, -2, -5, -1), "11b9", DOMINANT_SEVENTH),
+    Quality((0, 4, 1, -2, 2, 3), "13", DOMINANT_SEVENTH),
+    Quality((0, 4, 1, -2, -5, -4), "7b9b13", DOMINANT_SEVENTH),
+)
+QUALITIES = (*ESTIMATED_QUALITIES, SUSPENDED, AUGMENTED_SEVENTH, *EXTENDED_QUALITIES)  # that a user can type
 INVERSIONS = 4  # a ninth is never the bass
+STEP_NAMES = {
+    1: "root", 2: "second", 3: "third", 4: "fourth", 5: "fifth", 6: "sixth", 7: "seventh", 9: "ninth",
+    11: "eleventh", 13: "thirteenth",
+}  # fmt: skip
 
 
 def pitch_class_of(spelling: int) -> int:
@@ -97,6 +135,10 @@ class Key(NamedTuple):
         """The seven notes that its signature gives."""
         return range(self.signature - 1, self.signature + 6)
 
+    def alteration_of(self, spelling: int) -> int:
+        """By how many semitones a note lies above the one of its letter in the scale."""
+        return (spelling - self.scale[0]) // 7
+
 
 class Chord(NamedTuple):
     root: int
@@ -117,6 +159,14 @@ class Chord(NamedTuple):
         """From the root upwards."""
         return tuple(map(pitch_class_of, self.tones))
 
+    @property
+    def steps(self) -> tuple[int, ...]:
+        """The number of each tone above the root: 1, 3, 5, 7, 9 and so on."""
+        steps: list[int] = []
+        for tone in self.quality.tones:
+            step = 1 + 4 * tone % 7  # a fifth is four steps
+            steps.append(step + 7 if steps and step < steps[-1] else step)
+        return tuple(steps)
+
     def tone_name(self, pitch_class: int) -> str:
-        names = ("root", "fourth" if self.quality == SUSPENDED else "third", "fifth", "seventh", "ninth")
-        return names[self.pitch_classes.index(pitch_class)]
+        return STEP_NAMES[self.steps[self.pitch_classes.index(pitch_class)]]

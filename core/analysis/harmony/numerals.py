@@ -27,8 +27,15 @@ DOMINANTS = (chords.DOMINANT_SEVENTH, chords.MAJOR_NINTH, chords.MINOR_NINTH, ch
 MINOR_THIRD = -3
 FIFTH, SUPERTONIC, LEADING_NOTE = 1, 2, 5
 MINOR_TRIADS = {False: (2, 3, 4, 5), True: (-1, 0, 2)}  # the degrees that are minor keys, by `is_minor`
-RAISED_SEVENTH = "[#7]"  # other programs would take the seventh from the scale
-SHOWN = str.maketrans({"b": "♭", "#": "♯", "o": "°"})
+RAISED_SEVENTH, LOWERED_SEVENTH = "[#7]", "[b7]"  # other programs would take the seventh from the scale
+SEVENTH_SIGN = re.compile(r"\[[#b]7\]")
+SHOWN = str.maketrans({"b": "♭", "#": "♯", "o": "°", "[": "(", "]": ")"})
+SHORTER_FORMS = {
+    r"\[no3\]\[add[b#]*([24])\]": r"sus\1",
+    r"7\[add9\]\[add(11|13)\]": r"\1",
+    r"7\[add9\]": "9",
+    r"(7|65|43|42)\[add([b#]*\d+)\]": r"\1[\2]",
+}
 
 
 def figure_of(chord: Chord, key: Key, following: Chord | None = None) -> str:
@@ -46,13 +53,14 @@ def figure_of(chord: Chord, key: Key, following: Chord | None = None) -> str:
 
 def _usual_degree(chord: Chord, key: Key) -> float:
     """The middle of the twelve degrees on which a chord of this kind is named."""
-    if chord.quality in AUGMENTED_SIXTHS:
-        return AUGMENTED_SIXTHS[chord.quality][1] + 0.4
-    if chord.quality == chords.MAJOR_SEVENTH and key.is_minor:
+    quality = chord.quality.plain
+    if quality in AUGMENTED_SIXTHS:
+        return AUGMENTED_SIXTHS[quality][1] + 0.4
+    if quality == chords.MAJOR_SEVENTH and key.is_minor:
         return -1.4
-    if MARKS.get(chord.quality) in ("o", "ø"):
+    if MARKS.get(quality) in ("o", "ø"):
         return 4.6 if key.is_minor else 5.6
-    return 1.4 if chord.quality in DOMINANTS else 0.6 if MINOR_THIRD in chord.quality.tones else -0.4
+    return 1.4 if quality in DOMINANTS else 0.6 if MINOR_THIRD in quality.tones else -0.4
 
 
 @cache
@@ -79,7 +87,7 @@ def figure_through(chord: Chord, keys: list[Key]) -> str:
 
 def _applied_as(chord: Chord, is_minor: bool, step: int | None) -> int:
     """The chord's degree in the key that it points to. That is its own degree if it points nowhere."""
-    degree, quality, falls_a_fifth = chord.root, chord.quality, step == -FIFTH
+    degree, quality, falls_a_fifth = chord.root, chord.quality.plain, step == -FIFTH
     if quality in AUGMENTED_SIXTHS:
         return AUGMENTED_SIXTHS[quality][1]
     if quality in DOMINANTS:
@@ -96,6 +104,8 @@ def _applied_as(chord: Chord, is_minor: bool, step: int | None) -> int:
 
 def _plain(chord: Chord, is_minor: bool) -> str:
     quality, inversion = chord.quality, chord.inversion
+    if quality.extends:
+        return _plain(chord._replace(quality=quality.extends), is_minor) + _additions(chord, Key(0, is_minor))
     scale = Key(0, is_minor).scale
     figures = (TRIAD_FIGURES if len(quality.tones) == 3 else SEVENTH_FIGURES)[inversion]
     if quality in AUGMENTED_SIXTHS:
@@ -107,10 +117,21 @@ def _plain(chord: Chord, is_minor: bool) -> str:
     if quality in (chords.MAJOR_SEVENTH, chords.MINOR_SEVENTH) and chord.tones[3] > scale[-1]:
         figures += RAISED_SEVENTH
     if len(quality.tones) == 5:
-        is_in_key = (quality == chords.MINOR_NINTH) == is_minor
-        ninth = "9" if is_in_key else "#9" if is_minor else "b9"
-        figures = ninth if is_in_key and not inversion else f"{figures}[add{ninth}]"
+        sign = accidentals(Key(0, is_minor).alteration_of(chord.tones[4]))
+        figures = f"{figures}[add{sign}9]" if sign or inversion else "9"
+    if quality in DOMINANTS and chord.tones[3] < scale[0]:
+        figures += LOWERED_SEVENTH
     return _roman(chord.root, MINOR_THIRD in quality.tones, is_minor) + MARKS.get(quality, "") + figures
+
+
+def _additions(chord: Chord, key: Key) -> str:
+    """Such as `[add9]`. As in a figured bass, a number without a sign means the key's own note."""
+    added = (
+        f"[add{accidentals(key.alteration_of(chord.root + tone))}{step}]"
+        for tone, step in zip(chord.quality.tones, chord.steps, strict=True)
+        if tone not in chord.quality.plain.tones
+    )
+    return "[no3]" * chord.quality.is_suspended + "".join(added)
 
 
 def _roman(degree: int, is_lower_case: bool, is_minor: bool) -> str:
@@ -129,10 +150,13 @@ def _roman(degree: int, is_lower_case: bool, is_minor: bool) -> str:
 def shown(figure: str) -> str:
     """A figure with its proper signs.
 
-    >>> shown("viio7/bVI"), shown("V7[addb9]")
-    ('vii°7/♭VI', 'V7(♭9)')
+    >>> shown("viio7/bVI"), shown("V7[addb9]"), shown("V7[add9][add13]"), shown("V7[no3][add4]")
+    ('vii°7/♭VI', 'V7(♭9)', 'V13', 'V7sus4')
     """
-    return re.sub(r"\[add(.*?)\]", r"(\1)", figure.replace(RAISED_SEVENTH, "")).translate(SHOWN)
+    figure = SEVENTH_SIGN.sub("", figure)
+    for pattern, shorter in SHORTER_FORMS.items():
+        figure = re.sub(pattern, shorter, figure)
+    return figure.translate(SHOWN)
 
 
 @cache

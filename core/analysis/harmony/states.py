@@ -12,7 +12,7 @@ CHORD_STATES = tuple(
     Chord(root, quality, inversion)
     for root in USUAL_SPELLINGS
     for quality in ESTIMATED_QUALITIES
-    for inversion in range(min(len(quality.tones), INVERSIONS))
+    for inversion in range(len(quality.basses))
 )
 KEY_STATES = 24  # twice the tonic's pitch class, and 1 more in minor
 

@@ -61,7 +61,7 @@ def _chord(table: Table) -> Chord:
     if bass in notes[:INVERSIONS] and notes[0][0] in LETTERS_BY_FIFTHS:
         for quality in QUALITIES:
             chord = Chord(spelling_named(notes[0][0], notes[0][1:]), quality, notes.index(bass))
-            if _notes_of(chord).split() == notes:
+            if _notes_of(chord).split() == notes and chord.inversion < len(quality.basses):
                 return chord._replace(typed_figure=table.get("figure", str, ""))
     raise BadSetting(
         'notes must be a chord from its root up, such as "G B D F", and bass one of them.', "notes"

@@ -5,7 +5,7 @@ import unicodedata
 
 from particella.core.analysis.harmony import chords
 from particella.core.analysis.harmony.chords import Chord, Key, Quality, pitch_class_of, spelling_named
-from particella.core.analysis.harmony.numerals import AUGMENTED_SIXTHS, RAISED_SEVENTH, ROMAN, figure_through
+from particella.core.analysis.harmony.numerals import AUGMENTED_SIXTHS, ROMAN, SEVENTH_SIGN, figure_through
 from particella.core.support.errors import ParticellaError
 
 PLAIN_SIGNS = str.maketrans(
@@ -18,7 +18,11 @@ PLAIN_SIGNS = str.maketrans(
 NOTE = r"([A-Ga-g])(#{1,2}|b{1,2}|)"
 DEGREE = r"(#{1,2}|b{1,2}|)(VII|VI|V|IV|III|II|I|vii|vi|v|iv|iii|ii|i)"
 KEY = re.compile(rf"{NOTE}(-?(?i:flat|sharp)|)((?i:major|minor|maj|min)|m|M|):?")
-NUMERAL = re.compile(rf"{DEGREE}(o|ø|\+|M|maj|d|)(\d*?)((?:add)?[b#]?9|)")
+ADDITION = re.compile(r"(sus|add|)(b|#*)(9|11|13|[2467])")
+NUMERAL = re.compile(
+    rf"{DEGREE}(o|ø|\+|M|maj|d|)(\d*?)((?:sus[24]|add(?:b|#*)[267]|(?:add)?(?:b|#*)(?:9|11|13)){{0,3}})"
+)
+NO_CHORD = re.compile(r"(?i)n\.?c\.?|nochord")
 SIXTH = re.compile(r"(It|Ger|Gr|Fr)\+?(\d*)")
 SYMBOL = re.compile(rf"{NOTE}([^/]*)(?:/{NOTE})?")
 OTHER_NAMES = {"N": "bII6", "N6": "bII6", "Np6": "bII6", "N53": "bII", "N64": "bII64"}
@@ -55,13 +59,19 @@ SUFFIXES = {quality.symbol: quality for quality in chords.QUALITIES if quality n
         chords.DIMINISHED_SEVENTH: "o7",
         chords.FRENCH: "7b5",
         chords.DOMINANT_SEVENTH: "7no5",
-        chords.SUSPENDED: "sus",
+        chords.SUSPENDED: "4",
         chords.AUGMENTED_SEVENTH: "+7 7#5",
     }.items()
     for suffix in suffixes.split()
 }
+OTHER_SUFFIXES = {
+    "2": "add9", "add2": "add9", "madd2": "madd9", "6add9": "69", "M9": "maj9", "min9": "m9", "-9": "m9",
+    "mmaj7": "mM7", "minmaj7": "mM7", "-M7": "mM7", "add6": "6", "min6": "m6", "-6": "m6",
+}  # fmt: skip
+BY_TONES = {frozenset(quality.tones): quality for quality in chords.QUALITIES}
 ADDED_SIXTHS = {"6": chords.MINOR_SEVENTH, "m6": chords.HALF_DIMINISHED}  # C6 is Am7/C
 MINOR_SEVENTH_SEMITONES = 10
+MAJOR_INTERVALS = {2: 2, 4: -1, 6: 3, 7: 5, 9: 2, 11: -1, 13: 3}  # in fifths; the fourths are perfect
 
 
 def parse_key(text: str) -> Key:
@@ -78,13 +88,17 @@ def parse_key(text: str) -> Key:
 def parse_chord(text: str, key: Key) -> Chord:
     """A Roman numeral in that key, such as `V65/V`, or a chord symbol, such as `Bb7/D`."""
     plain = re.sub(r"(?<=\d)[/,](?=\d)", "", _plain(text.replace(" of ", "/")))  # 6/4
-    plain = re.sub(r"(?<=[IViv])sus4?", "54", plain)
+    plain = re.sub(r"sus(?![24])", "sus4", plain)
+    if NO_CHORD.fullmatch(plain):
+        raise ParticellaError(
+            "the analysis names a chord at every moment; to be rid of this one, type the chord before it."
+        )
     plain = plain.replace("/o", "ø").replace("5b4", "54")  # as RomanText has them
     chord = _numeral(plain, key) or _symbol(plain)
     if chord is None:
         raise ParticellaError(
-            f"{text.strip()!r} is not a chord that Particella knows; write a numeral such as ii65, viio7/V "
-            "or Ger65, or a symbol such as F#m7 or Bb7/D."
+            f"{text.strip()!r} is not a chord that Particella knows; write a numeral such as ii65, viio7/V, "
+            "V13 or Ger65, or a symbol such as F#m7b5, Bb7/D, G7sus4 or Cadd9."
         )
     return chord
 
@@ -96,7 +110,8 @@ def typed_figure_in(chord: Chord, key: Key) -> str:
 
 def _plain(text: str) -> str:
     """Superscript figures become digits."""
-    return unicodedata.normalize("NFKC", text).strip().replace(RAISED_SEVENTH, "").translate(PLAIN_SIGNS)
+    plain = SEVENTH_SIGN.sub("", unicodedata.normalize("NFKC", text).strip()).translate(PLAIN_SIGNS)
+    return re.sub(r"no3add[b#]?(?=[24])", "sus", plain)  # as RomanText has it
 
 
 def _numeral(text: str, key: Key) -> Chord | None:
@@ -116,14 +131,12 @@ def _simple_numeral(name: str, key: Key) -> Chord | None:
         return _augmented_sixth(found[1].replace("Gr", "Ger"), found[2], key)
     if not (found := NUMERAL.fullmatch(OTHER_NAMES.get(name, name))):
         return None
-    signs, roman, mark, figures, ninth = found.groups()
+    signs, roman, mark, figures, added = found.groups()
     if mark in ("o", "ø"):
         roman = roman.lower()
     root, kind = _root(signs, roman, key), "m" * roman.islower() + mark
-    if ninth:
-        is_minor_ninth = "b" in ninth or (key.is_minor and "#" not in ninth)
-        quality = chords.MINOR_NINTH if is_minor_ninth else chords.MAJOR_NINTH
-        return _chord(root, None if kind else quality, SEVENTH_INVERSIONS.get(figures or "7"))
+    if added:
+        return _extended(root, kind, figures, ADDITION.findall(added), key)
     if figures in ("54", "4") and not mark:
         return Chord(root, chords.SUSPENDED)
     if figures in TRIAD_INVERSIONS and mark != "ø":
@@ -132,6 +145,33 @@ def _simple_numeral(name: str, key: Key) -> Chord | None:
     has_major_seventh = not kind and root in key.scale and root + 5 in key.scale
     quality_found = chords.MAJOR_SEVENTH if has_major_seventh else SEVENTHS.get(kind)
     return _chord(root, quality_found, SEVENTH_INVERSIONS.get(figures or "7"))
+
+
+def _extended(root: int, kind: str, figures: str, additions: list[tuple[str, ...]], key: Key) -> Chord | None:
+    """A triad or a seventh with more notes. Each addition is a word, a sign and a number."""
+    word, sign, number = additions[0]
+    if not figures and not word:  # V9 has a seventh, and V11 and V13 have a ninth too
+        figures = "7"
+        additions = additions if sign or number == "9" else [("", "", "9"), *additions]
+    kinds, inversions = (
+        (TRIADS, TRIAD_INVERSIONS) if figures in TRIAD_INVERSIONS else (SEVENTHS, SEVENTH_INVERSIONS)
+    )
+    if kind not in kinds or figures not in inversions:
+        return None
+    plain = kinds[kind]
+    if plain == chords.DOMINANT_SEVENTH:
+        key = key._replace(tonic=root - 1)  # it takes its notes from the key whose dominant it is
+
+    tones = set(plain.tones)
+    for word, sign, number in additions:
+        major = MAJOR_INTERVALS[int(number)]
+        in_key = major - 7 * key.alteration_of(root + major)
+        if word == "sus":
+            tones = tones - {plain.tones[1]} | {major}
+        else:
+            tones.add(max(in_key, major) - 7 if sign == "b" else in_key + 7 * len(sign))
+    quality, inversion = BY_TONES.get(frozenset(tones)), inversions[figures]
+    return Chord(root, quality, inversion) if quality and inversion < len(quality.basses) else None
 
 
 def _root(signs: str, roman: str, key: Key) -> int:
@@ -161,6 +201,7 @@ def _symbol(text: str) -> Chord | None:
     letter, signs, suffix, bass_letter, bass_signs = found.groups()
     root = spelling_named(letter, signs)
     bass = spelling_named(bass_letter, bass_signs) if bass_letter else root
+    suffix = OTHER_SUFFIXES.get(suffix, suffix)
     if letter.islower() and suffix in ("", "7"):
         suffix = f"m{suffix}"
     if suffix in ("", "m") and pitch_class_of(bass - root) == MINOR_SEVENTH_SEMITONES:
@@ -171,7 +212,7 @@ def _symbol(text: str) -> Chord | None:
         chord = Chord(root, SUFFIXES[suffix])
     else:
         return None
-    basses = chord.pitch_classes[: 1 if chord.quality == chords.SUSPENDED else chords.INVERSIONS]
+    basses = chord.pitch_classes[: len(chord.quality.basses)]
     if pitch_class_of(bass) not in basses:
         raise ParticellaError(f"the bass of {text} is not one that the chord can stand on; leave it out.")
     return chord._replace(inversion=basses.index(pitch_class_of(bass)))
