@@ -22,6 +22,7 @@ from .reduction.versions import Version as Version
 from .reports.beats import save_beats as save_beats
 from .reports.citations import citations as citations
 from .reports.evaluation import evaluate as evaluate
+from .reports.figures import save_chart_figure as save_chart_figure
 from .reports.figures import save_distance_figure as save_distance_figure
 from .reports.figures import save_figure as save_figure
 from .reports.figures import save_indices_figure as save_indices_figure
@@ -32,6 +33,7 @@ from .reports.tables import save_windows as save_windows
 from .search.index import Index as Index
 from .search.motif import motif as motif
 from .search.update import index_folder as index_folder
+from .similarity.charting.chart import chart as chart
 from .similarity.classify import classify as classify
 from .similarity.cluster import cluster as cluster
 from .similarity.distances import distances as distances

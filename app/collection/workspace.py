@@ -3,13 +3,15 @@
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QSplitter
 
-from particella.app.collection.search import TuneSearch, chosen_method
+from particella.app.collection.folder_index import chosen_method
+from particella.app.collection.search import TuneSearch
 from particella.app.common.actions import Action
 from particella.app.common.dialogs import ask_folder, ask_open, ask_save
 from particella.app.workspace.base import Context, Workspace
@@ -17,6 +19,8 @@ from particella.core.batch.folder import measure_each, reduce_each
 from particella.core.batch.report import REPORT_HEADER, FileReport, FileStatus, Tally, report_rows
 from particella.core.formats.finding import find_pieces
 from particella.core.formats.reading import SUFFIXES
+from particella.core.model.titles import Heading
+from particella.core.reduction.export import EXPORT_FORMATS, USUAL_FORMAT, ExportFormat
 from particella.core.reports.csv_text import save_csv
 from particella.core.search.index import Index
 from particella.core.search.update import INDEX_SUFFIX
@@ -54,9 +58,9 @@ class CollectionWorkspace(Workspace):
         self._refresh.timeout.connect(self._show_arrivals)
         self._batch.stopped.connect(self._enable_controls)
         self._batch.stopped.connect(self._show_arrivals)
-        self.search.index_replaced.connect(self.open_index)
+        self.search.index.replaced.connect(self.open_index)
         self.panel.open_button.clicked.connect(self.ask_for_folder)
-        self.panel.reduce_button.clicked.connect(self._ask_and_reduce)
+        self.panel.format_chosen.connect(self._ask_and_reduce)
         self.panel.recipe.activated.connect(self._measure_if_small)
         self.panel.table.open_asked.connect(
             lambda name: self.folder and context.opener.open(self.folder / name)
@@ -69,7 +73,15 @@ class CollectionWorkspace(Workspace):
             Action(
                 menu, "&Measure All", self.measure, tip="Fill the table, and write nothing", enabled=can_start
             ),
-            Action(menu, "&Reduce All…", self._ask_and_reduce, enabled=can_start),
+            *(
+                Action(
+                    f"{menu}/&Reduce All",
+                    f"As {chosen.title}…",
+                    partial(self._ask_and_reduce, chosen),
+                    enabled=can_start,
+                )
+                for chosen in EXPORT_FORMATS.values()
+            ),
             Action(
                 menu,
                 "E&xport Table…",
@@ -136,19 +148,23 @@ class CollectionWorkspace(Workspace):
             names, method = self.panel.table.files.names, chosen_method(self.panel.recipe, self._session)
             self._start(None, lambda pool, progress: measure_each(folder, names, method, pool, progress))
 
-    def reduce_into(self, output: Path) -> None:
+    def reduce_into(self, output: Path, chosen: ExportFormat = USUAL_FORMAT) -> None:
         if folder := self.folder:
             method = chosen_method(self.panel.recipe, self._session)
-            self._start(output, lambda pool, progress: reduce_each(folder, output, method, pool, progress))
+            self._start(
+                output,
+                lambda pool, progress: reduce_each(folder, output, method, pool, progress, chosen=chosen),
+            )
 
     def save_table(self, path: Path) -> None:
-        reports = list(self.panel.table.files.reports)
-        rows = report_rows(filter(None, reports))
-        self.context.jobs.save(path, lambda _: save_csv(path, REPORT_HEADER, rows))
+        files = self.panel.table.files
+        reports, headings = list(files.reports), dict(zip(files.names, files.headings, strict=True))
+        rows = ((*row, *headings.get(str(row[0]), Heading())) for row in report_rows(filter(None, reports)))
+        self.context.jobs.save(path, lambda _: save_csv(path, (*REPORT_HEADER, *Heading._fields), rows))
 
-    def _ask_and_reduce(self) -> None:
-        if output := ask_folder(self.widget, "Folder for the Reductions"):
-            self.reduce_into(output)
+    def _ask_and_reduce(self, chosen: ExportFormat) -> None:
+        if output := ask_folder(self.widget, f"Folder for the Reductions as {chosen.title}"):
+            self.reduce_into(output, chosen)
 
     def _ask_and_save_table(self) -> None:
         if self.folder and (

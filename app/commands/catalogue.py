@@ -65,6 +65,10 @@ COMMANDS = {
         "sort pieces into groups",
         lambda: (commands.similarity.cluster_options, commands.similarity.cluster_command),
     ),
+    "chart": Command(
+        "print how far each variation keeps the theme's melody, bass and harmony, as CSV",
+        lambda: (commands.similarity.chart_options, commands.similarity.chart_command),
+    ),
     "index": Command(
         "build or update a melody index",
         lambda: (commands.search.index_options, commands.search.index_command),

@@ -1,7 +1,7 @@
 """The command `figure`."""
 
 from argparse import ArgumentParser, Namespace
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 
 from particella.app.commands.options import (
@@ -13,28 +13,32 @@ from particella.app.commands.options import (
     reduction_from,
     warn_of_pieces,
 )
+from particella.app.commands.similarity import SPLIT_HELP
 from particella.app.commands.workers import add_worker_options, pool_from, progress_line
+from particella.core.model.titles import heading_of
 from particella.core.reduction.provenance import reading_settings
 from particella.core.reports import figures
+from particella.core.similarity.charting.chart import chart_of, variation_set
 from particella.core.similarity.comparison import ALIGNMENT, METHODS, Comparison
 from particella.core.similarity.distances import compare
-from particella.core.similarity.pieces import Piece, gather, parse_split, piece_name
+from particella.core.similarity.pieces import Piece, gather, piece_name, titles_of
+from particella.core.similarity.splitting import parse_split
 from particella.core.similarity.symbols import PAPER_MEDIAN, check_median
 from particella.core.support.documents import PROJECT_SUFFIX
 from particella.core.support.errors import ParticellaError
 
-COMPARING = ("indices", *figures.MATRIX_KINDS)
+COMPARING = ("indices", *figures.MATRIX_KINDS, "chart")
 # The options that only some kinds of figure take.
 KINDS_OF = {
-    "other": ("indices", "matrix"),
+    "other": ("indices", "matrix", "chart"),
     "split": COMPARING,
-    "median": COMPARING,
+    "median": ("indices", *figures.MATRIX_KINDS),
     **dict.fromkeys(("method", "oti", "jobs", "scheduler"), tuple(figures.MATRIX_KINDS)),
 }
 
 
 def figure_options(parser: ArgumentParser) -> None:
-    kinds = figures.REDUCTION_KINDS | figures.MATRIX_KINDS
+    kinds = figures.REDUCTION_KINDS | figures.MATRIX_KINDS | figures.CHART_KINDS
     parser.add_argument("input", type=Path, metavar="INPUT", help="a piece, or a folder of pieces to compare")
     parser.add_argument("other", type=Path, nargs="?", metavar="OTHER", help="a second piece, or the themes")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="OUT", help=".pdf, .svg or .png")
@@ -44,9 +48,9 @@ def figure_options(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--bars", type=bar_range, metavar="FIRST-LAST", help="show only these bars")
     group = parser.add_argument_group(
-        "indices, matrix and tree", "These reduce the pieces first only if a recipe option is given."
+        "indices, matrix, tree and chart", "These reduce the pieces first only if a recipe option is given."
     )
-    group.add_argument("--split", metavar="markers|BAR,BAR", help="make each section of INPUT a piece")
+    group.add_argument("--split", metavar="SECTIONS", help=SPLIT_HELP)
     group.add_argument("--method", choices=METHODS, help=f"the distance (default: {ALIGNMENT})")
     group.add_argument("--median", type=int, metavar="N", help="the filter's order (for indices: 5)")
     group.add_argument("--oti", action="store_const", const=True, help="for ppm and bzip2, move to one key")
@@ -74,7 +78,7 @@ def figure_command(args: Namespace) -> int:
     except ParticellaError as error:
         raise UsageError(error) from None
     is_project = args.input.suffix.lower() == PROJECT_SUFFIX
-    if is_project and (comparison or args.other or split or args.median):
+    if is_project and (comparison or args.kind == "chart" or args.other or split or args.median):
         raise UsageError("a project gives figures of its own piece only; to compare, name the pieces' files.")
     if is_project or args.kind not in COMPARING:
         reduction = reduction_from(args, args.input)
@@ -90,6 +94,11 @@ def figure_command(args: Namespace) -> int:
     settings = method.to_dict() if is_reduced else reading_settings(method.reading)
     about = settings | {key: value for key, value in (("bars", args.bars), ("split", split)) if value}
     pieces = [*rows, *(columns or ())]
+    if args.kind == "chart":
+        with progress_line("Charting") as progress:
+            chart = chart_of(*variation_set(rows, columns, left_out), progress)
+        warnings = figures.save_chart_figure(chart, args.output, args.width, about)
+        return warn_of_pieces((*chart.warnings, *warnings), chart.left_out)
     if comparison is None:
         return _draw_indices(args, pieces, left_out, about, is_reduced)
     with pool_from(args) as pool, progress_line("Comparing") as progress:
@@ -107,8 +116,12 @@ def _draw_indices(
     if not pieces:
         raise ParticellaError(left_out[0])
     figures.check_panels(len(pieces))
-    scores = [replace(piece.load(), name=piece_name(piece.name, None, is_reduced)) for piece in pieces]
+    scores = [piece.load() for piece in pieces]
+    title_of = titles_of([(piece, heading_of(score)) for piece, score in zip(pieces, scores, strict=True)])
+    titles = [piece_name(title_of[piece.name], None, is_reduced) for piece in pieces]
     median = args.median or PAPER_MEDIAN
-    warnings = figures.save_indices_figure(scores, args.output, args.width, median=median, about=about)
+    warnings = figures.save_indices_figure(
+        scores, args.output, args.width, median=median, about=about, titles=titles
+    )
     damage = (f"{score.name}: {warning}" for score in scores for warning in score.warnings)
     return warn_of_pieces((*damage, *warnings), left_out)

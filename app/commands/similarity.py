@@ -1,4 +1,4 @@
-"""The commands `symbols`, `compare`, `classify` and `cluster`."""
+"""The commands `symbols`, `compare`, `classify`, `cluster` and `chart`."""
 
 import sys
 from argparse import ArgumentParser, Namespace
@@ -17,30 +17,36 @@ from particella.app.commands.options import (
 )
 from particella.app.commands.workers import add_worker_options, pool_from, progress_line
 from particella.core.reports.csv_text import save_csv, write_csv
+from particella.core.similarity.charting.chart import chart_of, variation_set
 from particella.core.similarity.classify import classify
 from particella.core.similarity.cluster import ALGORITHMS, PAM, cluster
 from particella.core.similarity.comparison import ALIGNMENT, METHODS, Comparison
 from particella.core.similarity.distances import compare
 from particella.core.similarity.match import match
 from particella.core.similarity.matrix import CsvTable, DistanceMatrix, scores_sentence, scores_table
-from particella.core.similarity.pieces import Piece, Split, gather, parse_split
+from particella.core.similarity.pieces import Piece, gather
+from particella.core.similarity.splitting import NAMED_EXAMPLE, Split, parse_split
 from particella.core.similarity.symbols import PAPER_MEDIAN, check_median, symbols, symbols_table
 from particella.core.support.errors import ParticellaError, concerning
 
 INPUT_HELP = "a file, or a folder searched in depth"
+SPLIT_HELP = f"make a piece of each section of INPUT: markers, or 25,49, or '{NAMED_EXAMPLE}'"
 NO_WORKS = "scores need several works: a folder for each, or a file for each with --split."
 
 
 def symbols_options(parser: ArgumentParser) -> None:
     parser.add_argument("input", type=Path, metavar="FILE")
     parser.add_argument("--csv", action="store_true", help="a row a slice, with its bar and pitch classes")
+    _add_index_options(parser)
     _add_shared_options(parser)
 
 
 def compare_options(parser: ArgumentParser) -> None:
     parser.add_argument("input", type=Path, metavar="INPUT", help=f"the rows: {INPUT_HELP}")
     parser.add_argument("other", type=Path, nargs="?", metavar="OTHER", help="the columns, or themes")
-    parser.add_argument("--match", action="store_true", help="for two files, list the bars that match")
+    parser.add_argument(
+        "--match", action="store_true", help="list the bars that match, for two files or the sections of one"
+    )
     _add_distance_options(parser)
 
 
@@ -61,6 +67,16 @@ def cluster_options(parser: ArgumentParser) -> None:
     parser.add_argument("--seed", type=int, metavar="N", help="draws the start of k-medians (default: 0)")
     parser.add_argument("--table", choices=("pieces", "scores"), default="pieces")
     _add_distance_options(parser)
+
+
+def chart_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "input", type=Path, metavar="INPUT", help="a folder of variations, or a file to split"
+    )
+    theme_help = "by default, INPUT's file named theme…, or its first section"
+    parser.add_argument("other", type=Path, nargs="?", metavar="THEME", help=theme_help)
+    _add_split_option(parser)
+    _add_shared_options(parser)
 
 
 def symbols_command(args: Namespace) -> int:
@@ -108,26 +124,37 @@ def cluster_command(args: Namespace) -> int:
     return _report(args, result.table(), result.scores, result.matrix, pieces)
 
 
+def chart_command(args: Namespace) -> int:
+    theme, variations = variation_set(*_pieces(args))
+    with progress_line("Charting") as progress:
+        chart = chart_of(theme, variations, progress)
+    _put(args, chart.table(), [theme, *variations])
+    return warn_of_pieces(chart.warnings, chart.left_out)
+
+
 def _add_shared_options(parser: ArgumentParser) -> None:
     parser.add_argument("-o", "--output", type=Path, metavar="OUT.csv", help="save the table as a file")
     parser.add_argument("--bars", type=bar_range, metavar="FIRST-LAST", help="use only these bars")
+    add_piece_options(parser)
+    parser.epilog = "Pieces are reduced first only if a recipe option, --keep or a voice option is given."
+
+
+def _add_index_options(parser: ArgumentParser) -> None:
     parser.add_argument("--median", type=_median, metavar="N", help="filter the indices; the paper's N is 5")
     parser.add_argument(
         "--no-trim", dest="trim", action="store_false", help="let a note mark every slice that it touches"
     )
-    add_piece_options(parser)
-    parser.epilog = "Pieces are reduced first only if a recipe option, --keep or a voice option is given."
+
+
+def _add_split_option(parser: ArgumentParser) -> None:
+    parser.add_argument("--split", type=checked(parse_split), metavar="SECTIONS", help=SPLIT_HELP)
 
 
 def _add_distance_options(parser: ArgumentParser) -> None:
     parser.add_argument("--method", choices=METHODS, default=ALIGNMENT, help=f"default: {ALIGNMENT}")
     parser.add_argument("--oti", action="store_true", help="for ppm and bzip2, first move to one key")
-    parser.add_argument(
-        "--split",
-        type=checked(parse_split),
-        metavar="markers|BAR,BAR",
-        help="make each section of INPUT's files a piece",
-    )
+    _add_split_option(parser)
+    _add_index_options(parser)
     _add_shared_options(parser)
     add_worker_options(parser)
 
@@ -168,13 +195,31 @@ def _distances(
 
 
 def _list_matching_bars(args: Namespace) -> int:
-    if not args.other or args.split or _comparison(args).method != ALIGNMENT:
-        raise UsageError("--match takes two files, unsplit, and the method alignment.")
+    if not (args.other or args.split) or _comparison(args).method != ALIGNMENT:
+        raise UsageError("--match takes two files, or one with --split, and the method alignment.")
+    if args.split:
+        return _match_sections(args)
     pieces = [_one_piece(args, path) for path in (args.input, args.other)]
     found = match(*(piece.load() for piece in pieces))
     print(found.describe(*(piece.name for piece in pieces)), file=sys.stderr)
     _put(args, found.table(), pieces)
     return 0
+
+
+def _match_sections(args: Namespace) -> int:
+    """Match the theme, which is OTHER or else the first section, with each other section."""
+    theme, sections = variation_set(*_pieces(args))
+    score, rows, left_out = theme.load(), [], []
+    for section in sections:
+        try:
+            found = match(score, section.load())
+        except ParticellaError as error:
+            left_out.append(str(error))
+            continue
+        print(found.describe(theme.part or theme.name, section.part), file=sys.stderr)
+        rows += [[*row, section.name, section.part] for row in found.table()[1]]
+    _put(args, (["bar", "other_bar", "transposition", "likeness", "file", "title"], rows), [theme, *sections])
+    return warn_of_pieces((), left_out)
 
 
 def _report(

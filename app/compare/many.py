@@ -36,12 +36,14 @@ class Results:
 
 class ManyController(QObject):
     pair_chosen = Signal(str, str)
+    measured = Signal()
 
     def __init__(self, panel: ManyPanel, jobs: Jobs, parent: QObject) -> None:
         super().__init__(parent)
         self._panel, self._worker = panel, jobs.worker()
         self._memory: Memory = {}
         self._request: object = None
+        self._pieces: list[Piece] = []
         self.results: Results | None = None
         self._worker.abandoned.connect(self._show_nothing)
         panel.heat_map.pair_chosen.connect(self.pair_chosen)
@@ -54,6 +56,10 @@ class ManyController(QObject):
     def is_measuring(self) -> bool:
         return self._worker.busy
 
+    def is_up_to(self, pieces: list[Piece]) -> bool:
+        """Whether the work on these pieces has ended."""
+        return not self._worker.busy and pieces == self._pieces
+
     def forget(self) -> None:
         """Make the next request count even if it repeats the last."""
         self._request = None
@@ -65,7 +71,7 @@ class ManyController(QObject):
         request = pieces, comparison, count, algorithm, seed
         if request == self._request:
             return
-        self._request = request
+        self._request, self._pieces = request, pieces
         memory = self._memory = {
             piece.name: self._memory[piece.name] for piece in pieces if piece.name in self._memory
         }
@@ -94,6 +100,8 @@ class ManyController(QObject):
         panel, self.results = self._panel, results
         nearest, groups, left_out = results.classification, results.clustering, results.matrix.left_out
         panel.heat_map.set_matrix(results.in_tree_order)
+        for table in (panel.nearest, panel.groups):
+            table.table.titles = results.matrix.titles
         panel.nearest.set_table(_titled(nearest.table()) if nearest else NOTHING, wide_columns=(0, 1))
         panel.confusion.set_table(nearest.confusion_table() if nearest else NOTHING)
         panel.confusion.resizeColumnToContents(0)
@@ -106,6 +114,7 @@ class ManyController(QObject):
         if len(notes) > MOST_NAMED:
             named.append(f"And {len(notes) - MOST_NAMED:,} more; point here to see them.")
         self._note("\n".join(named), "\n".join(notes[:MOST_IN_TIP]))
+        self.measured.emit()
 
     def _show_nothing(self) -> None:
         panel, self.results = self._panel, None
@@ -115,6 +124,7 @@ class ManyController(QObject):
         for label in (panel.theme_scores, panel.group_scores):
             label.clear()
         self._note(STOPPED, STOPPED)
+        self.measured.emit()
 
     def _note(self, text: str, tip: str) -> None:
         self._panel.note.setText(text)
@@ -123,7 +133,8 @@ class ManyController(QObject):
 
 
 def _titled(table: CsvTable) -> CsvTable:
-    return ["Piece", *(title.capitalize() for title in table[0][1:])], table[1]
+    """A table for the screen, where titles stand in the first column and not in the last."""
+    return ["Piece", *(title.capitalize() for title in table[0][1:-1])], table[1]
 
 
 def _scored(scores: dict[str, float]) -> str:

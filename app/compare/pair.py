@@ -1,6 +1,8 @@
 """The middle of Compare: the two chosen pieces, their sequences and their matching bars."""
 
-from PySide6.QtCore import QObject, QSignalBlocker, Signal
+from collections.abc import Mapping
+
+from PySide6.QtCore import QObject, QSignalBlocker, Qt, Signal
 
 from particella.app.workspace.base import Context
 from particella.core.model.score import Score
@@ -9,6 +11,7 @@ from particella.core.similarity.match import PairMatch, match
 from particella.core.similarity.pair import SequencePair, sequence_pair
 from particella.core.similarity.pieces import Piece
 from particella.core.support.errors import ParticellaError, Progress
+from particella.widgets.common.titles import title_tip
 from particella.widgets.compare.panels import PairPanel
 
 NO_PIECE = "None"
@@ -42,8 +45,12 @@ class PairController(QObject):
     @property
     def names(self) -> list[str]:
         return [
-            choice.currentText() for choice in self._panel.choices if choice.currentText() in self._pieces
+            choice.currentData() for choice in self._panel.choices if choice.currentData() in self._pieces
         ]
+
+    @property
+    def titles(self) -> list[str]:
+        return [choice.currentText() for choice in self._panel.choices][: len(self.names)]
 
     def offer(
         self, in_reduce: list[Piece], listed: list[Piece], comparison: Comparison, renamed: dict[str, str]
@@ -54,20 +61,33 @@ class PairController(QObject):
         has_same_names = list(pieces) == list(self._pieces)
         self._pieces, self._comparison = pieces, comparison
         for place, choice in enumerate(() if has_same_names else self._panel.choices):
-            name = renamed.get(choice.currentText(), choice.currentText())
+            name = renamed.get(choice.currentData(), choice.currentData())
             names = [*pieces, NO_PIECE] if place else list(pieces)
             with QSignalBlocker(choice):
                 choice.clear()
-                choice.addItems(names)
+                for one in names:
+                    choice.addItem(one, one)
                 choice.setCurrentIndex(names.index(name) if is_same_piece and name in names else place)
         self._refresh()
 
-    def choose(self, *names: str) -> None:
-        """Set A, or A and B."""
-        for choice, name in zip(self._panel.choices, names, strict=False):
-            with QSignalBlocker(choice):
-                choice.setCurrentText(name)
-        self._refresh()
+    def show_titles(self, titles: Mapping[str, str]) -> None:
+        """Call the pieces by these titles. Their names move to the tooltips."""
+        for choice in self._panel.choices:
+            for place in range(choice.count()):
+                name = choice.itemData(place)
+                if (title := titles.get(name, name)) != choice.itemText(place):
+                    choice.setItemText(place, title)
+                    choice.setItemData(place, title_tip(title, name), Qt.ItemDataRole.ToolTipRole)
+
+    def choose(self, first: str | None = None, second: str | None = None) -> None:
+        """Set A, B or both, by their names."""
+        before = self.names
+        for choice, name in zip(self._panel.choices, (first, second), strict=True):
+            if name in self._pieces:
+                with QSignalBlocker(choice):
+                    choice.setCurrentIndex(choice.findData(name))
+        if self.names != before:
+            self._refresh()
 
     def hear(self, place: int) -> None:
         score = self.scores[place]

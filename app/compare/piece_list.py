@@ -5,33 +5,41 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QInputDialog
 
 from particella.app.common.dialogs import ask_folder, ask_open_many
 from particella.app.workspace.base import Context
 from particella.core.formats.finding import find_pieces
-from particella.core.model.sections import parse_optional_bars, split_ranges
+from particella.core.model.sections import parse_optional_bars
+from particella.core.model.titles import told_apart
 from particella.core.reduction.method import Method
 from particella.core.similarity.piece_ref import PieceRef
 from particella.core.similarity.pieces import (
     Piece,
-    Split,
     folder_of,
+    in_natural_order,
     is_named_theme,
-    parse_split,
+    part_name,
     piece_name,
     short_names,
-    told_apart,
 )
+from particella.core.similarity.splitting import NAMED_EXAMPLE, Split, named_ranges, parse_split
 from particella.core.support.errors import Progress, concerning
 from particella.resources import FOLDER
 from particella.widgets.compare.panels import PiecesPanel
 
 EXAMPLE_NOTE = "An example: a tune, four variations and another tune. Your own pieces will replace it."
+OWN_NOTE = "The piece in Reduce. Split it into a theme and variations, or add other pieces."
+SPLIT_PROMPT = f"""Type one of these:
+  markers, for the sections that the file has
+  25, 49, 73, for the bars that start the variations
+  {NAMED_EXAMPLE}, for named sections"""
 
 
 class PieceList(QObject):
+    was_split = Signal(int)  # the row of the new theme
+
     def __init__(self, panel: PiecesPanel, context: Context, parent: QObject) -> None:
         super().__init__(parent)
         self._panel, self._session, self._worker = panel, context.session, context.jobs.worker()
@@ -40,15 +48,18 @@ class PieceList(QObject):
         panel.add_files.clicked.connect(self.ask_files)
         panel.add_folder.clicked.connect(self.ask_folder)
         panel.remove.clicked.connect(self.remove)
-        panel.bars.clicked.connect(self.ask_bars)
         panel.split.clicked.connect(self.ask_split)
         panel.table.pieces.ticked.connect(lambda row, ref: self._replace({row: [ref]}))
         panel.table.selected.connect(self._enable_buttons)
-        panel.note.setText(EXAMPLE_NOTE)
 
     @property
     def refs(self) -> list[PieceRef]:
-        return list(self._session.choices.compare_pieces) or self._example
+        """The user's list. Until there is one: the user's open piece or, beside an example, the examples."""
+        chosen, reduction = list(self._session.choices.compare_pieces), self._session.reduction
+        path = reduction.score.path if reduction else None
+        if path and not path.is_relative_to(FOLDER) and self._are_examples(chosen):
+            return [PieceRef(path, is_named_theme(path.name))]
+        return chosen or self._example
 
     @property
     def selected(self) -> list[int]:
@@ -65,14 +76,19 @@ class PieceList(QObject):
         pieces = []
         for name, file, ref in zip(names, files, refs, strict=True):
             work = file if sections[file] > 1 else folder_of(file)
-            piece = Piece(name, ref.path, ref.bars, is_theme=ref.is_theme, work=work)
+            part, title = part_name(ref.bars, ref.reduced, ref.name), "" if ref.bars else ref.name
+            piece = Piece(
+                name, ref.path, ref.bars, is_theme=ref.is_theme, work=work, file=file, part=part, title=title
+            )
             if reduction and ref.path == reduction.score.path:
                 piece = replace(piece, source=reduction.reduced if ref.reduced else reduction.score)
             elif ref.reduced:
                 piece = replace(piece, reduce_by=method)
             pieces.append(piece)
         self._panel.table.pieces.set_pieces(names, refs)
-        self._panel.note.setVisible(self._is_example)
+        is_example = self._are_examples(refs)
+        self._panel.note.setText(EXAMPLE_NOTE if is_example else OWN_NOTE)
+        self._panel.note.setVisible(is_example or tuple(refs) != self._session.choices.compare_pieces)
         self._enable_buttons()
         return pieces
 
@@ -87,11 +103,19 @@ class PieceList(QObject):
         """Add files and folders. A file that is already listed whole is not added again."""
 
         def find(_: Progress) -> list[PieceRef]:
-            found = (file for path in paths for file in find_pieces(path.absolute()).values())
+            found = (
+                file
+                for path in paths
+                for file in in_natural_order(find_pieces(path.absolute()).values(), str)
+            )
             return [PieceRef(file, is_named_theme(file.name)) for file in dict.fromkeys(found)]
 
         def extend(new: list[PieceRef]) -> None:
-            kept = [] if self._is_example else self.refs
+            kept = [] if self._are_examples(self.refs) else self.refs
+            if (
+                tuple(kept) != self._session.choices.compare_pieces
+            ):  # the open piece takes its place among them
+                kept = [ref for ref in kept if ref not in new]
             listed = {ref.path for ref in kept if not ref.bars and not ref.reduced}
             self._set([*kept, *(ref for ref in new if ref.path not in listed)])
 
@@ -104,6 +128,22 @@ class PieceList(QObject):
     def change_selected(self, change: Callable[[PieceRef], PieceRef]) -> None:
         self._replace({row: [change(self.refs[row])] for row in self.selected})
 
+    def move(self, step: int) -> None:
+        """Move the first selected piece up or down the list, which is the order of the chart."""
+        refs, row = self.refs, self.selected[0]
+        if 0 <= row + step < len(refs):
+            refs = [*refs[:row], *refs[row + 1 :]]
+            refs.insert(row + step, self.refs[row])
+            self._set(refs)
+            self._panel.table.selectRow(row + step)
+
+    def ask_name(self) -> None:
+        row = self.selected[0]
+        prompt = "Its name in tables and figures, such as Var. 3 (empty for its own title):"
+        text, accepted = QInputDialog.getText(self._panel, "Name", prompt, text=self.refs[row].name)
+        if accepted:
+            self._replace({row: [replace(self.refs[row], name=" ".join(text.split()))]})
+
     def ask_bars(self) -> None:
         present = self.refs[self.selected[0]].bars
         prompt = "Bars to compare, such as 9-16 (empty for the whole piece):"
@@ -114,14 +154,15 @@ class PieceList(QObject):
             self.change_selected(lambda ref: replace(ref, bars=bars))
 
     def ask_split(self) -> None:
-        prompt = "The bars that start the variations, such as 17, 33, 49, or the word markers:"
-        text, accepted = QInputDialog.getText(self._panel, "Split into Sections", prompt, text="markers")
+        text, accepted = QInputDialog.getText(
+            self._panel, "Split into Sections", SPLIT_PROMPT, text="markers"
+        )
         if accepted:
             self.split(parse_split(text))
 
     def split(self, at: Split) -> None:
         """Replace each selected file by its sections, of which the first is the theme."""
-        refs, pieces, rows = self.refs, self.pieces(), self.selected
+        refs, pieces, rows = self.refs, self.pieces(), self._rows_to_split
 
         def find(progress: Progress) -> dict[int, list[PieceRef]]:
             sections = {}
@@ -129,20 +170,27 @@ class PieceList(QObject):
                 progress(done, len(rows))
                 whole = replace(pieces[row], bars=None, reduce_by=None).load(progress)
                 with concerning(refs[row].path.name):
-                    ranges = split_ranges(whole, None if isinstance(at, str) else at)
-                sections[row] = [replace(refs[row], bars=bars, is_theme=bars == ranges[0]) for bars in ranges]
+                    ranges = named_ranges(whole, at)
+                sections[row] = [
+                    replace(refs[row], bars=bars, name=name, is_theme=not place)
+                    for place, (name, bars) in enumerate(ranges)
+                ]
             return sections
 
         def insert(sections: dict[int, list[PieceRef]]) -> None:
             if refs == self.refs:  # the rows mean nothing in a list that has been edited since
                 self._replace(sections)
+                self.was_split.emit(min(sections))
 
         self._worker.run("Splitting", find, insert)
 
     @property
-    def _is_example(self) -> bool:
+    def _rows_to_split(self) -> list[int]:
+        return [0] if len(self.refs) == 1 else self.selected
+
+    def _are_examples(self, refs: list[PieceRef]) -> bool:
         examples = {ref.path for ref in self._example}
-        return all(ref.path in examples for ref in self.refs)
+        return all(ref.path in examples for ref in refs)
 
     def _replace(self, rows: dict[int, list[PieceRef]]) -> None:
         self._set([new for row, ref in enumerate(self.refs) for new in rows.get(row, [ref])])
@@ -151,5 +199,5 @@ class PieceList(QObject):
         self._session.edit(replace(self._session.choices, compare_pieces=tuple(refs)))
 
     def _enable_buttons(self) -> None:
-        for button in (self._panel.remove, self._panel.bars, self._panel.split):
-            button.setEnabled(bool(self.selected))
+        self._panel.remove.setEnabled(bool(self.selected))
+        self._panel.split.setEnabled(bool(self._rows_to_split))

@@ -54,7 +54,7 @@ class SettingsController(QObject):
             with QSignalBlocker(choice):
                 choice.setCurrentIndex(choice.findData(key))
         for option, is_on in ((many.median, values.is_filtered), (many.oti, values.oti)):
-            option.setEnabled(values.method != ALIGNMENT)
+            option.setVisible(values.method != ALIGNMENT)
             with QSignalBlocker(option):
                 option.setChecked(is_on)
         many.seed.setVisible(values.algorithm == K_MEDIANS)

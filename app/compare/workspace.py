@@ -14,9 +14,11 @@ from particella.app.compare.many import ManyController
 from particella.app.compare.pair import PairController
 from particella.app.compare.piece_list import PieceList
 from particella.app.compare.settings import SettingsController
+from particella.app.compare.variations import ChartController
 from particella.app.workspace.base import Context, Workspace
-from particella.app.workspace.figures import save_matrix_figure, save_symbols_figure
+from particella.app.workspace.figures import save_chart_figure, save_matrix_figure, save_symbols_figure
 from particella.core.model.sections import notes_in
+from particella.core.model.titles import heading_of
 from particella.core.reports.csv_text import save_csv
 from particella.core.similarity.matrix import CsvTable, scores_table
 from particella.core.similarity.piece_ref import PieceRef
@@ -39,15 +41,22 @@ class CompareWorkspace(Workspace):
         self.list = PieceList(page.pieces, context, self)
         self.pair = PairController(page.pair, context, self)
         self.many = ManyController(page.many, context.jobs, self)
+        self.variations = ChartController(page.many.chart, context, self)
         self.settings = SettingsController(page, session, self)
         self._loader = context.jobs.worker()
         self._pieces: list[Piece] = []
+        self._open_titles: dict[str, str] = {}
 
         session.reduced.connect(self._refresh)
         session.renumbered.connect(self._refresh)
         session.watch(lambda: (session.choices.compare_pieces, self.settings.values), self._refresh)
         self.many.pair_chosen.connect(self.pair.choose)
-        self.pair.chosen.connect(lambda: page.many.heat_map.mark_pair(*self.pair.names))
+        self.many.measured.connect(self._show_titles)
+        self.many.measured.connect(self._refresh_chart)
+        self.variations.pair_chosen.connect(self.pair.choose)
+        self.pair.chosen.connect(self._mark_pair)
+        self.list.was_split.connect(self._show_new_set)
+        page.many.tabs.currentChanged.connect(self._refresh_chart)
         page.pieces.table.selected.connect(self._show_selected)
         page.pieces.table.row_chosen.connect(self._hear)
         page.pieces.table.customContextMenuRequested.connect(self._pop_up_menu)
@@ -103,13 +112,16 @@ class CompareWorkspace(Workspace):
                 self._draw_matrix,
                 enabled=lambda: self._is_current() and bool(self.many.results),
             ),
+            Action(MENU, "Export &Chart Figure…", self._draw_chart, enabled=partial(self._has, "Chart")),
         ]
 
     def _piece_actions(self) -> list[Action]:
         pieces = self.list
 
-        def action(text: str, run: Callable[..., object]) -> Action:
-            return Action(MENU, text, run, enabled=lambda: self.widget.isVisible() and bool(pieces.selected))
+        def action(text: str, run: Callable[..., object], keys: str = "") -> Action:
+            return Action(
+                MENU, text, run, keys, enabled=lambda: self.widget.isVisible() and bool(pieces.selected)
+            )
 
         def tick(
             text: str, is_on: Callable[[PieceRef], bool], switched: Callable[[PieceRef, bool], PieceRef]
@@ -119,9 +131,13 @@ class CompareWorkspace(Workspace):
 
         return [
             replace(action("&Hear", lambda: self._hear(pieces.selected[0])), starts_group=True),
+            action("Sho&w as A", lambda: self.pair.choose(self._pieces[pieces.selected[0]].name)),
             action("Open in &Reduce", self._open_in_reduce),
             tick("Th&eme", lambda ref: ref.is_theme, lambda ref, on: replace(ref, is_theme=on)),
             tick("Re&duced", lambda ref: ref.reduced, lambda ref, on: replace(ref, reduced=on)),
+            action("Name…", pieces.ask_name, "F2"),
+            action("Move &Up", lambda: pieces.move(-1), "Alt+Up"),
+            action("Move Down", lambda: pieces.move(1), "Alt+Down"),
             action("&Bars…", pieces.ask_bars),
             action("&Split into Sections…", pieces.ask_split),
             action("Remo&ve from List", pieces.remove),
@@ -144,18 +160,49 @@ class CompareWorkspace(Workspace):
                 Piece(f"{ORIGINAL}: {name}", reduction.score),
                 Piece(f"{REDUCED}: {name}", reduction.reduced),
             ]
+            title = heading_of(reduction.score).own_name_first or name
+            self._open_titles = {open_pieces[0].name: title, open_pieces[1].name: f"{title}, reduced"}
+        names = {piece.name for piece in self._pieces}
         edits = zip(before, self._pieces, strict=False) if len(before) == len(self._pieces) else ()
-        renamed = {old.name: new.name for old, new in edits}
+        renamed = {old.name: new.name for old, new in edits if old.name not in names}
         self.pair.offer(open_pieces, self._pieces, settings.for_pair, renamed)
         self.many.measure(self._pieces, settings)
+        self._show_titles()
+
+    def _show_titles(self) -> None:
+        """The titles come with the matrix, which reads the files."""
+        titles = {**(self.many.results.matrix.titles if self.many.results else {})}
+        self.widget.pieces.table.pieces.set_titles(titles)
+        self.pair.show_titles(
+            titles | {name: f"In Reduce: {title}" for name, title in self._open_titles.items()}
+        )
+
+    def _mark_pair(self) -> None:
+        self.widget.many.heat_map.mark_pair(*self.pair.names)
+        self.widget.pieces.table.pieces.mark_pair(*self.pair.names)
+        self._refresh_chart()
+
+    def _refresh_chart(self) -> None:
+        """The chart is worked out only while it is shown, once the nearest themes are known."""
+        if self.widget.many.shows_chart and self.many.is_up_to(self._pieces):
+            classification = self.many.results.classification if self.many.results else None
+            self.variations.follow(
+                self._pieces, classification.nearest if classification else {}, self.pair.names
+            )
+
+    def _show_new_set(self, theme_row: int) -> None:
+        self.widget.many.tabs.setCurrentWidget(self.widget.many.chart)
+        self.pair.choose(*(piece.name for piece in self._pieces[theme_row : theme_row + 2]))
 
     def _compare_again(self) -> None:
         self.many.forget()
+        self.variations.forget()
         self._refresh()
 
     def _show_selected(self) -> None:
-        if 1 <= len(rows := self.list.selected) <= 2:
-            self.pair.choose(*(self._pieces[row].name for row in rows))
+        """Show the selected piece as B. A changes only when it is asked to."""
+        if len(rows := self.list.selected) == 1:
+            self.pair.choose(second=self._pieces[rows[0]].name)
 
     def _hear(self, row: int) -> None:
         piece = self._pieces[row]
@@ -173,6 +220,7 @@ class CompareWorkspace(Workspace):
         """Each table that can be exported, or None while there is nothing to put in it."""
         results, pair, found = self.many.results, self.pair.sequences, self.pair.match
         nearest, groups = results.classification if results else None, results.clustering if results else None
+        chart = self.variations.chart if self.widget.many.shows_chart else None
         indices: list[Callable[[], CsvTable] | None] = [None, None]
         if pair:
             for place, one in enumerate(pair.sequences):
@@ -186,6 +234,7 @@ class CompareWorkspace(Workspace):
             "Theme Scores": partial(scores_table, nearest.scores) if nearest and nearest.works else None,
             "Groups": groups.table if groups else None,
             "Group Scores": partial(scores_table, groups.scores) if groups and groups.scores else None,
+            "Chart": chart.table if chart else None,
             "Matching Bars": found.table if found else None,
             "Indices of A": indices[0],
             "Indices of B": indices[1],
@@ -208,9 +257,20 @@ class CompareWorkspace(Workspace):
 
     def _draw_pair(self) -> None:
         if pair := self.pair.sequences:
+            shown = zip(self.pair.names, self.pair.titles, strict=True)
+            titles = [self._open_titles.get(name, title) for name, title in shown]
             save_symbols_figure(
-                self.context, self.widget, self.pair.scores, pair.comparison.median, pair.transposition
+                self.context,
+                self.widget,
+                self.pair.scores,
+                titles,
+                pair.comparison.median,
+                pair.transposition,
             )
+
+    def _draw_chart(self) -> None:
+        if chart := self.variations.chart:
+            save_chart_figure(self.context, self.widget, chart)
 
     def _draw_matrix(self) -> None:
         if results := self.many.results:

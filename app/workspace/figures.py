@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QWidget
@@ -17,6 +17,9 @@ from particella.core.similarity.matrix import DistanceMatrix
 from particella.core.support.errors import Progress
 from particella.core.support.parallel import worker_pool
 from particella.widgets.common.figure_dialog import FigureDialog
+
+if TYPE_CHECKING:  # the launch does without the harmony model
+    from particella.core.similarity.charting.chart import Chart
 
 FIGURE_FILES = "PDF (*.pdf);;SVG (*.svg);;PNG (*.png)"
 WIDTH_SETTING = "figure_width_cm"
@@ -48,9 +51,14 @@ def draw_in_a_process(drawing: Drawing, path: Path, progress: Progress) -> tuple
 
 
 def save_symbols_figure(
-    context: Context, parent: QWidget, scores: Sequence[Score], median: int, transpose: int
+    context: Context,
+    parent: QWidget,
+    scores: Sequence[Score],
+    titles: Sequence[str],
+    median: int,
+    transpose: int,
 ) -> None:
-    """Draw the sequence indices, in a panel under each score's name. `transpose` moves the first."""
+    """Draw the sequence indices, in a panel under each score's title. `transpose` moves the first."""
 
     def prepare(choice: FigureChoice) -> Drawing:
         return partial(
@@ -60,6 +68,7 @@ def save_symbols_figure(
             bars=choice.bars,
             median=median,
             transpose=transpose,
+            titles=titles,
         )
 
     _save(context, parent, {"indices": "Sequence indices"}, prepare, scores)
@@ -86,6 +95,13 @@ def save_matrix_figure(
 
     has_tree = matrix.is_mutual and len(matrix.rows) > 1
     _save(context, parent, figures.MATRIX_KINDS if has_tree else {"matrix": "Distance matrix"}, prepare)
+
+
+def save_chart_figure(context: Context, parent: QWidget, chart: "Chart") -> None:
+    def prepare(choice: FigureChoice) -> Drawing:
+        return partial(figures.save_chart_figure, chart, width_cm=choice.width_cm)
+
+    _save(context, parent, figures.CHART_KINDS, prepare)
 
 
 def _save(

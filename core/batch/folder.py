@@ -14,6 +14,7 @@ from particella.core.batch.ledger import Record, keeping_ledger, read_ledger
 from particella.core.batch.plan import Task, check_folders, plan
 from particella.core.batch.report import FileReport, FileStatus, failure
 from particella.core.formats.midi.stamp import read_stamp
+from particella.core.model.titles import heading_of
 from particella.core.reduction.export import (
     USUAL_FORMAT,
     WHOLE_PIECE,
@@ -113,7 +114,8 @@ def measure_each(
 
 def _measure_one(folder: Path, method: Method, name: str) -> FileReport:
     reduction = method.apply(folder / name, item_progress, name)
-    return FileReport(name, FileStatus.MEASURED, reduction.counts, message=" ".join(reduction.all_warnings))
+    message, heading = " ".join(reduction.all_warnings), heading_of(reduction.score)
+    return FileReport(name, FileStatus.MEASURED, reduction.counts, message=message, heading=heading)
 
 
 def _export_one(

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
+from particella.core.model.titles import Heading
 from particella.core.reduction.reduce import Counts
 from particella.core.support.errors import ParticellaError
 
@@ -26,6 +27,7 @@ class FileReport(NamedTuple):
     counts: Counts | None = None
     output: str = ""
     message: str = ""
+    heading: Heading = Heading()  # known where the file was only measured
 
     @property
     def is_problem(self) -> bool:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from particella.core.model.marks import Text
 from particella.core.model.score import Score
 from particella.core.model.spelling import UNSPELT, spelt
+from particella.core.model.titles import heading_of
 from particella.core.support.arrays import Ints
 from particella.resources import FOLDER
 
@@ -29,7 +30,7 @@ def captions_of(score: Score) -> Captions:
 
 def piece_title(score: Score) -> str:
     """The title and composer where the file has them, with the file's name: "Fugue, Bach (bwv846.krn)"."""
-    work = ", ".join(" ".join(words.split()) for words in (score.title, score.composer) if words.strip())
+    work = ", ".join(filter(None, heading_of(score)))
     return f"{work} ({score.name})" if work else score.name
 
 

@@ -1,6 +1,7 @@
 """Ranges of bars, and a range of bars as a piece of its own."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
@@ -19,6 +20,7 @@ BarRange = tuple[int, int]
 """The printed numbers of the first and the last bar."""
 
 TYPED_RANGE = re.compile(r"(?:bars?|mm?|bb?|t)?\.?\s*(\d{1,9})(?:\s*(?:[-‐‑‒–—−:]+|\.\.+|to)\s*(\d{1,9}))?")
+NUMBERED_SECTION = re.compile(r"(Section|Marker) ?\d*")
 FEW_SECTIONS = 8
 SHORTEST_HELD_QUARTERS = 1 / 8  # less than this over the bar line is legato, not a tie
 
@@ -87,6 +89,20 @@ def split_ranges(score: Score, bars: Iterable[int] | None = None) -> list[BarRan
     return ranges
 
 
+def section_names(score: Score, bars: Iterable[int] | None = None) -> list[str]:
+    """What the score calls each piece of `split`: the marker at its start, or nothing.
+
+    A marker that stands at several sections names none of them, and nor does a mere "Section 4".
+    """
+    texts = (text for _, text in score.marks.markers)
+    named = dict(reversed(list(zip(_marked_bars(score).tolist(), texts, strict=True))))
+    if score.bars.lead_ticks[0] and 1 in named:
+        named.setdefault(0, named[1])  # the pickup belongs to it
+    names = [named.get(first, "") for first, _ in _sections(score, bars)]
+    times = Counter(names)
+    return [name if times[name] == 1 and not NUMBERED_SECTION.fullmatch(name) else "" for name in names]
+
+
 def _numbers(score: Score, first_index: int, last_index: int) -> BarRange:
     return int(score.bars.number_of(first_index)), int(score.bars.number_of(last_index))
 
@@ -113,14 +129,10 @@ def _indices(score: Score, bar_range: BarRange) -> tuple[int, int]:
 
 
 def _sections(score: Score, bars: Iterable[int] | None) -> list[tuple[int, int]]:
-    """First and last bar indices. A marker counts from the nearest bar line; silent sections are dropped."""
+    """First and last bar indices. Silent sections are dropped."""
     final = score.bars.count - 1
     if bars is None:
-        ticks = np.array([tick for tick, _ in score.marks.markers])
-        index = score.bars.index_at(ticks)
-        starts = index + (2 * ticks >= score.bars.start_of(index) + score.bars.start_of(index + 1))
-        starts += score.bars.number_of(starts) == score.bars.number_of(starts - 1)  # within a split bar
-        cuts = {start for start in starts.tolist() if 0 < start <= final}
+        cuts = {start for start in _marked_bars(score).tolist() if 0 < start <= final}
         if score.bars.lead_ticks[0]:
             cuts.discard(1)  # a pickup is no section
         if not cuts:
@@ -131,6 +143,15 @@ def _sections(score: Score, bars: Iterable[int] | None) -> list[tuple[int, int]]
     onsets = np.searchsorted(score.bars.index_at(score.onset_ticks), edges)
     filled = np.diff(onsets) > 0
     return [(first, stop - 1) for (first, stop), keep in zip(pairwise(edges), filled, strict=True) if keep]
+
+
+def _marked_bars(score: Score) -> Ints:
+    """For each marker, the index of the bar that starts nearest to it."""
+    ticks = np.array([tick for tick, _ in score.marks.markers])
+    index = score.bars.index_at(ticks)
+    starts: Ints = index + (2 * ticks >= score.bars.start_of(index) + score.bars.start_of(index + 1))
+    is_split_bar = (starts > 0) & (score.bars.number_of(starts) == score.bars.number_of(starts - 1))
+    return np.asarray(starts + is_split_bar)
 
 
 def _sounding(score: Score, start: int, end: int) -> Mask:

@@ -136,7 +136,7 @@ def open_project(path: PathLike, source: PathLike | None = None, progress: Progr
         export = ExportOptions.from_dict(document.get("export", dict, {}))
         comparison = _comparison(document)
         view = document.get("view", dict, {})
-        listed = document.tables("compare", *PATH_KEYS, "sha256", "theme", "bars", "reduced")
+        listed = document.tables("compare", *PATH_KEYS, "sha256", "theme", "bars", "reduced", "name")
         pieces = tuple(_piece(table, folder) for table in listed)
         piece_hashes = {
             piece.path: table.get("sha256", str, None) for piece, table in zip(pieces, listed, strict=True)
@@ -198,7 +198,9 @@ def _comparison(document: Table) -> Comparison:
 
 def _piece(table: Table, folder: Path) -> PieceRef:
     is_theme, is_reduced = table.get("theme", bool, False), table.get("reduced", bool, False)
-    return PieceRef(stated_path(table, folder), is_theme, bars_in(table), is_reduced)
+    return PieceRef(
+        stated_path(table, folder), is_theme, bars_in(table), is_reduced, table.get("name", str, "")
+    )
 
 
 def _changes_of_source(source: _Source, now: Reduction, losses: list[str]) -> Iterator[str]:

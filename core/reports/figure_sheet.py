@@ -2,6 +2,7 @@
 
 import io
 import json
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +15,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Affine2D
 
+from particella.core.model.titles import has_telling_end
 from particella.core.support import file_kinds
 from particella.core.support.files import PathLike, write_bytes
 from particella.core.support.plotting import noting_missing_letters, own_settings
@@ -103,12 +105,13 @@ class Sheet:
         return float(text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]) * CM_PER_POINT
 
     def fitted(self, text: str, room: float, size: float | None = None, bold: bool = False) -> str:
-        """The text, shortened to fit. It loses its middle, since names often differ only at their ends."""
+        """The text, shortened to fit. It loses its end, or its middle if its end tells it from others."""
         text = shown = "".join(letter if letter.isprintable() else " " for letter in text)
-        kept = len(text)
+        kept, end_share = len(text), 0.5 if has_telling_end(text) else 0
         while kept > 2 and (width := self.measure(shown, size, bold)) > room:
             kept = max(min(kept - 1, int(kept * room / width) + 1), 2)
-            shown = f"{text[: kept // 2]}…{text[-((kept + 1) // 2) :]}"
+            end = math.ceil(kept * end_share)
+            shown = f"{text[: kept - end]}…{text[len(text) - end :]}"
         return shown
 
     def save(

@@ -1,12 +1,13 @@
 """Sequence indices, the distance matrix and its tree."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from matplotlib.colors import Normalize
+from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
@@ -14,12 +15,13 @@ from particella.core.formats.reading import SUFFIXES
 from particella.core.model.score import Score
 from particella.core.reports.figure_axis import BarAxis
 from particella.core.reports.figure_sheet import CM_PER_POINT, MARGIN, Sheet
+from particella.core.reports.shades import WHITE_TEXT_FROM, shades
 from particella.core.similarity.matrix import DistanceMatrix
 from particella.core.similarity.symbols import symbols_of
 from particella.core.support.errors import ParticellaError
 
 INK, RAW = "#003c66", "0.66"
-SHADES = "Blues_r"  # its lightness only rises, so it reads the same in grey
+SHADES = ListedColormap(shades(np.linspace(1, 0, 256)) / 255)  # of distances
 SMALLEST_FONT = 6
 MAX_CELL, MIN_CELL_FOR_VALUES = 1.1, 0.62  # cm
 MAX_VECTOR_CELLS = 2500
@@ -30,7 +32,7 @@ SUFFIX = re.compile(rf"({'|'.join(map(re.escape, SUFFIXES))})(?=,|$)", re.IGNORE
 
 
 def draw_indices(
-    sheet: Sheet, score: Score, axis: BarAxis, median: int, transpose: int, is_first: bool
+    sheet: Sheet, score: Score, title: str, axis: BarAxis, median: int, transpose: int, is_first: bool
 ) -> None:
     symbols = symbols_of(score)
     edges = symbols.edge_ticks
@@ -50,7 +52,7 @@ def draw_indices(
     up = transpose % 12
     way, size = ("up", up) if up <= 6 else ("down", 12 - up)
     moved = f"{way} {size} {'semitone' if size == 1 else 'semitones'}"
-    sheet.heading(left, SUFFIX.sub("", score.name), f"transposed {moved}" if up else "")
+    sheet.heading(left, SUFFIX.sub("", title), f"transposed {moved}" if up else "")
     height = 1.6 + 0.1 * sheet.width
     sheet.text(
         MARGIN + 0.4 * sheet.line, sheet.top + height / 2, "Index", rotation=90, ha="center", va="center"
@@ -136,7 +138,7 @@ def draw_matrix(sheet: Sheet, matrix: DistanceMatrix) -> None:
     if is_named and cell >= MIN_CELL_FOR_VALUES and shown.values.size <= MAX_VECTOR_CELLS:
         for (y, x), value in np.ndenumerate(shown.values):
             style = {
-                "color": "white" if value < low + 0.4 * (high - low) else "black",
+                "color": "white" if value < low + (1 - WHITE_TEXT_FROM) * (high - low) else "black",
                 "size": size if cell > 0.8 else SMALLEST_FONT,
             }
             place_x, place_y = left + (x + 0.5) * cell, sheet.top - (down - y - 0.5) * row
@@ -175,11 +177,16 @@ def _scale_title(sheet: Sheet, left: float, right: float, title: str) -> None:
     sheet.top += 0.08 + 1.9 * sheet.line
 
 
+def without_suffixes(titles: Sequence[str]) -> list[str]:
+    """The titles without the suffixes of file names, unless only those tell them apart."""
+    stems = [SUFFIX.sub("", title) for title in titles]
+    return stems if len(set(stems)) == len(set(titles)) else list(titles)
+
+
 def _titles(matrix: DistanceMatrix) -> tuple[list[str], list[str]]:
-    """Names of rows and columns, less a file or folder that all share, and less needless suffixes."""
-    names = [*matrix.rows, *matrix.columns]
+    """Titles of rows and columns, less a file or folder that all share."""
+    names = [matrix.title_of(name) for name in (*matrix.rows, *matrix.columns)]
     while (head := re.match(r".*?(, |/)", names[0])) and all(name.startswith(head[0]) for name in names):
         names = [name[head.end() :] for name in names]
-    stems = [SUFFIX.sub("", name) for name in names]
-    titles = stems if len(set(stems)) == len(set(names)) else names
+    titles = without_suffixes(names)
     return titles[: len(matrix.rows)], titles[len(matrix.rows) :]

@@ -4,17 +4,21 @@ Each function returns a sentence for anything that the figure had to leave out.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from particella.core.model.score import Score
 from particella.core.model.sections import BarRange
+from particella.core.model.titles import Listed, distinct_titles, heading_of
 from particella.core.reduction.recipe import Recipe
 from particella.core.reduction.reduce import Reduction
 from particella.core.similarity.matrix import DistanceMatrix
 from particella.core.similarity.symbols import PAPER_MEDIAN
 from particella.core.support.errors import ParticellaError, concerning
 from particella.core.support.files import PathLike, file_hash
+
+if TYPE_CHECKING:  # other figures do without the harmony model
+    from particella.core.similarity.charting.chart import Chart
 
 REDUCTION_KINDS = {
     "rolls": "Piano rolls, original and reduced",
@@ -23,6 +27,7 @@ REDUCTION_KINDS = {
     "indices": "Sequence indices of the kept notes",
 }
 MATRIX_KINDS = {"matrix": "Distance matrix with its tree", "tree": "Tree alone"}
+CHART_KINDS = {"chart": "Chart of the variations"}
 NO_CURVES = "curves belong to entropy measures, and this recipe has none."
 MAX_PANELS = 12
 FORMATS = ("pdf", "svg", "png")
@@ -60,8 +65,10 @@ def save_figure(
     _check_kind(kind, REDUCTION_KINDS)
     score = reduction.score
     if kind == "indices":
-        kept = replace(reduction.reduced, name=f"{score.name}, reduced")
-        return save_indices_figure([kept], path, width_cm, bars, about=reduction.provenance)
+        titles = [f"{heading_of(score).title or score.name}, reduced"]
+        return save_indices_figure(
+            [reduction.reduced], path, width_cm, bars, about=reduction.provenance, titles=titles
+        )
     if kind not in kinds_for(reduction.recipe):
         raise ParticellaError(NO_CURVES)
     from particella.core.reports.figure_axis import BarAxis
@@ -83,8 +90,9 @@ def save_indices_figure(
     median: int = PAPER_MEDIAN,
     transpose: int = 0,
     about: Mapping[str, object] | None = None,
+    titles: Sequence[str] = (),
 ) -> tuple[str, ...]:
-    """Draw the sequence indices, in a panel for each score.
+    """Draw the sequence indices, in a panel for each score, under its title or that in `titles`.
 
     `transpose` moves the first score by so many semitones, and `about` joins the metadata.
     """
@@ -94,11 +102,14 @@ def save_indices_figure(
     from particella.core.reports.figure_sheet import new_sheet
     from particella.core.reports.figure_similarity import draw_indices
 
+    titles = titles or distinct_titles([Listed(score.name, heading_of(score)) for score in scores])
     with new_sheet(width_cm) as sheet:
         for place, score in enumerate(scores):
             with concerning(score.name):
                 axis = BarAxis.of(score, bars)
-                draw_indices(sheet, score, axis, median, 0 if place else transpose, is_first=not place)
+                draw_indices(
+                    sheet, score, titles[place], axis, median, 0 if place else transpose, is_first=not place
+                )
         settings = figure_settings("indices", width_cm, bars=bars, median=median, transpose=transpose)
         found = {"sources": [score.sha256 for score in scores], **(about or {}), "figure": settings}
         return sheet.save(path, found, [score.path for score in scores])
@@ -128,6 +139,26 @@ def save_distance_figure(
         (draw_matrix if kind == "matrix" else draw_tree)(sheet, matrix)
         found = {"sources": list(map(file_hash, sources)), "distance": matrix.method, **(about or {})}
         return sheet.save(path, {**found, "figure": figure_settings(kind, width_cm)}, sources)
+
+
+def save_chart_figure(
+    chart: "Chart",
+    path: PathLike,
+    width_cm: float = DEFAULT_WIDTH_CM,
+    about: Mapping[str, object] | None = None,
+) -> tuple[str, ...]:
+    """Draw the chart of a variation set. `about` joins the metadata."""
+    check_figure(path, width_cm)
+    from particella.core.reports.figure_chart import draw_chart
+    from particella.core.reports.figure_sheet import new_sheet
+
+    scores = [row.score for row in (chart.theme, *chart.variations)]
+    with new_sheet(width_cm) as sheet:
+        draw_chart(sheet, chart)
+        found = {"sources": list(dict.fromkeys(score.sha256 for score in scores)), **(about or {})}
+        return sheet.save(
+            path, {**found, "figure": figure_settings("chart", width_cm)}, [score.path for score in scores]
+        )
 
 
 def _check_kind(kind: str, kinds: Mapping[str, str]) -> None:

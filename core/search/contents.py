@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from particella.core.model.names import voice_names
+from particella.core.model.titles import heading_of
 from particella.core.reduction.method import Method
 from particella.core.reduction.reduce import Counts, Reduction
 from particella.core.search.grams import gram_table
@@ -25,6 +26,8 @@ class Entry(NamedTuple):
     counts: Counts
     voices: Sequence[tuple[str, int, int]]
     warnings: str = ""  # version 1 stored none
+    title: str = ""  # nor did versions 1 and 2 store these
+    composer: str = ""
 
 
 IndexedPiece = tuple[Entry, Columns]
@@ -38,7 +41,8 @@ def piece_of(name: str, reduction: Reduction) -> IndexedPiece:
         for name, voice in zip(voice_names(score), score.voices, strict=True)
     ]
     warnings = " ".join(reduction.all_warnings)
-    return Entry(name, score.sha256, reduction.counts, voices, warnings), passages_of(reduction)
+    entry = Entry(name, score.sha256, reduction.counts, voices, warnings, *heading_of(score))
+    return entry, passages_of(reduction)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -36,6 +36,8 @@ MATCH_HEADER = (
     "emd",
     "transposition",
     "notes",
+    "title",
+    "composer",
 )
 
 
@@ -55,6 +57,8 @@ class Match:
     voices: tuple[int, ...]
     reading: Reading  # how the index read the file
     warning: str = ""  # why its place may be wrong
+    title: str = ""  # as the file gives them
+    composer: str = ""
 
     @property
     def onset(self) -> float:
@@ -72,7 +76,7 @@ class Match:
         """Its cells under `MATCH_HEADER`."""
         place = self.voice, self.track, self.channel, self.bar
         fit = f"{self.emd:.4f}", self.transposition, len(self.pitches)
-        return self.file, f"{self.onset:.3f}", f"{self.distance:.4f}", *place, *fit
+        return self.file, f"{self.onset:.3f}", f"{self.distance:.4f}", *place, *fit, self.title, self.composer
 
 
 class _Candidate(NamedTuple):
@@ -188,4 +192,6 @@ def _match(index: Contents, candidate: _Candidate, emd: float) -> Match:
         onsets=tuple(seconds),
         voices=tuple(voice),
         reading=index.method.reading,
+        title=entry.title,
+        composer=entry.composer,
     )

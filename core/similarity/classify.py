@@ -64,11 +64,13 @@ class Classification:
             [name, matrix.columns[column], round(float(values[column]), DECIMALS)]
             for name, column, values in zip(matrix.rows, columns, matrix.values, strict=True)
         ]
+        for row, name in zip(rows, matrix.rows, strict=True):
+            row.append(matrix.title_of(name))
         if not self.works:
-            return ["file", "theme", "distance"], rows
+            return ["file", "theme", "distance", "title"], rows
         for row, work, column in zip(rows, matrix.row_works, columns, strict=True):
-            row.append("yes" if work == matrix.column_works[column] else "no")
-        return ["file", "theme", "distance", "right"], rows
+            row.insert(-1, "yes" if work == matrix.column_works[column] else "no")
+        return ["file", "theme", "distance", "right", "title"], rows
 
     def confusion_table(self) -> CsvTable:
         lines = zip(self.works, self.confusion.round(2).tolist(), strict=True)

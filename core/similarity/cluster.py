@@ -36,8 +36,14 @@ class Clustering:
         """A row for each piece, group by group, from the centre outwards."""
         names, centres = self.matrix.rows, self.centres[self.groups]
         apart = self.matrix.values[np.arange(len(names)), centres].round(DECIMALS)
-        return ["file", "group", "centre", "distance"], [
-            [names[row], int(self.groups[row]) + 1, names[centres[row]], float(apart[row])]
+        return ["file", "group", "centre", "distance", "title"], [
+            [
+                names[row],
+                int(self.groups[row]) + 1,
+                names[centres[row]],
+                float(apart[row]),
+                self.matrix.title_of(names[row]),
+            ]
             for row in np.lexsort((apart, self.groups))
         ]
 

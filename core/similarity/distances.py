@@ -10,11 +10,13 @@ import numpy as np
 
 from particella.core.formats.reading import MIDI_SUFFIXES
 from particella.core.model.sections import BarRange
+from particella.core.model.titles import Heading, heading_of
 from particella.core.reduction.method import Method
 from particella.core.reduction.recipe import Recipe, as_recipe
 from particella.core.similarity.comparison import ALIGNMENT, Comparison, Sketch
 from particella.core.similarity.matrix import DistanceMatrix
-from particella.core.similarity.pieces import Inputs, Piece, Split, gather
+from particella.core.similarity.pieces import Inputs, Piece, gather, titles_of
+from particella.core.similarity.splitting import Split
 from particella.core.support.arrays import Floats, Ints, run_starts
 from particella.core.support.errors import ParticellaError, Progress, concerning, no_progress
 from particella.core.support.parallel import Pool, item_progress, worker_pool
@@ -26,9 +28,9 @@ ALIGNMENT_TILE, NCD_TILE = 140, 64  # short pieces along a side, for under a sec
 STEPS = 1000  # of progress
 PAIRS_LIKE_ONE_READ = 50  # in the time that they take
 
-Sketched = tuple[Sketch, tuple[str, ...]]
+Sketched = tuple[Sketch, tuple[str, ...], Heading]
 Memory = dict[str, tuple[object, Sketched]]
-"""By name, what a sketch was made from, and the sketch with its file's warnings."""
+"""By name, what a sketch was made from, and the sketch with its file's warnings and heading."""
 
 
 def distances(
@@ -82,11 +84,13 @@ def compare(
     left_out, warnings = list(left_out), []
     down: list[tuple[Piece, Sketch]] = []
     across: list[tuple[Piece, Sketch]] = []
+    headings: dict[str, tuple[Piece, Heading]] = {}
     for place, (piece, outcome) in enumerate(zip(pieces, outcomes, strict=True)):
         if isinstance(outcome, ParticellaError):
             left_out.append(str(outcome))
         else:
-            sketch, damage = outcome
+            sketch, damage, heading = outcome
+            headings[piece.name] = piece, heading
             (down if place < len(rows) else across).append((piece, sketch))
             warnings += [f"{piece.name}: {warning}" for warning in damage]
     if columns is None:
@@ -109,6 +113,7 @@ def compare(
         warnings=tuple(dict.fromkeys(warnings)),
         row_works=tuple(piece.work for piece, _ in down),
         column_works=tuple(piece.work for piece, _ in across),
+        titles=titles_of(list(headings.values())),
     )
 
 
@@ -158,7 +163,7 @@ def _are_quick(pieces: Sequence[Piece]) -> bool:
 def _sketch(comparison: Comparison, piece: Piece) -> Sketched:
     score = piece.load(item_progress)
     with concerning(piece.name):
-        return comparison.sketch(score), score.warnings
+        return comparison.sketch(score), score.warnings, heading_of(score)
 
 
 def _all_tiles(

@@ -1,7 +1,7 @@
 """Distances between named pieces, and the tree that orders them."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -31,6 +31,10 @@ class DistanceMatrix:
     warnings: tuple[str, ...] = ()  # about damaged files that were compared all the same
     row_works: tuple[str, ...] = ()  # the work that each piece comes from, where that is known
     column_works: tuple[str, ...] = ()
+    titles: Mapping[str, str] = field(default_factory=dict)  # what a reader should see, by name
+
+    def title_of(self, name: str) -> str:
+        return self.titles.get(name, name)
 
     def __repr__(self) -> str:
         return f"<DistanceMatrix by {self.method}: {len(self.rows):,} × {len(self.columns):,} pieces>"

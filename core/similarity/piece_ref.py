@@ -10,3 +10,4 @@ class PieceRef:
     is_theme: bool = False
     bars: tuple[int, int] | None = None  # the first and last bar numbers; None is the whole file
     reduced: bool = False  # by the recipe in use
+    name: str = ""  # such as "Var. 3"; without one, it goes by its title or its bars

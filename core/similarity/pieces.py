@@ -1,23 +1,25 @@
 """The pieces of a comparison: finding them, naming them and loading them."""
 
 import os
-from collections import Counter
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path, PurePosixPath
-from typing import Literal
+from typing import TypeVar
 
 from particella.core.formats.finding import find_pieces
 from particella.core.formats.reading import read
 from particella.core.model.score import AS_WRITTEN, Reading, Score
-from particella.core.model.sections import BarRange, bar_range_name, excerpt, split
+from particella.core.model.sections import BarRange, bar_range_name, excerpt, section_names, split
+from particella.core.model.titles import Heading, Listed, distinct_titles, told_apart
 from particella.core.reduction.method import Method
+from particella.core.similarity.splitting import Split
 from particella.core.support.errors import ParticellaError, Progress, concerning, no_progress
 from particella.core.support.files import PathLike, change_mark
 
 Inputs = PathLike | Score | Iterable[PathLike | Score]
-Split = Literal["markers"] | Sequence[int]
+Item = TypeVar("Item")
 
 # The sections of one file come one after another, so the file that they are cut from is kept.
 _last_read: dict[object, Score] = {}
@@ -25,13 +27,16 @@ _last_read: dict[object, Score] = {}
 
 @dataclass(frozen=True)
 class Piece:
-    name: str
+    name: str  # in tables for scripts, and in messages
     source: Path | Score
     bars: BarRange | None = None
     reading: Reading = AS_WRITTEN
     reduce_by: Method | None = None
     is_theme: bool = False
     work: str = ""  # only for scoring a result; no distance sees it
+    file: str = ""  # the file's own name, where the piece is only a part of it
+    part: str = ""  # such as "Var. 3" or "bars 9–16, reduced"
+    title: str = ""  # given by the user, in place of the file's own
 
     @property
     def path(self) -> Path | None:
@@ -41,6 +46,13 @@ class Piece:
     def stamp(self) -> object:
         """A value that differs once the piece's file has changed."""
         return change_mark(self.source) if isinstance(self.source, Path) else None
+
+    def listed(self, heading: Heading) -> Listed:
+        return Listed(self.file or self.name, Heading(self.title) if self.title else heading, self.part)
+
+    def work_title(self, heading: Heading) -> str:
+        """The title and composer of its file, or else the file's name."""
+        return ", ".join(filter(None, (heading.title or self.file or self.name, heading.composer)))
 
     def load(self, progress: Progress = no_progress) -> Score:
         """The music, which carries the piece's name, as any error does.
@@ -88,14 +100,21 @@ def gather(
     sections, left_out = [], []
     for piece in pieces:
         try:
-            score = piece.load()
-            with concerning(piece.name):
-                scores = split(score, None if split_at == "markers" else split_at)
+            sections += _sections_of(piece, split_at)
         except ParticellaError as error:
             left_out.append(str(error))
-            continue
-        sections += [Piece(one.name, one, is_theme=one is scores[0], work=piece.name) for one in scores]
     return sections, left_out
+
+
+def titles_of(pieces: Sequence[tuple[Piece, Heading]]) -> dict[str, str]:
+    """What a reader should see for each piece, by the piece's name."""
+    titles = distinct_titles([piece.listed(heading) for piece, heading in pieces])
+    return {piece.name: title for (piece, _), title in zip(pieces, titles, strict=True)}
+
+
+def in_natural_order(items: Iterable[Item], name: Callable[[Item], str]) -> list[Item]:
+    """Sorted by name, with var2 before var10."""
+    return sorted(items, key=lambda item: re.sub(r"\d+", lambda number: number[0].zfill(12), name(item)))
 
 
 def is_named_theme(name: str) -> bool:
@@ -106,17 +125,6 @@ def folder_of(name: str) -> str:
     return str(PurePosixPath(name).parent)
 
 
-def parse_split(text: str) -> Split:
-    words = text.lower().replace(",", " ").replace(";", " ").split()
-    if words == ["markers"]:
-        return "markers"
-    if not words or not all(word.isdecimal() and len(word) < 10 for word in words):
-        raise ParticellaError(
-            f"{text!r} is not the word markers or the bars that start sections, as in 9,17."
-        )
-    return [int(word) for word in words]
-
-
 def short_names(paths: Sequence[Path]) -> list[str]:
     """Each path below the folder that they all share."""
     folders = zip(*{path.parts[:-1] for path in paths}, strict=False)
@@ -124,24 +132,42 @@ def short_names(paths: Sequence[Path]) -> list[str]:
     return ["/".join(path.parts[shared:]) for path in paths]
 
 
+def part_name(bars: BarRange | None, reduced: bool, name: str = "") -> str:
+    """Which part of a file a piece is, such as "bars 1–8, reduced". A `name` stands for the bars."""
+    section = (name or bar_range_name(bars)) if bars else ""
+    return ", ".join(filter(None, (section, "reduced" if reduced else "")))
+
+
 def piece_name(file_name: str, bars: BarRange | None, reduced: bool) -> str:
-    """A piece's name in tables and figures, such as "k545.mid, bars 1–8, reduced"."""
-    parts = [file_name]
-    if bars:
-        parts.append(bar_range_name(bars))
-    if reduced:
-        parts.append("reduced")
-    return ", ".join(parts)
+    """A piece's name in tables, such as "k545.mid, bars 1–8, reduced"."""
+    return ", ".join(filter(None, (file_name, part_name(bars, reduced))))
 
 
-def told_apart(names: Iterable[str]) -> list[str]:
-    """The names, with a number added to each that comes again."""
-    seen: Counter[str] = Counter()
-    distinct = []
-    for name in names:
-        seen[name] += 1
-        distinct.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    return distinct
+def _sections_of(piece: Piece, at: Split) -> list[Piece]:
+    """The first is the theme."""
+    score = piece.load()
+    with concerning(piece.name):
+        if isinstance(at, Mapping):
+            names = told_apart(piece_name(piece.name, bars, False) for bars in at.values())
+            scores = [
+                replace(excerpt(score, bars), name=name)
+                for name, bars in zip(names, at.values(), strict=True)
+            ]
+            parts = list(at)
+        else:
+            starts = None if isinstance(at, str) else at
+            scores, parts = split(score, starts), section_names(score, starts)
+    return [
+        Piece(
+            one.name,
+            one,
+            is_theme=one is scores[0],
+            work=piece.name,
+            file=piece.name,
+            part=part or one.name.removeprefix(f"{piece.name}, "),
+        )
+        for one, part in zip(scores, parts, strict=True)
+    ]
 
 
 def _named(inputs: Inputs) -> list[tuple[str, Path | Score]]:

@@ -3,8 +3,8 @@ import threading
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
+from particella.app.collection import folder_index
 from particella.app.collection import played_tune as collection_input
-from particella.app.collection import search as collection_search
 from particella.core.batch.folder import reduce_folder
 from particella.core.batch.report import FileReport, FileStatus
 from particella.core.formats.reading import read
@@ -42,9 +42,9 @@ class Desk:
 
 @pytest.fixture
 def desk(qtbot, open_window, tmp_path, monkeypatch):
-    monkeypatch.setattr(collection_search, "own_index_path", lambda folder: tmp_path / "own.index")
-    for module in ("collection.workspace", "collection.search"):  # starting processes is tested elsewhere
-        monkeypatch.setattr(f"particella.app.{module}.worker_pool", lambda: worker_pool(1))
+    monkeypatch.setattr(folder_index, "own_index_path", lambda folder: tmp_path / "own.index")
+    for module in ("workspace", "folder_index"):  # starting processes is tested elsewhere
+        monkeypatch.setattr(f"particella.app.collection.{module}.worker_pool", lambda: worker_pool(1))
     songs = write_songs(tmp_path / "songs", 3)
     (songs / "bad.mid").write_text("not music")
     return Desk(qtbot, open_window(), songs)

@@ -82,6 +82,7 @@ def test_the_plot_follows_the_reduction(compare):
 
 def test_pointing_at_a_slice_gives_its_bar_and_pitch_classes(compare):
     compare.select_row(1)
+    compare.user.command("Show as A")
     plot = compare.page.pair.sequence_plot
     plot.scene().sigMouseMoved.emit(plot.plots[0].vb.mapViewToScene(QPointF(16.5, 30)))
     assert compare.page.pair.pointed.text().startswith(f"A, bar 2, beat 1: F A; index {oracle.index({5, 9})}")
@@ -151,8 +152,8 @@ def test_a_file_is_split_at_its_markers_and_its_first_section_is_the_theme(compa
 def test_typed_bars_and_a_tick_by_keyboard_change_the_piece_that_is_shown(compare, monkeypatch):
     compare.select_row(1)
     monkeypatch.setattr(QInputDialog, "getText", lambda *_, text: ("5-8", True))
-    compare.click(compare.page.pieces.bars)
-    assert compare.plotted(0)[0] == oracle.indices(excerpt(read(THEME), (5, 8)))
+    compare.user.command("Bars")
+    assert compare.plotted(1)[0] == oracle.indices(excerpt(read(THEME), (5, 8)))
     for key in (Qt.Key.Key_Right, Qt.Key.Key_Select):
         compare.qtbot.keyClick(compare.page.pieces.table, key)
     assert compare.session.choices.compare_pieces[1] == PieceRef(THEME, False, (5, 8))

@@ -27,6 +27,7 @@ from PySide6.QtWidgets import (
 
 from particella.core.support.errors import ParticellaError
 from particella.resources import EXAMPLES
+from particella.widgets.compare.variation_chart import VariationChart
 from particella.widgets.staff.staff_pane import StaffPane
 from particella.widgets.timeline.span_editor import SpanEditor
 from tests.benchmarks.common import large_piece
@@ -48,6 +49,8 @@ TYPED = (
     "f#: iio6",
     "Bb7/D",
     "g",
+    "markers",
+    "A=1-2, B=3-4",
 )
 CONTROLS = (QAbstractButton, QAbstractSpinBox, QComboBox, QSlider, QLineEdit, QTabBar, QAbstractItemView)
 
@@ -56,6 +59,7 @@ class Monkey:
     def __init__(self, user, folder, seed):
         self.user, self.folder, self.random = user, folder, random.Random(seed)
         self.faults = []
+        self._moves = {self._menu: 3, self._control: 4, self._canvas: 4, self._span: 1, self._chart: 1}
         shutil.copytree(EXAMPLES, folder / "pieces")
         (folder / "pieces" / "large.mid").write_bytes(large_piece(4000))
         (folder / "pieces" / "empty.mid").write_bytes(midi_bytes([]))
@@ -69,9 +73,7 @@ class Monkey:
                 stack.enter_context(patch)
             for _ in range(count):
                 try:
-                    self.random.choices((self._menu, self._control, self._canvas, self._span), (3, 4, 4, 1))[
-                        0
-                    ]()
+                    self.random.choices(list(self._moves), list(self._moves.values()))[0]()
                 except ParticellaError:
                     continue
                 finally:
@@ -96,7 +98,7 @@ class Monkey:
         buttons = QMessageBox.Save, QMessageBox.Discard, QMessageBox.Cancel
         yield mock.patch("sys.excepthook", record)
         yield mock.patch(
-            "particella.app.collection.search.own_index_path", lambda _: self.folder / "own.index"
+            "particella.app.collection.folder_index.own_index_path", lambda _: self.folder / "own.index"
         )
         yield mock.patch.object(QFileDialog, "getOpenFileName", any_file)
         yield mock.patch.object(QFileDialog, "getOpenFileNames", lambda *_: ([any_file()[0]], ""))
@@ -179,6 +181,19 @@ class Monkey:
                 editor.setText(self.random.choice(TYPED))
                 editor.setModified(True)
                 QTest.keyClick(editor, self.random.choice([Qt.Key_Return, Qt.Key_Tab, Qt.Key_Escape]))
+
+    def _chart(self):
+        """Click, drag or step through the chart of the variations, or first bring it into view."""
+        if (chart := self._pick(VariationChart)) is None:
+            if self.random.random() < 0.3:
+                self.user.entry("Compare").trigger()
+                panel = self.user.workspaces.compare.widget.many
+                panel.tabs.setCurrentWidget(panel.chart)
+        elif self.random.random() < 0.5:
+            drag(chart.viewport(), self._point(chart), self._point(chart))
+        else:
+            held = self.random.choice([Qt.NoModifier, Qt.ShiftModifier])
+            QTest.keyClick(chart, self.random.choice([*KEYS, Qt.Key_Return]), held)
 
     def _canvas(self):
         if (view := self._pick(QGraphicsView, StaffPane)) is None:

@@ -1,8 +1,9 @@
 """The two halves of the Collection workspace: the folder, and the search for a tune."""
 
 from collections.abc import Sequence
+from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import (
     QComboBox,
@@ -15,6 +16,8 @@ from PySide6.QtWidgets import (
 
 from particella.core.analysis.motifs.query import EXAMPLE, MAX_CHARACTERS
 from particella.core.model.names import pitch_name
+from particella.core.model.titles import Heading, Listed, distinct_titles
+from particella.core.reduction.export import EXPORT_FORMATS
 from particella.core.reduction.recipe import preset_about, presets
 from particella.core.search.matches import Match
 from particella.core.support.clock import clock_time
@@ -30,11 +33,12 @@ from particella.widgets.common.theme import (
     push_button,
     row_of,
 )
+from particella.widgets.common.titles import TitleDelegate, title_tip
 
 AS_IN_REDUCE = "As in Reduce"
 EXAMPLE_NOTE = "An example. Open a folder of your own MIDI or notation files, or drop one here."
 MATCH_COLUMNS = {
-    "File": ("Double-click a match to open it in Reduce", LEFT),
+    "Piece": ("Double-click a match to open it in Reduce", LEFT),
     "Voice": ("The voice in which the match starts", LEFT),
     "Bar": ("The bar in which the match starts", RIGHT),
     "Time": ("When the match starts", RIGHT),
@@ -43,6 +47,8 @@ MATCH_COLUMNS = {
 
 
 class FolderPanel(QWidget):
+    format_chosen = Signal(object)  # in which to export every piece
+
     def __init__(self) -> None:
         super().__init__()
         self.open_button = push_button(
@@ -51,7 +57,11 @@ class FolderPanel(QWidget):
         self.title = heading("")
         self.title.setMinimumWidth(1)
         self.recipe = _recipe_box("Recipe for the folder", "How the pieces are reduced")
-        self.reduce_button = push_button("Reduce All…", "Export every piece, reduced, into another folder")
+        self.reduce_button = push_button("Reduce All", "Export every piece, reduced, into another folder")
+        self.formats = QMenu(self)
+        for chosen in EXPORT_FORMATS.values():
+            self.formats.addAction(f"As {chosen.title}…", partial(self.format_chosen.emit, chosen))
+        self.reduce_button.setMenu(self.formats)
         self.table = CollectionTable()
         self.summary = plain_label(wrap=True)
         self.note = plain_label(EXAMPLE_NOTE, wrap=True)
@@ -120,13 +130,16 @@ class SearchPanel(QWidget):
 
     def show_matches(self, matches: Sequence[Match], message: str = "") -> None:
         self._rows.setRowCount(0)
-        for match in matches:
-            texts = match.file, match.voice, str(match.bar), clock_time(match.onset), f"{match.distance:.2f}"
+        titles = distinct_titles(
+            [Listed(match.file, Heading(match.title, match.composer)) for match in matches]
+        )
+        for title, match in zip(titles, matches, strict=True):
+            texts = title, match.voice, str(match.bar), clock_time(match.onset), f"{match.distance:.2f}"
             cells = [QStandardItem(text) for text in texts]
             for cell, (_, alignment) in zip(cells, MATCH_COLUMNS.values(), strict=True):
                 cell.setTextAlignment(alignment)
                 cell.setToolTip(
-                    plain_tip(f"{match.file}, {match.voice}: {' '.join(map(pitch_name, match.pitches))}")
+                    title_tip(title, match.file, f"{match.voice}: {' '.join(map(pitch_name, match.pitches))}")
                 )
             self._rows.appendRow(cells)
         self.matches.selectRow(0)
@@ -146,14 +159,18 @@ class SearchPanel(QWidget):
         self.matches.setModel(self._rows)
         describe(self.matches, "Matches", "The best match in each piece, nearest first")
         header = self.matches.horizontalHeader()
-        header.setMinimumSectionSize(7 * self.fontMetrics().horizontalAdvance("0"))
+        digit = self.fontMetrics().horizontalAdvance("0")
+        header.setMinimumSectionSize(5 * digit)
         for place, (title, (tip, alignment)) in enumerate(MATCH_COLUMNS.items()):
             cell = QStandardItem(title)
             cell.setToolTip(tip)
             cell.setTextAlignment(alignment)
             self._rows.setHorizontalHeaderItem(place, cell)
             modes = QHeaderView.ResizeMode
-            header.setSectionResizeMode(place, modes.Stretch if alignment == LEFT else modes.ResizeToContents)
+            header.setSectionResizeMode(place, modes.Stretch if place == 0 else modes.ResizeToContents)
+        header.setSectionResizeMode(1, modes.Interactive)
+        header.resizeSection(1, 12 * digit)
+        self.matches.setItemDelegateForColumn(0, TitleDelegate(self))
 
 
 def _recipe_box(name: str, tip: str) -> QComboBox:

@@ -1,6 +1,7 @@
 """A folder's files as a table. Values are held as columns, so that 100,000 rows sort in an instant."""
 
 from collections.abc import Iterable, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,11 @@ from PySide6.QtCore import QAbstractTableModel, Qt, Signal
 from PySide6.QtGui import QFont
 
 from particella.core.batch.report import FileReport, FileStatus
+from particella.core.model.titles import Heading
+from particella.core.support.arrays import Floats
 from particella.widgets.common.row_table import NO_PARENT, Cell, Role, RowTable
 from particella.widgets.common.theme import describe, plain_tip
+from particella.widgets.common.titles import TitleDelegate
 
 COLUMNS = {
     "File": "Its path below the folder",
@@ -18,8 +22,11 @@ COLUMNS = {
     "Threshold": "The share of the remaining notes that the thresholds removed",
     "Kept": "The share of all notes that is kept",
     "Status": "What became of the file, and any warning or error",
+    "Title": "As the file gives it",
+    "Composer": "As the file gives it",
 }
-FILE, NOTES, SKYLINE, THRESHOLD, KEPT, STATUS = range(len(COLUMNS))
+FILE, NOTES, SKYLINE, THRESHOLD, KEPT, STATUS, TITLE, COMPOSER = range(len(COLUMNS))
+WORDS = (FILE, STATUS, TITLE, COMPOSER)
 STATUS_RANKS = {status: 2 * rank for rank, status in enumerate(reversed(FileStatus))}  # trouble first
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -30,6 +37,8 @@ ANSWERED_ROLES = frozenset((Role.DisplayRole, Role.ToolTipRole, Role.TextAlignme
 class CollectionModel(QAbstractTableModel):
     """A row for each file. A file's number is its place in `names`, whatever the order of the rows."""
 
+    headings_found = Signal()  # the first title, or the first composer
+
     def __init__(self) -> None:
         super().__init__()
         self.set_names([])
@@ -39,7 +48,9 @@ class CollectionModel(QAbstractTableModel):
         self.names = names
         self.order = np.arange(len(names))
         self.reports: list[FileReport | None] = [None] * len(names)
-        self._values = np.full((len(COLUMNS), len(names)), np.nan)
+        self.headings = [Heading()] * len(names)  # these outlast the reports
+        self.filled: set[int] = set()  # of the columns TITLE and COMPOSER
+        self._values = np.full((STATUS + 1, len(names)), np.nan)
         self._values[FILE] = self.order
         self.endResetModel()
 
@@ -49,7 +60,11 @@ class CollectionModel(QAbstractTableModel):
         self._announce_change()
 
     def add_reports(self, reports: Iterable[tuple[int, FileReport]]) -> None:
+        filled = set(self.filled)
         for number, report in reports:
+            if any(report.heading):
+                self.headings[number] = report.heading
+                filled.update(compress((TITLE, COMPOSER), report.heading))
             self.reports[number] = report
             self._values[STATUS, number] = STATUS_RANKS[report.status] - bool(report.message)
             if counts := report.counts:
@@ -58,6 +73,9 @@ class CollectionModel(QAbstractTableModel):
                     *counts.ratios,
                     counts.kept / max(counts.notes, 1),
                 )
+        if filled != self.filled:
+            self.filled = filled
+            self.headings_found.emit()
         self._announce_change()
 
     def rowCount(self, parent: Cell = NO_PARENT) -> int:
@@ -86,6 +104,8 @@ class CollectionModel(QAbstractTableModel):
             return _bold() if column == STATUS and report and report.is_problem else None
         if column == FILE:
             text = self.names[number]
+        elif column in (TITLE, COMPOSER):
+            text = self._heading_text(number, column)
         elif column == STATUS and report:
             text = INDENT + ": ".join(filter(None, (report.status, report.message)))
         else:
@@ -93,7 +113,7 @@ class CollectionModel(QAbstractTableModel):
             text = "" if np.isnan(value) else f"{value:,.0f}" if column == NOTES else f"{value:.1%}"
         if role == Role.DisplayRole:
             return text
-        return plain_tip(text.strip()) if text and column in (FILE, STATUS) else None
+        return plain_tip(text.strip()) if text and column in WORDS else None
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         """Order the rows. Files with no value come last either way, and the selection stays on its file."""
@@ -101,7 +121,7 @@ class CollectionModel(QAbstractTableModel):
         cells = self.persistentIndexList()
         numbers = [self.order[cell.row()] for cell in cells]
         sign = 1 if order == Qt.SortOrder.AscendingOrder else -1
-        self.order = np.argsort(sign * self._values[column], kind="stable")
+        self.order = np.argsort(sign * self._ranks(column), kind="stable")
         row_of = np.empty_like(self.order)
         row_of[self.order] = np.arange(len(self.order))
         moved = [
@@ -111,9 +131,21 @@ class CollectionModel(QAbstractTableModel):
         self.changePersistentIndexList(cells, moved)
         self.layoutChanged.emit()
 
+    def _heading_text(self, number: int, column: int) -> str:
+        heading = self.headings[number]
+        return heading.own_name_first or self.names[number] if column == TITLE else heading.composer
+
+    def _ranks(self, column: int) -> Floats:
+        """Titles go by their cycles, so that the songs of one stay together."""
+        if column not in (TITLE, COMPOSER):
+            return np.asarray(self._values[column])
+        texts = [heading[column - TITLE] for heading in self.headings]
+        rank_of = {text: rank for rank, text in enumerate(sorted(set(texts) - {""}, key=str.casefold))}
+        return np.array([rank_of.get(text, np.nan) for text in texts], dtype=float)
+
     def _announce_change(self) -> None:
         if self.names:
-            self.dataChanged.emit(self.index(0, NOTES), self.index(len(self.names) - 1, STATUS))
+            self.dataChanged.emit(self.index(0, NOTES), self.index(len(self.names) - 1, COMPOSER))
 
 
 class CollectionTable(RowTable):
@@ -124,9 +156,13 @@ class CollectionTable(RowTable):
         self.files = CollectionModel()
         self.setModel(self.files)
         describe(self, "Files", "Double-click a file to open it in Reduce")
-        header, digit = self.horizontalHeader(), self.fontMetrics().horizontalAdvance("0")
-        for column, digits in enumerate((24, 9, 10, 12, 9)):
-            header.resizeSection(column, digits * digit)
+        header = self.horizontalHeader()
+        header.moveSection(TITLE, 0)
+        header.moveSection(COMPOSER, 1)
+        self.setItemDelegateForColumn(FILE, TitleDelegate(self))
+        self.setHorizontalScrollMode(RowTable.ScrollMode.ScrollPerPixel)
+        self.files.headings_found.connect(self._lay_out)
+        self._lay_out()
         header.setStretchLastSection(True)
         header.setSortIndicator(FILE, Qt.SortOrder.AscendingOrder)
         self.setSortingEnabled(True)
@@ -136,15 +172,33 @@ class CollectionTable(RowTable):
 
     def set_names(self, names: Sequence[str]) -> None:
         self.files.set_names(names)
+        self._lay_out()
         self.horizontalHeader().setSortIndicator(FILE, Qt.SortOrder.AscendingOrder)
 
     def sort_again(self) -> None:
         header = self.horizontalHeader()
         self.files.sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
 
+    def _lay_out(self) -> None:
+        """Titles and composers have columns only in a folder that has some."""
+        filled, digit = self.files.filled, self.fontMetrics().horizontalAdvance("0")
+        digits = {
+            TITLE: 23,
+            COMPOSER: 15,
+            FILE: 14 if filled else 24,
+            NOTES: 7,
+            SKYLINE: 8,
+            THRESHOLD: 10,
+            KEPT: 7,
+        }
+        for column in (TITLE, COMPOSER):
+            self.setColumnHidden(column, column not in filled)
+        for column, width in digits.items():
+            self.setColumnWidth(column, width * digit)
+
 
 def _alignment(column: int) -> Qt.AlignmentFlag:
-    return LEFT if column in (FILE, STATUS) else RIGHT
+    return LEFT if column in WORDS else RIGHT
 
 
 def _bold() -> QFont:

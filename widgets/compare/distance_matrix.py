@@ -1,20 +1,21 @@
 """Distances as a heat map, in which a click or the arrow keys choose a pair."""
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from particella.core.reports.shades import WHITE_TEXT_FROM, shades
 from particella.core.similarity.matrix import DistanceMatrix
-from particella.core.support.arrays import Floats
 from particella.widgets.common import theme
+from particella.widgets.common.titles import shortened
+from particella.widgets.compare.cells import ARROWS, draw_outline, image_of
 
 Align = Qt.AlignmentFlag
 MARGIN, ROW, KEY_HEIGHT = 8, 16, 36
 NUMBER_PIXELS = 32  # a cell this wide shows its distance
 MOST_DRAWN = 1000  # cells along a side, which is about as many as there are pixels
-ARROWS = {Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0), Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1)}
+SHADES = shades(np.linspace(1, 0, 256))  # from the nearest to the farthest
 
 
 class HeatMap(QWidget):
@@ -30,10 +31,7 @@ class HeatMap(QWidget):
         self.matrix: DistanceMatrix | None = None
         self._pair: tuple[str, ...] = ()
         self._farthest = 1.0
-        self._colours = [
-            colour.rgb() for colour in pg.colormap.get("viridis").getLookupTable(1, 0, 256, mode="qcolor")
-        ]
-        self._image, self._key = QImage(), self._shaded(np.linspace(0, 1, 256)[None])
+        self._image, self._key = QImage(), image_of(SHADES[None])
 
     def set_matrix(self, matrix: DistanceMatrix | None) -> None:
         """Show a square matrix, in the order that it has."""
@@ -43,7 +41,7 @@ class HeatMap(QWidget):
             stride = -(-len(matrix.rows) // MOST_DRAWN)
             drawn = matrix.values[::stride, ::stride]
             self._farthest = max(float(drawn.max()), 1)
-            self._image = self._shaded(drawn / self._farthest)
+            self._image = image_of(SHADES[(255 * drawn / self._farthest).clip(0).astype(np.uint8)])
         self.update()
 
     def mark_pair(self, *names: str) -> None:
@@ -60,16 +58,17 @@ class HeatMap(QWidget):
             painter.fillRect(self.rect(), theme.paper())
             if not self.matrix:
                 return
+            if len(self.matrix.rows) == 1:
+                painter.setPen(theme.ink(0.7))
+                painter.drawText(
+                    self.rect(), Align.AlignCenter, "Distances appear once the list has two pieces."
+                )
+                return
             painter.setFont(theme.small_font())
             painter.drawImage(self._area(), self._image)
             self._draw_labels(painter, self.matrix)
             if cell := self._marked_cell():
-                for colour, width in (
-                    (Qt.GlobalColor.white, 4),
-                    (theme.voice_colour(6), 2 + self.hasFocus()),
-                ):
-                    painter.setPen(QPen(QColor(colour), width))
-                    painter.drawRect(self.cell_rect(*cell))
+                draw_outline(painter, self.cell_rect(*cell), self.hasFocus())
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         cell = self._cell_at(event.position())
@@ -94,8 +93,8 @@ class HeatMap(QWidget):
 
     def _words_for(self, row: int, column: int) -> str:
         assert self.matrix
-        names = self.matrix.rows
-        return f"{self.matrix.values[row, column]:.3f}: {names[row]} and {names[column]}"
+        one, other = (self.matrix.title_of(self.matrix.rows[place]) for place in (row, column))
+        return f"{self.matrix.values[row, column]:.3f}: {one} and {other}"
 
     def _marked_cell(self) -> tuple[int, int] | None:
         names = self.matrix.rows if self.matrix else ()
@@ -104,7 +103,7 @@ class HeatMap(QWidget):
         return None
 
     def _cell_at(self, point: QPointF) -> tuple[int, int] | None:
-        if not self.matrix or not self._area().contains(point):
+        if not self.matrix or len(self.matrix.rows) == 1 or not self._area().contains(point):
             return None
         first, last = self.cell_rect(0, 0), len(self.matrix.rows) - 1
         within = point - first.topLeft()
@@ -125,7 +124,7 @@ class HeatMap(QWidget):
         name_width = area.x() - digits - MARGIN
         for row in range(0, len(matrix.rows), int(ROW / cell.height()) + 1):
             top = self.cell_rect(row, 0).center().y() - ROW / 2
-            name = metrics.elidedText(matrix.rows[row], Qt.TextElideMode.ElideMiddle, int(name_width))
+            name = shortened(matrix.title_of(matrix.rows[row]), metrics, name_width)
             painter.drawText(QRectF(4, top, name_width, ROW), Align.AlignRight | Align.AlignVCenter, name)
             painter.drawText(QRectF(area.x() - digits - 2, top, digits, ROW), Align.AlignCenter, str(row + 1))
         for column in range(0, len(matrix.rows), int(digits / cell.width()) + 1):
@@ -138,14 +137,6 @@ class HeatMap(QWidget):
         painter.drawText(under, Align.AlignRight, f"{self._farthest:.3g}: unrelated")
         if cell.width() >= NUMBER_PIXELS:
             for (row, column), value in np.ndenumerate(matrix.values):
-                painter.setPen(
-                    Qt.GlobalColor.black if value < 0.45 * self._farthest else Qt.GlobalColor.white
-                )
+                is_dark = 1 - value / self._farthest >= WHITE_TEXT_FROM
+                painter.setPen(Qt.GlobalColor.white if is_dark else Qt.GlobalColor.black)
                 painter.drawText(self.cell_rect(row, column), Align.AlignCenter, f"{value:.2f}")
-
-    def _shaded(self, shares: Floats) -> QImage:
-        shades = np.ascontiguousarray(shares.clip(0, 1) * 255, dtype=np.uint8)
-        height, width = shades.shape
-        image = QImage(shades.data, width, height, width, QImage.Format.Format_Indexed8)
-        image.setColorTable(self._colours)
-        return image.convertToFormat(QImage.Format.Format_RGB32)

@@ -30,6 +30,12 @@ from particella.widgets.compare.distance_matrix import HeatMap
 from particella.widgets.compare.match_plot import MatchPlot
 from particella.widgets.compare.sequence_plot import LETTERS, SequencePlot
 from particella.widgets.compare.tables import PieceTable, ResultTable
+from particella.widgets.compare.variation_chart import VariationChart
+
+SEQUENCE_LINE = (
+    "Each step is the chord of one sixteenth note. Like shapes mean like harmony in the same key; "
+    "height is only a label, not pitch."
+)
 
 
 class ComparePage(QSplitter):
@@ -40,7 +46,7 @@ class ComparePage(QSplitter):
             self.addWidget(panel)
             self.setStretchFactor(place, 1 if place else 0)
         self.setChildrenCollapsible(False)
-        self.setSizes([300, 550, 430])
+        self.setSizes([320, 470, 490])
 
 
 class PiecesPanel(QWidget):
@@ -50,7 +56,6 @@ class PiecesPanel(QWidget):
         self.add_files = push_button("Add Files…", "Add MIDI or notation files to the list")
         self.add_folder = push_button("Add Folder…", "Add every piece in a folder and the folders inside it")
         self.remove = push_button("Remove", "Take the selected pieces off the list; their files stay")
-        self.bars = push_button("Bars…", "Compare only some bars of the selected pieces")
         self.split = push_button("Split…", "Cut the selected file into a theme and its variations")
         _column(
             self,
@@ -58,7 +63,7 @@ class PiecesPanel(QWidget):
             self.table,
             self.note,
             row_of(self.add_files, self.add_folder),
-            row_of(self.bars, self.split, self.remove),
+            row_of(self.split, self.remove),
         )
 
 
@@ -85,12 +90,12 @@ class PairPanel(QWidget):
         describe(
             self.order, "Median filter order", "Each index becomes the median of this many, an odd number"
         )
-        order_row = row_of(plain_label("Median filter order"), self.order, stretch=True)
-        order_row.addWidget(plain_label("Grey: raw. Colour: filtered."))
+        order_row = row_of(plain_label("Median filter"), self.order, stretch=True)
+        order_row.addWidget(plain_label("Grey: every chord. Colour: smoothed."))
 
         self.match_plot, self.verdict = MatchPlot(), _result_label()
         self.hear_passages = [
-            push_button(f"Hear Passage of {letter}", f"Play the matching bars of {letter}")
+            push_button(f"Hear {letter}'s Passage", f"Play the matching bars of {letter}")
             for letter in LETTERS
         ]
         self.same_key = QCheckBox("B in A's key")
@@ -98,7 +103,10 @@ class PairPanel(QWidget):
 
         self.tabs, self.pointed = QTabWidget(), _pointed_label()
         self.tabs.setAccessibleName("Views of the pair")
-        self.tabs.addTab(_column(QWidget(), order_row, self.sequence_plot, self.ncd), "Sequence Indices")
+        sequences = _column(
+            QWidget(), plain_label(SEQUENCE_LINE, wrap=True), self.sequence_plot, order_row, self.ncd
+        )
+        self.tabs.addTab(sequences, "Sequence Indices")
         hearing = row_of(*self.hear_passages, self.same_key, stretch=True)
         self.tabs.addTab(_column(QWidget(), self.verdict, self.match_plot, hearing), "Matching Bars")
         for plot in (self.sequence_plot, self.match_plot):
@@ -110,16 +118,25 @@ class PairPanel(QWidget):
         return self.match_plot if self.tabs.currentIndex() else self.sequence_plot
 
 
+class ChartPanel(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.caption, self.view = plain_label(wrap=True), VariationChart()
+        _column(self, self.caption, self.view)
+
+
 class ManyPanel(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.method = _choice(METHODS, "Distance", "Alignment works in any key; NCD is the published method")
-        self.median, self.oti = QCheckBox("Median filter"), QCheckBox("Move to one key (OTI)")
+        self.median, self.oti = QCheckBox("Median filter"), QCheckBox("One key (OTI)")
         describe(self.median, "Median filter", "For NCD, compress the filtered indices, not the raw ones")
         describe(self.oti, "Move to one key", "For NCD, first transpose one piece to fit the other")
 
         self.heat_map, self.pointed = HeatMap(), _pointed_label()
-        self.heat_map.pointed.connect(self.pointed.setText)
+        self.chart = ChartPanel()
+        for view in (self.heat_map, self.chart.view):
+            view.pointed.connect(self.pointed.setText)
 
         self.theme_scores = _result_label()
         self.nearest = ResultTable("Nearest themes", "Select a row to show that piece with its theme")
@@ -139,13 +156,20 @@ class ManyPanel(QWidget):
         self.tabs, self.note = QTabWidget(), plain_label(wrap=True)
         self.tabs.setAccessibleName("Views of all the pieces")
         self.tabs.addTab(_column(QWidget(), self.heat_map), "Matrix")
+        self.tabs.addTab(self.chart, "Variations")
         self.tabs.addTab(_column(QWidget(), self.theme_scores, self.nearest, self.confusion), "Nearest Theme")
         self.tabs.addTab(_column(QWidget(), grouping, self.group_scores, self.groups), "Groups")
-        method_row = row_of(heading("Distance"), self.method)
-        method_row.setStretch(1, 1)
-        _column(
-            self, method_row, row_of(self.median, self.oti, stretch=True), self.tabs, self.note, self.pointed
-        )
+        self.distance = QWidget()
+        method_row = row_of(plain_label("Distance"), self.method, self.median, self.oti, wide=1)
+        method_row.setContentsMargins(0, 0, 0, 0)
+        self.distance.setLayout(method_row)
+        self.distance.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self.tabs.currentChanged.connect(lambda: self.distance.setHidden(self.shows_chart))
+        _column(self, self.tabs, self.distance, self.note, self.pointed)
+
+    @property
+    def shows_chart(self) -> bool:
+        return self.tabs.currentWidget() is self.chart
 
 
 def _choice(titles: dict[str, str], name: str, tip: str) -> QComboBox:

@@ -1,6 +1,6 @@
 """The list of pieces to compare, and the tables of results."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,10 +10,11 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 from particella.core.similarity.matrix import CsvTable
 from particella.core.similarity.piece_ref import PieceRef
 from particella.widgets.common.row_table import NO_PARENT, Cell, Role, RowTable
-from particella.widgets.common.theme import describe, plain_tip
+from particella.widgets.common.theme import describe
+from particella.widgets.common.titles import TitleDelegate, title_tip
 
 PIECE_COLUMNS = {
-    "Piece": "Select one piece to show it as A, or two to show them as A and B",
+    "Piece": "Click a piece to show it as B; its menu can show it as A",
     "Theme": "Each other piece is given the nearest of the pieces that are ticked here",
     "Reduced": "Compare the piece as the recipe in Reduce leaves it",
 }
@@ -25,6 +26,7 @@ class TableModel(QAbstractTableModel):
         super().__init__()
         self.header: list[str] = []
         self.rows: list[Sequence[object]] = []
+        self.titles: Mapping[str, str] = {}  # shown in place of the names of pieces
 
     def set_table(self, table: CsvTable) -> None:
         self.beginResetModel()
@@ -46,7 +48,8 @@ class TableModel(QAbstractTableModel):
             return None
         value = self.rows[cell.row()][cell.column()]
         text = f"{value:.3f}" if isinstance(value, float) else str(value)
-        return text if role == Role.DisplayRole else plain_tip(text)
+        title = self.titles.get(text, text)
+        return title if role == Role.DisplayRole else title_tip(title, text)
 
 
 class ResultTable(RowTable):
@@ -57,7 +60,7 @@ class ResultTable(RowTable):
         describe(self, name, tip)
         self.table = TableModel()
         self.setModel(self.table)
-        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.setItemDelegate(TitleDelegate(self))
         self.horizontalHeader().setMinimumSectionSize(24)
 
     def set_table(self, table: CsvTable, wide_columns: Sequence[int] = ()) -> None:
@@ -82,6 +85,17 @@ class PieceModel(TableModel):
     def __init__(self) -> None:
         super().__init__()
         self.refs: Sequence[PieceRef] = ()
+        self._letters: dict[object, str] = {}
+
+    def set_titles(self, titles: Mapping[str, str]) -> None:
+        self.titles = titles
+        self.dataChanged.emit(self.index(0, 0), self.index(len(self.rows) - 1, 0))
+
+    def mark_pair(self, *names: str) -> None:
+        """Put A and B beside these pieces."""
+        self._letters = dict(zip(names, "AB", strict=False))
+        if self.rows:
+            self.headerDataChanged.emit(Qt.Orientation.Vertical, 0, len(self.rows) - 1)
 
     def set_pieces(self, names: Sequence[str], refs: Sequence[PieceRef]) -> None:
         """Show these pieces. The selection stays while the number of pieces does."""
@@ -95,6 +109,8 @@ class PieceModel(TableModel):
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
         if role == Role.ToolTipRole and orientation == Qt.Orientation.Horizontal:
             return PIECE_COLUMNS[self.header[section]]
+        if role == Role.DisplayRole and orientation == Qt.Orientation.Vertical:
+            return self._letters.get(self.rows[section][0], "")
         return super().headerData(section, orientation, role)
 
     def flags(self, cell: Cell) -> Qt.ItemFlag:
@@ -120,17 +136,19 @@ class PieceTable(RowTable):
 
     def __init__(self) -> None:
         super().__init__()
-        describe(self, "Pieces", "Double-click a piece to hear it; right-click for bars, splitting and more")
+        describe(self, "Pieces", "Double-click a piece to hear it; right-click to name it, move it and more")
         self.pieces = PieceModel()
         self.pieces.set_table((list(PIECE_COLUMNS), ()))
         self.setModel(self.pieces)
         self.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
-        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.setItemDelegateForColumn(0, TitleDelegate(self))
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         header = self.horizontalHeader()
         for column, title in enumerate(PIECE_COLUMNS):
             header.resizeSection(column, self.fontMetrics().horizontalAdvance(title) + 12)
         header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        self.verticalHeader().setFixedWidth(self.fontMetrics().horizontalAdvance("A") + 10)
+        self.verticalHeader().show()
 
     def selected_rows(self) -> list[int]:
         spans: Any = self.selectionModel().selection()
