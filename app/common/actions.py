@@ -46,6 +46,8 @@ def pop_up(actions: Iterable[Action], parent: QWidget, screen_point: QPoint) -> 
     menu = QMenu(parent)
     menu.aboutToHide.connect(menu.deleteLater)
     for action in actions:
+        if action.starts_group and not menu.isEmpty():
+            menu.addSeparator()
         entry = menu.addAction(action.text)
         # Qt would not keep the action alive for a bound method.
         entry.triggered.connect(lambda _=False, action=action: action.trigger())

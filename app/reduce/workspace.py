@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 
 from particella.app.common.actions import Action, pop_up
 from particella.app.reduce.bars import BarController
+from particella.app.reduce.beats import BeatsController
 from particella.app.reduce.harmony.correcting import HarmonyCorrector
 from particella.app.reduce.harmony.display import HarmonyDisplay
 from particella.app.reduce.motif_entries import MotifEntries
@@ -43,6 +44,7 @@ class ReduceWorkspace(Workspace):
         )
         self.views = ViewSwitch(context, page, self.selection, self)
         self.harmony = HarmonyDisplay(context, page, self)
+        self.beats = BeatsController(context, page, self)
         self.corrector = HarmonyCorrector(context, page.view, self.harmony)
         # The rolls follow every step of a slider; text and tables follow a few times a second.
         self._details = QTimer(self, singleShot=True, interval=DETAILS_DELAY_MS)

@@ -23,6 +23,9 @@ from particella.core.support.errors import Progress, concerning
 
 NoteFinder = Callable[[Score], Mask]
 MOST_WARNINGS_TOLD = 3
+ESTIMATED = (
+    "was played without a click, so its bars are estimated. Correct them, or name its score, under Bars."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +44,10 @@ class Loaded:
 
 def another_piece(score: Score, before: Choices, select: NoteFinder | None, progress: Progress) -> Loaded:
     """A piece under the choices that carry over from the last one."""
-    choices = before.carried_over(no_pins(score))
-    return _loaded(choices, View(_found(score, select)), _reduced(score, choices, progress))
+    choices = before.carried_over(no_pins(score), score.found_beats)
+    is_estimated = score.grid is not None and score.grid.origin == "tracked"
+    warnings = [f"{score.name} {ESTIMATED}"] if is_estimated else []
+    return _loaded(choices, View(_found(score, select)), _reduced(score, choices, progress), *warnings)
 
 
 def same_piece(
@@ -51,7 +56,9 @@ def same_piece(
     """Another reading of the open piece. All the choices stay, and pins and marks follow their notes."""
     carried = carry_tunings(old, before.tuning, before.versions, score)
     labels, lost_labels = carry_labels(old, before.labels, score)
-    choices = replace(before.tuned(carried.tuning), labels=labels, versions=carried.versions)
+    choices = replace(
+        before.tuned(carried.tuning), labels=labels, versions=carried.versions, beats=score.found_beats
+    )
     selection = _found(score, select)
     view = replace(view, selection=selection) if score.voices == old.voices else View(selection)
     return replace(
@@ -77,8 +84,14 @@ def saved_project(project: Project, path: Path) -> Loaded:
         reduction.tune,
         reduction.labels,
         project.versions,
+        reduction.score.found_beats,
     )
     return replace(_loaded(choices, view, reduction, *project.warnings), place=place)
+
+
+def cache_columns(score: Score) -> None:
+    """Work out here, off the GUI thread, what the views will ask of a score."""
+    _ = score.onset_seconds, score.end_seconds, score.voice_sizes, spelling_of(score)
 
 
 def _found(score: Score, select: NoteFinder | None) -> Mask:
@@ -92,12 +105,7 @@ def _reduced(score: Score, choices: Choices, progress: Progress) -> Reduction:
 
 def _loaded(choices: Choices, view: View, reduction: Reduction, *warnings: str) -> Loaded:
     score = reduction.score
-    _ = (
-        score.onset_seconds,
-        score.end_seconds,
-        score.voice_sizes,
-        spelling_of(score),
-    )  # cached here, off the GUI thread
+    cache_columns(score)
     damage = (f"{score.name}: {warning}" for warning in score.warnings[:MOST_WARNINGS_TOLD])
     told = (*warnings, *damage, *reduction.warnings)
     return Loaded(choices, view, reduction, captions_of(score), traces(reduction.analysis), told)

@@ -150,7 +150,7 @@ class Opener(QObject):
 
         def show(loaded: Loaded) -> None:
             if self._project.may_leave(False, partial(show, loaded)):
-                chosen_meanwhile = session.choices.carried_over(loaded.choices.pins)
+                chosen_meanwhile = session.choices.carried_over(loaded.choices.pins, loaded.choices.beats)
                 self._begin(loaded)
                 session.edit(chosen_meanwhile)
                 remember_file(path)

@@ -9,11 +9,12 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from particella.app.common.jobs import Jobs
 from particella.app.common.notices import Notices
 from particella.app.session.history import History
-from particella.app.session.loading import Loaded
+from particella.app.session.loading import Loaded, cache_columns
+from particella.app.session.rebarring import rebarred
 from particella.app.session.state import Choices, View, same
 from particella.app.session.version_results import VersionResults
 from particella.core.analysis.spelling import spelling_of
-from particella.core.formats.reading import with_first_bar
+from particella.core.formats.reading import with_beats, with_first_bar
 from particella.core.model.names import Captions
 from particella.core.model.score import Score
 from particella.core.reduction.pins import Pin, pinned
@@ -35,7 +36,7 @@ class Session(QObject):
     lagging = Signal(bool)  # whether the reduction is behind the choices, and should be dimmed
     edited = Signal()  # a step of undo was made or taken
     stepped = Signal(Choices)  # undo or redo has led away from these
-    renumbered = Signal()  # the bars
+    renumbered = Signal()  # the bars have other numbers, or a performance has other bars
     revealed = Signal()  # the selection should be brought into view
     occurrences_asked = Signal()  # of the selection
     _state_changed = Signal()
@@ -163,7 +164,13 @@ class Session(QObject):
     def latest(self) -> Callable[[Progress], Reduction]:
         """Work that gives the reduction of the present choices. Whatever leaves the window starts here."""
         score, shown, tuning, labels = self.score, self.reduction, self.choices.tuning, self.choices.labels
-        return lambda progress: replace(tuning.applied_to(score, shown, progress), labels=labels)
+        beats = self.choices.beats
+
+        def work(progress: Progress) -> Reduction:
+            barred = score if beats == score.found_beats else with_beats(score, *beats)
+            return replace(tuning.applied_to(barred, shown, progress), labels=labels)
+
+        return work
 
     def _choose(self, choices: Choices) -> None:
         before, self.choices = self.choices, choices
@@ -181,6 +188,7 @@ class Session(QObject):
         if (
             not is_slow
             and has_same_marks
+            and shown.score.found_beats == self.choices.beats
             and shown.analysis.serves(recipe, new_pins, self.choices.corrections)
         ):
             self._show(decide(shown.analysis, recipe, pins), shown_traces)
@@ -191,6 +199,8 @@ class Session(QObject):
         def work(progress: Progress) -> tuple[Reduction, dict[str, Trace]]:
             with concerning(shown.score.name):
                 reduction = latest(progress)
+            if reduction.score is not shown.score:
+                cache_columns(reduction.score)
             if reduction.is_rewritten:
                 _ = (
                     reduction.reduced.onset_seconds,
@@ -203,8 +213,12 @@ class Session(QObject):
 
     def _show(self, reduction: Reduction, new_traces: dict[str, Trace]) -> None:
         is_news = self.reduction is None or reduction.warnings != self.reduction.warnings
+        has_new_bars = reduction.score.found_beats != self.score.found_beats
         self.reduction, self.traces = reduction, new_traces
         self.reduced.emit()
+        if has_new_bars:
+            self.renumbered.emit()
+            self.edited.emit()
         if is_news:
             self._notices.tell(*reduction.warnings)
 
@@ -212,7 +226,10 @@ class Session(QObject):
         """After an analysis has failed or been cancelled, the controls go back to what the rolls show."""
         if self.reduction is None:
             return
-        shown = self.choices.tuned(Tuning.of(self.reduction))
+        shown = self.choices
+        if shown.beats != self.score.found_beats:
+            shown = rebarred(shown, with_beats(self.score, *shown.beats), self.score)
+        shown = shown.tuned(Tuning.of(self.reduction))
         if not shown.reduces_like(self.choices):
             self.choices = shown
             self.history.return_to(shown.same_as)  # or else Undo would lead back to what failed

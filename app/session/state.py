@@ -11,6 +11,7 @@ import numpy as np
 
 from particella.core.analysis.harmony.corrections import NO_CORRECTIONS, Corrections
 from particella.core.analysis.melody.tune_marks import Tune
+from particella.core.model.beats import AUTOMATIC, FoundBeats
 from particella.core.model.own_labels import Labels
 from particella.core.reduction.export import WHOLE_PIECE, ExportOptions
 from particella.core.reduction.pins import Pins
@@ -66,6 +67,7 @@ class Choices:
     tune: Tune = None
     labels: Labels = ()
     versions: Versions = ()
+    beats: FoundBeats = field(default_factory=FoundBeats)  # of a performance
 
     def __post_init__(self) -> None:
         self.pins.flags.writeable = False
@@ -83,7 +85,7 @@ class Choices:
         return all(same(getattr(self, one.name), getattr(other, one.name)) for one in fields(self))
 
     def reduces_like(self, other: "Choices") -> bool:
-        names = "recipe", "pins", "corrections", "tune"
+        names = "recipe", "pins", "corrections", "tune", "beats"
         return all(same(getattr(self, name), getattr(other, name)) for name in names)
 
     def compares_like(self, other: "Choices") -> bool:
@@ -91,13 +93,17 @@ class Choices:
 
     def holds_work_on_the_piece(self) -> bool:
         """Whether opening another piece would lose anything but the export's options."""
-        fresh = self.carried_over(np.zeros_like(self.pins))
+        fresh = self.carried_over(np.zeros_like(self.pins), self.beats._replace(chosen=AUTOMATIC))
         return not self.same_as(replace(fresh, export=self.export))
 
-    def carried_over(self, pins: Pins) -> "Choices":
-        """What still holds when another piece is opened, with that piece's pins."""
+    def carried_over(self, pins: Pins, beats: FoundBeats) -> "Choices":
+        """What still holds when another piece is opened, with that piece's pins and beats."""
         return Choices(
-            self.recipe, pins, compare_pieces=self.compare_pieces, compare_settings=self.compare_settings
+            self.recipe,
+            pins,
+            compare_pieces=self.compare_pieces,
+            compare_settings=self.compare_settings,
+            beats=beats,
         )
 
 

@@ -7,8 +7,10 @@ from PySide6.QtCore import QObject, QSettings, Qt, QTimer, Signal
 
 from particella.app.common.notices import Notices
 from particella.app.session.session import Session
+from particella.core.model.beat_list import beats
 from particella.core.model.score import Score
 from particella.core.playback import BUILT_IN
+from particella.core.playback.click import Click
 from particella.core.playback.ports import installation_hint
 from particella.core.reduction.reduce import Reduction
 from particella.core.reduction.selection import standing_for
@@ -42,6 +44,7 @@ class Transport(QObject):
         self._session, self._notices = session, notices
         self._score: Score | None = None
         self._audible: Mask | None = None  # over notes; None when no voice is muted
+        self._click: Click | None = None
         self._last_loop: Loop | None = None
         self._start_seconds = 0.0
         self._player: Player | None = None
@@ -65,7 +68,7 @@ class Transport(QObject):
         session.opened.connect(self._load)
         session.reduced.connect(self._send_wanted)
         session.watch(lambda: (session.view.solo, session.view.muted), self._follow_switches)
-        session.renumbered.connect(lambda: self._move(self.seconds))
+        session.renumbered.connect(self._follow_bars)
         self._load()
 
     @property
@@ -122,6 +125,14 @@ class Transport(QObject):
 
     def set_follow(self, follow: bool) -> None:
         self.follow = follow
+
+    @property
+    def has_click(self) -> bool:
+        return self._click is not None
+
+    def set_click(self, on: bool) -> None:
+        self._click = Click(beats(self._session.score)) if on else None
+        self._send_wanted()
 
     def hear(self, hearing: int) -> None:
         self.hearing = Hearing(hearing)
@@ -182,7 +193,7 @@ class Transport(QObject):
 
     def _load(self) -> None:
         if reduction := self._session.reduction:
-            self._score = reduction.score
+            self._score, self._click = reduction.score, None
             self._audible = self._audible_notes()
             self.loop = self._last_loop = self.version = None
             self.seconds = self._start_seconds = 0.0
@@ -191,6 +202,10 @@ class Transport(QObject):
             self._show_playing(False)
             self.set_loop(None)
             self._move(0.0)
+
+    def _follow_bars(self) -> None:
+        self.set_click(self.has_click)
+        self._move(self.seconds)
 
     def _follow_switches(self) -> None:
         self._audible = self._audible_notes()
@@ -217,12 +232,16 @@ class Transport(QObject):
             return
         if self.hearing == Hearing.REDUCED and reduction.is_rewritten:
             audible = None if self._audible is None else standing_for(reduction, self._audible)
-            self._player.switch_to(reduction.reduced, audible)
+            self._switch_to(reduction.reduced, audible)
             return
         wanted = reduction.kept
         if self.hearing != Hearing.REDUCED:
             wanted = ~wanted if self.hearing == Hearing.REMOVED else np.ones_like(wanted)
-        self._player.switch_to(self._score, wanted if self._audible is None else wanted & self._audible)
+        self._switch_to(self._score, wanted if self._audible is None else wanted & self._audible)
+
+    def _switch_to(self, score: Score, wanted: Mask | None = None) -> None:
+        assert self._player
+        self._player.switch_to(*(self._click.added_to(score, wanted) if self._click else (score, wanted)))
 
     def _take_report(self, report: "PlayerStatus | str") -> None:
         player = self._player

@@ -162,3 +162,10 @@ def parse_metre(text: str) -> TimeSignature:
 
 AUTOMATIC = Beats()
 OWN_GRID = Beats("own")
+
+
+class FoundBeats(NamedTuple):
+    """What was asked for, and the grid that came of it: None if the piece has its own bars."""
+
+    chosen: Beats = AUTOMATIC
+    grid: BeatGrid | None = None

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from particella.core.model.bars import Bars, even_bars
-from particella.core.model.beats import AUTOMATIC, BeatGrid, Beats
+from particella.core.model.beats import AUTOMATIC, BeatGrid, Beats, FoundBeats
 from particella.core.model.marks import Marks
 from particella.core.model.signs import Sign
 from particella.core.model.sources import NO_ORIGIN, MidiSource, NotationSource
@@ -146,6 +146,10 @@ class Score:
         rows: NDArray[Any] = np.flatnonzero(notes) if np.asarray(notes).dtype == bool else np.asarray(notes)
         columns: dict[str, Any] = {column: _take(getattr(self, column), rows) for column in NOTE_COLUMNS}
         return replace(self, **columns)
+
+    @property
+    def found_beats(self) -> FoundBeats:
+        return FoundBeats(self.reading.beats, self.grid)
 
     def in_time_order(self) -> "Score":
         """The notes sorted by onset, after their times were changed."""

@@ -1,7 +1,6 @@
 """A click on every beat, to be heard with a piece."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -16,18 +15,25 @@ DOWNBEAT_VELOCITY, BEAT_VELOCITY = 127, 85
 CLICK_SECONDS = 0.05
 
 
-class Clicked(NamedTuple):
-    score: Score  # the piece's notes and the clicks, in order of time
-    order: Ints  # for each of them, its place among the piece's notes followed by the clicks
+class Click:
+    """It remembers the last piece that it joined, since a slider asks for the same one again and again."""
 
-    def wanted(self, notes: Mask) -> Mask:
-        """These notes of the piece, and every click."""
-        wanted: Mask = np.pad(notes, (0, len(self.order) - len(notes)), constant_values=True)[self.order]
-        return wanted
+    def __init__(self, beats: BeatList) -> None:
+        self._beats = beats
+        self._last: tuple[Score, Score, Ints] | None = None
+
+    def added_to(self, score: Score, wanted: Mask | None = None) -> tuple[Score, Mask]:
+        """The piece with the clicks, and which of all those notes to hear: the `wanted`, and every click."""
+        if self._last is None or self._last[0] is not score:
+            self._last = score, *_with_clicks(score, self._beats)
+        _, clicked, order = self._last
+        heard = np.ones(len(clicked), dtype=bool)
+        heard[: len(score)] = True if wanted is None else wanted
+        return clicked, heard[order]
 
 
-def with_clicks(score: Score, beats: BeatList) -> Clicked:
-    """The piece with a voice of wood blocks, which is higher and louder on downbeats."""
+def _with_clicks(score: Score, beats: BeatList) -> tuple[Score, Ints]:
+    """The piece with a voice of wood blocks; and each note's place among the piece's, and then the clicks."""
     first_voice = min(score.voices, key=lambda voice: voice.port, default=Voice(track=0, channel=0))
     voice = Voice(track=first_voice.track, channel=DRUM_CHANNEL, port=first_voice.port, is_drum=True)
     clicks = note_columns(
@@ -39,4 +45,4 @@ def with_clicks(score: Score, beats: BeatList) -> Clicked:
     )
     columns = {name: np.concatenate((getattr(score, name), clicks[name])) for name in NOTE_COLUMNS}
     order = np.argsort(columns["onset_ticks"], kind="stable")
-    return Clicked(replace(score, **columns, voices=(*score.voices, voice)).select(order), order)  # type: ignore[arg-type]
+    return replace(score, **columns, voices=(*score.voices, voice)).select(order), order  # type: ignore[arg-type]

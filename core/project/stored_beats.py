@@ -5,22 +5,17 @@ The grid is stored whole, so a project needs neither the same tracker nor the sc
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from particella.core.formats.beats.stored import grid_in, table_of
 from particella.core.formats.reading import with_beats
-from particella.core.model.beats import AUTOMATIC, BEAT_OPTIONS, OWN_GRID, BeatGrid, Beats
+from particella.core.model.beats import AUTOMATIC, BEAT_OPTIONS, OWN_GRID, Beats, FoundBeats
 from particella.core.model.score import Score
 from particella.core.model.sources import MidiSource
 from particella.core.project.locations import PATH_KEYS, path_table, stated_path
 from particella.core.support.documents import BadSetting, Table
 
 FILE_KEYS = ("beats", "score")
-
-
-class SavedBeats(NamedTuple):
-    chosen: Beats
-    grid: BeatGrid | None
 
 
 def beat_tables(score: Score, folder: Path) -> dict[str, Any]:
@@ -31,17 +26,17 @@ def beat_tables(score: Score, folder: Path) -> dict[str, Any]:
     return {name: table for name, table in tables.items() if table}
 
 
-def read_beats(document: Table, folder: Path) -> SavedBeats:
+def read_beats(document: Table, folder: Path) -> FoundBeats:
     table = document.table("beats", *BEAT_OPTIONS)
     if not all(type(seconds) in (int, float) for seconds in table.get("downbeats", list, [])):
         raise BadSetting("downbeats must be a list of seconds.", "downbeats")
     named = (key for key in FILE_KEYS if key in table.values)
     paths = {key: stated_path(table.table(key, *PATH_KEYS), folder) for key in named}
     chosen = Beats.from_dict({**table.values, **paths, "metre": table.get("metre", str, "")})
-    return SavedBeats(chosen, grid_in(document.values["grid"]) if "grid" in document.values else None)
+    return FoundBeats(chosen, grid_in(document.values["grid"]) if "grid" in document.values else None)
 
 
-def with_saved_beats(score: Score, saved: SavedBeats, has_same_notes: bool) -> Score:
+def with_saved_beats(score: Score, saved: FoundBeats, has_same_notes: bool) -> Score:
     """A piece that was read with its own grid, in the bars that it had when the project was saved."""
     if not isinstance(score.source, MidiSource):
         return with_beats(score, AUTOMATIC, None)

@@ -18,7 +18,6 @@ from particella.widgets.timeline.overlay import Overlay
 from particella.widgets.timeline.piano_roll import Overview, RollContents
 from particella.widgets.timeline.rolls import OriginalRoll, ReducedRoll
 from particella.widgets.timeline.ruler import Ruler
-from particella.widgets.timeline.span_lane import SpanLane
 from particella.widgets.timeline.strip import HEADER, MIN_SPAN_SECONDS, Picture, Strip
 from particella.widgets.timeline.visible_range import VisibleRange
 
@@ -69,7 +68,7 @@ class RollView(theme.ThemedPlot):
         self.ci.setSpacing(0)
         self.ci.layout.setColumnFixedWidth(0, GUTTER)
         self._rows: dict[Strip, int] = {}
-        self._span_lanes: dict[SpanLane, bool] = {}  # and whether each is shown
+        self._span_lanes: dict[Strip, bool] = {}  # and whether each is shown
         self._add(self.ruler, 0)
         for row, strip in enumerate((self.original, self.reduced), FIRST_ROLL_ROW):
             self._add(strip, row)
@@ -166,12 +165,12 @@ class RollView(theme.ThemedPlot):
         self.is_stacked = stacked
         self._arrange()
 
-    def show_span_lane(self, lane: SpanLane, is_shown: bool) -> None:
-        """Show or hide a lane of spans. They stand under the ruler, in the order of their first showing."""
+    def show_span_lane(self, lane: Strip, is_shown: bool, height: int = SPAN_LANE) -> None:
+        """Show or hide a lane of spans or the tempo. They stand under the ruler, in the order of their first showing."""
         if lane not in self._span_lanes:
             self._add(lane, 1 + len(self._span_lanes))
         self._span_lanes[lane] = is_shown
-        lane.setFixedHeight(SPAN_LANE if is_shown else 0)  # the layout keeps room for what is only hidden
+        lane.setFixedHeight(height if is_shown else 0)  # the layout keeps room for what is only hidden
         self._arrange()
 
     def set_rolls_shown(self, are_shown: bool) -> None:

@@ -40,6 +40,7 @@ class HarmonyDisplay(QObject):
         page.harmony_box.chosen.connect(self.show_as)
         context.transport.moved.connect(self._frame_present_chord)
         session.opened.connect(self._start_piece)
+        session.renumbered.connect(self._update)
         session.watch(lambda: (session.view.harmony, session.choices.corrections), self._update)
         session.watch(lambda: session.recipe.uses_harmony, self._show_if_the_recipe_uses_it)
         session.stepped.connect(self._show_if_undone)
