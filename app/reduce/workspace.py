@@ -71,6 +71,7 @@ class ReduceWorkspace(Workspace):
             *self.harmony.actions(),
             *self.corrector.actions(),
             *self.bars.actions(),
+            *self.beats.actions(),
             self.views.action(),
             Action(
                 "View",

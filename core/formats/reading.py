@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from particella.core.analysis.beats.recognition import is_performance
 from particella.core.formats.midi.reader import parse_midi
 from particella.core.model.beats import AUTOMATIC, OWN_GRID, BeatGrid, Beats
 from particella.core.model.gridding import with_grid, without_grid
@@ -88,7 +89,7 @@ def find_grid(
     if beats == OWN_GRID or not isinstance(score.source, MidiSource) or not len(score):
         return None
     performance = without_grid(score)
-    if beats == AUTOMATIC:
+    if beats == AUTOMATIC and not is_performance(performance):
         return None
     from particella.core.formats.beats.sources import grid_for  # music on a grid is spared the tracker
 

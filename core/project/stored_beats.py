@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from particella.core.analysis.beats.recognition import is_performance
 from particella.core.formats.beats.stored import grid_in, table_of
 from particella.core.formats.reading import with_beats
 from particella.core.model.beats import AUTOMATIC, BEAT_OPTIONS, OWN_GRID, Beats, FoundBeats
@@ -41,7 +42,7 @@ def with_saved_beats(score: Score, saved: FoundBeats, has_same_notes: bool) -> S
     if not isinstance(score.source, MidiSource):
         return with_beats(score, AUTOMATIC, None)
     if saved.grid is None:  # as in every project before version 3
-        is_choice = saved.chosen == OWN_GRID
+        is_choice = saved.chosen == OWN_GRID or is_performance(score)
         return with_beats(score, OWN_GRID if is_choice else AUTOMATIC, None)
     fits = has_same_notes and all(len(column) == len(score) for column in saved.grid.note_columns.values())
     return with_beats(score, saved.chosen, saved.grid if fits else replace(saved.grid, note_columns={}))

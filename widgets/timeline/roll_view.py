@@ -166,7 +166,7 @@ class RollView(theme.ThemedPlot):
         self._arrange()
 
     def show_span_lane(self, lane: Strip, is_shown: bool, height: int = SPAN_LANE) -> None:
-        """Show or hide a lane of spans or the tempo. They stand under the ruler, in the order of their first showing."""
+        """Show or hide a low lane. They stand under the ruler, in the order of their first showing."""
         if lane not in self._span_lanes:
             self._add(lane, 1 + len(self._span_lanes))
         self._span_lanes[lane] = is_shown

@@ -1,10 +1,12 @@
 """The grid of a performance, from wherever the user says: the tracker, a file of beats or the score."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from particella.core.analysis.beats.tracking import find_bars, track_beats
 from particella.core.formats.beats.stored import as_stored
 from particella.core.formats.beats.text import ListedBeats, read_beats
 from particella.core.model.beats import BeatCorrections, BeatGrid, Beats
@@ -28,7 +30,7 @@ def grid_for(
     if beats.file:
         with concerning(Path(beats.file).name):
             return as_stored(_from_list(performance, read_beats(Path(beats.file), name), beats.corrections))
-    raise ParticellaError("give a score or a file of beats.")
+    return as_stored(track_beats(performance, beats.corrections))
 
 
 def _from_list(performance: Score, listed: ListedBeats, corrections: BeatCorrections) -> BeatGrid:
@@ -56,6 +58,5 @@ def _from_list(performance: Score, listed: ListedBeats, corrections: BeatCorrect
     seconds = np.interp(np.arange(first, len(seconds) - 1 + step / 8, step), np.arange(len(seconds)), seconds)
     if len(seconds) < 2:
         raise ParticellaError("at least two beats are needed.")
-    return BeatGrid(
-        seconds, np.arange(len(seconds)) % (metre.beats if metre else 4) == 0, np.ones(len(seconds)), "file"
-    )
+    found = find_bars(performance, seconds, BeatCorrections(0, metre, corrections.bar_starts))
+    return replace(found, origin="file")
