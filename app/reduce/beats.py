@@ -22,7 +22,7 @@ from particella.widgets.common import theme
 from particella.widgets.reduce.page import ReducePage
 from particella.widgets.timeline.tempo_lane import TEMPO_HEIGHT, TempoLane
 
-MENU = "Edit/Bars of a Performa&nce"
+MENU = "Edit/&Bars of a Performance"
 METRES = ("2/4", "3/4", "4/4", "2/2", "3/2", "3/8", "6/8", "9/8", "12/8", "6/4", "5/4")
 BEAT_FILES = "Beats (*.txt *.csv *.tsv *.lab);;All files (*)"
 ORIGINS = {"tracked": "estimated", "file": "from a file", "score": "from the score"}
