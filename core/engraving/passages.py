@@ -46,6 +46,23 @@ def passage(written: WrittenScore, bars: range) -> WrittenScore:
     return _joined(written, [bars], written.notation.bars[bars.start : bars.stop], edges)[0]
 
 
+def excerpt(written: WrittenScore, bars: range) -> WrittenScore:
+    """A passage to be read alone. If it starts under an earlier tempo, that is given in brackets."""
+    tempos = [
+        one
+        for one in written.notation.directions
+        if isinstance(one, Words)
+        and one.style is Style.TEMPO
+        and not one.text.lower().startswith(TEMPO_WORDS)
+    ]
+    start, part = Place(bars.start, 0), passage(written, bars)
+    in_force = max((one for one in tempos if one.place <= start), key=lambda one: one.place, default=None)
+    if in_force is None or in_force.place == start:
+        return part
+    reminder = Words(Place(0, 0), 0, f"({in_force.text})", Style.TEMPO)
+    return part.changed(directions=(*part.notation.directions, reminder))
+
+
 def written_out(written: WrittenScore, played_bars: Ints, edges: Ints) -> tuple[WrittenScore, Ints]:
     """The bars in the order of playing, with no repeat signs; and the old index of each symbol."""
     firsts = np.flatnonzero(run_starts(played_bars - np.arange(len(played_bars)))).tolist()

@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from particella.core.engraving.brackets import with_brackets
-from particella.core.engraving.passages import passage, written_out
+from particella.core.engraving.passages import excerpt, passage, written_out
 from particella.core.engraving.reminders import with_reminders
 from particella.core.engraving.thinning import with_thinned_directions
 from particella.core.engraving.transcription import transcribe
@@ -61,7 +61,7 @@ def written_between(
         return written_score(score, original, progress=progress)
     written = written_around(score, original, span, progress)
     bars = written.bars_between(*span)
-    return passage(with_reminders(written, bars), bars)
+    return excerpt(with_reminders(written, bars), bars)
 
 
 def _as_read(source: NotationSource) -> WrittenScore:

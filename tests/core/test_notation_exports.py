@@ -52,6 +52,13 @@ def test_the_suffix_chooses_the_format_and_the_bytes_are_reproducible(reduction,
     assert data == exported(reduction, name)
 
 
+@pytest.mark.parametrize(("first_bar", "tempo"), [(1, "Allegro con brio"), (6, "(Allegro con brio)")])
+def test_an_excerpt_recalls_its_tempo_in_brackets(reduction, tmp_path, first_bar, tempo):
+    reduction.save(tmp_path / "bars.musicxml", ExportOptions(bars=(first_bar, 12)))
+    words = [one.text for one in ElementTree.parse(tmp_path / "bars.musicxml").iter("words")]
+    assert [text for text in words if "Allegro" in text] == [tempo]
+
+
 @pytest.mark.parametrize("name", ["musicxml", "mxl", "mei"])
 def test_a_score_reads_back_with_its_title_and_its_kept_notes(reduction, name):
     again = read_back(exported(reduction, name))
