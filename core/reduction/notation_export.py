@@ -1,6 +1,5 @@
 """A reduction as a document of staff notation."""
 
-import json
 from collections.abc import Callable
 from pathlib import PurePath
 
@@ -10,6 +9,7 @@ from particella.core.arranging.kinds import ARRANGEMENTS
 from particella.core.engraving.documents import Document, Encoded
 from particella.core.engraving.writing_down import written_between
 from particella.core.engraving.written import label_comments
+from particella.core.formats.midi.stamp import stamp_text
 from particella.core.formats.paper import paper_of
 from particella.core.model.sections import bar_range_name, bar_span_ticks
 from particella.core.reduction.export_options import ExportOptions
@@ -19,7 +19,6 @@ from particella.core.support.collector import collector_paused
 from particella.core.support.errors import Progress
 from particella.core.support.version import VERSION
 
-STAMP_VERSION = 1
 SHORT_HASH = 12
 
 
@@ -55,9 +54,7 @@ def document_of(outcome: Outcome, options: ExportOptions, progress: Progress) ->
         title=original.title or PurePath(original.name).stem,
         subtitle=_subtitle(outcome, options),
         source=_source(outcome),
-        stamp=json.dumps(
-            {"program": "Particella", "stamp": STAMP_VERSION, **provenance}, separators=(",", ":")
-        ),
+        stamp=stamp_text(provenance),
     )
 
 

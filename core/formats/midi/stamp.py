@@ -20,9 +20,13 @@ STAMP = re.compile(  # the first event of the first track
 )
 
 
+def stamp_text(provenance: Mapping[str, object]) -> str:
+    """One line of JSON. Exports in notation carry it too."""
+    return json.dumps({"program": "Particella", "stamp": STAMP_VERSION, **provenance}, separators=(",", ":"))
+
+
 def encode_stamped(events: Events, layout: Layout, provenance: Mapping[str, object]) -> bytes:
-    fields = {"program": "Particella", "stamp": STAMP_VERSION, **provenance}
-    text = json.dumps(fields | {"content_sha256": BLANK_HASH.decode()}, separators=(",", ":")).encode()
+    text = stamp_text({**provenance, "content_sha256": BLANK_HASH.decode()}).encode()
     stamp = meta_row(0, 0, SEQUENCER_SPECIFIC, NON_COMMERCIAL_ID + text)
     data = encode_midi(events.insert([0], [stamp]), layout)
     digest = hashlib.sha256(data).hexdigest().encode()
