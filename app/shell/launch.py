@@ -16,6 +16,7 @@ from particella.core.support.errors import ParticellaError
 from particella.resources import FOLDER
 
 SIGNAL_POLL_MS = 200
+THREAD_TURN_SECONDS = 0.0005  # a tenth of Python's own
 M_ARENA_MAX = -8  # from glibc's malloc.h
 ENDINGS = ("SIGINT", "SIGTERM", "SIGHUP")  # Windows lacks the last
 
@@ -31,15 +32,18 @@ class Application(QApplication):
         return super().event(event)
 
 
-def share_memory_between_threads() -> None:
-    """Let each thread reuse what the others free. On 400,000 notes, the peak falls from 470 to 370 MB."""
+def prepare_threads() -> None:
+    """Keep the window quick and small while workers run beside it."""
+    # Each call into Qt gives up the interpreter's lock, and a busy worker hands it back only after this long.
+    sys.setswitchinterval(THREAD_TURN_SECONDS)
+    # Each thread may then reuse what the others free. On 400,000 notes, the peak falls from 470 to 370 MB.
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
 
 
 def run_window(path: Path | None) -> int:
     """Show the window on a piece or a project, until it closes. Returns the exit status."""
-    share_memory_between_threads()
+    prepare_threads()
     application = Application(["particella"])
     QApplication.setOrganizationName("Particella")
     QApplication.setApplicationName("Particella")

@@ -81,7 +81,8 @@ def _as_they_are(draft: Draft, score: Score, notes: Ints) -> list[Written]:
 
 
 def _assembled(draft: Draft, original: Score, allowed: Mask) -> Arrangement:
-    table = np.array(draft.notes, dtype=float).reshape(-1, len(Written._fields))
+    cells = (cell for note in draft.notes for cell in note)  # `np.array` would hold up the window's thread
+    table = np.fromiter(cells, dtype=float).reshape(-1, len(Written._fields))
     column = dict(zip(Written._fields, table.T, strict=True))
     order = np.lexsort((-column["pitch"], column["layer"], column["staff"], column["onset_ticks"]))
     importance = column.pop("importance")[order]

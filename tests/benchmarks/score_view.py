@@ -22,7 +22,7 @@ from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
 
-from particella.app.shell.launch import share_memory_between_threads
+from particella.app.shell.launch import prepare_threads
 from particella.core.reduction.pins import Pin
 from particella.core.reduction.recipe import as_recipe
 from tests.benchmarks.common import large_piece, print_table
@@ -208,7 +208,7 @@ def stall_rows(user):
 
 
 def main():
-    share_memory_between_threads()
+    prepare_threads()
     application = QApplication([])
     qInstallMessageHandler(
         lambda *_: None

@@ -24,7 +24,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 
-from particella.app.shell.launch import share_memory_between_threads
+from particella.app.shell.launch import prepare_threads
 from particella.core.reduction.pins import Pin
 from particella.core.reduction.recipe import as_recipe
 from particella.core.reduction.reduce import decide
@@ -220,7 +220,7 @@ def time_actions(path, folder):
 
 
 def main():
-    share_memory_between_threads()
+    prepare_threads()
     application = QApplication([])
     with tempfile.TemporaryDirectory() as folder:
         keep_settings_in(Path(folder))
