@@ -22,7 +22,7 @@ from particella.core.similarity.classify import classify
 from particella.core.similarity.cluster import ALGORITHMS, PAM, cluster
 from particella.core.similarity.comparison import ALIGNMENT, METHODS, Comparison
 from particella.core.similarity.distances import compare
-from particella.core.similarity.match import match
+from particella.core.similarity.match import MATCHED_BARS_HEADER, match
 from particella.core.similarity.matrix import CsvTable, DistanceMatrix, scores_sentence, scores_table
 from particella.core.similarity.pieces import Piece, gather
 from particella.core.similarity.splitting import NAMED_EXAMPLE, Split, parse_split
@@ -218,7 +218,7 @@ def _match_sections(args: Namespace) -> int:
             continue
         print(found.describe(theme.part or theme.name, section.part), file=sys.stderr)
         rows += [[*row, section.name, section.part] for row in found.table()[1]]
-    _put(args, (["bar", "other_bar", "transposition", "likeness", "file", "title"], rows), [theme, *sections])
+    _put(args, ([*MATCHED_BARS_HEADER, "file", "title"], rows), [theme, *sections])
     return warn_of_pieces((), left_out)
 
 

@@ -9,7 +9,7 @@ from particella.core.model.score import Score
 
 # What sequencers call a first track or a new song, which a MIDI file then gives as its title.
 JUNK_TITLE = re.compile(
-    r"[\W\d_]*((new|midi|unnamed|untitled|tempo|conductor|control|master|meta|global|system|setup|default"
+    r"[\W_]*((new|midi|unnamed|untitled|tempo|conductor|control|master|meta|global|system|setup|default"
     r"|track|trk|spur|piste|pista|traccia|seq|sequence|song|score|staff|channel|file|export|map|title"
     r"|no ?name|unbenannt|sans titre|ohne titel|senza titolo|piano|words|lyrics|soft karaoke|winjammer demo)"
     r"[\W\d_]*){0,3}",

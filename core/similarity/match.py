@@ -13,6 +13,7 @@ from particella.core.support.arrays import Floats, Ints
 from particella.core.support.errors import concerning
 
 STEPS = ((1, 1, 0.0), (2, 1, SKIP_COST), (1, 2, SKIP_COST))  # frames back in each piece, and the cost
+MATCHED_BARS_HEADER = ["bar", "other_bar", "transposition", "likeness"]
 CHANCE_STRENGTH = 0.24  # nineteen in twenty pairs of unrelated pieces are weaker
 
 
@@ -73,7 +74,7 @@ class PairMatch:
         pairs = zip(self.first.frame_bars.tolist(), self.second.frame_bars.tolist(), strict=True)
         for pair, likeness in zip(pairs, self.likeness[self.first.frames, self.second.frames], strict=True):
             found.setdefault(pair, []).append(float(likeness))
-        return ["bar", "other_bar", "transposition", "likeness"], [
+        return MATCHED_BARS_HEADER, [
             [*pair, self.transposition, round(sum(values) / len(values), 3)] for pair, values in found.items()
         ]
 

@@ -1,7 +1,9 @@
 import threading
+from unittest import mock
 
 import pytest
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QFileDialog
 
 from particella.app.collection import folder_index
 from particella.app.collection import played_tune as collection_input
@@ -15,7 +17,7 @@ from particella.core.reduction.reduce import Counts
 from particella.core.search.index import Index
 from particella.core.search.update import index_folder
 from particella.core.support.parallel import worker_pool
-from particella.widgets.collection.table import NOTES, STATUS, CollectionTable
+from particella.widgets.collection.table import COMPOSER, FILE, NOTES, STATUS, TITLE, CollectionTable
 from tests.support.builders import midi_bytes
 from tests.support.songs import contents, melody, typed, write_songs
 
@@ -52,7 +54,11 @@ def desk(qtbot, open_window, tmp_path, monkeypatch):
 
 def cells(table, row):
     model = table.model()
-    return [model.index(row, column).data().strip() for column in range(model.columnCount())]
+    return [
+        model.index(row, column).data().strip()
+        for column in range(model.columnCount())
+        if not table.isColumnHidden(column)
+    ]
 
 
 def test_an_opened_folder_is_measured_and_nothing_is_written(desk, tmp_path):
@@ -81,7 +87,7 @@ def test_the_window_reduces_as_python_does_and_saves_its_table(desk, tmp_path):
     assert "3 reduced, 1 failed" in desk.workspace.panel.summary.text()
     desk.workspace.save_table(tmp_path / "table.csv")
     desk.settle()
-    assert (tmp_path / "table.csv").read_text("utf-8").splitlines()[-1] == "mean,,,,,0.166667,0.000000,"
+    assert (tmp_path / "table.csv").read_text("utf-8").splitlines()[-1] == "mean,,,,,0.166667,0.000000,,,"
 
 
 def test_the_first_search_builds_the_index_and_its_match_plays_and_opens_marked(desk):
@@ -241,3 +247,21 @@ def test_the_table_sorts_by_value_with_gaps_last_and_keeps_its_selection(qtbot):
     with qtbot.waitSignal(table.open_asked) as asked:
         qtbot.keyClick(table, Qt.Key.Key_Return)
     assert asked.args == ["<b>c"]
+
+
+def test_titles_and_composers_appear_in_the_table_the_matches_and_an_export_in_another_format(desk, tmp_path):
+    folder, table = tmp_path / "airs", desk.workspace.panel.table
+    folder.mkdir()
+    for name, title, notes in (("a", "Zephyr", "CDEFGABc"), ("b", "Aurora", "cGECDFAB")):
+        (folder / f"{name}.abc").write_text(f"X:1\nT:{title}\nC:Trad.\nL:1/4\nK:C\n{notes}|\n")
+    assert table.isColumnHidden(TITLE)
+    desk.workspace.drop([folder])
+    desk.settle()
+    table.sortByColumn(TITLE, Qt.SortOrder.AscendingOrder)
+    assert [cells(table, 0)[column] for column in (TITLE, COMPOSER, FILE)] == ["Aurora", "Trad.", "b.abc"]
+    desk.find("C4 D4 E4 F4 G4 A4")
+    assert cells(desk.panel.matches, 0)[0] == "Zephyr"
+    with mock.patch.object(QFileDialog, "getExistingDirectory", return_value=str(tmp_path / "out")):
+        desk.workspace.panel.formats.actions()[1].trigger()
+    desk.settle()
+    assert len(read(tmp_path / "out" / "a.musicxml")) == 8

@@ -106,3 +106,18 @@ def test_a_request_that_cannot_be_met_names_its_cause(run, arguments, status, ca
     found, out, err = run(*arguments)
     assert (found, out) == (status, "")
     assert cause in err
+
+
+def test_named_sections_keep_their_order_in_the_chart_its_figure_and_the_matching_bars(run, tmp_path):
+    write_sections(tmp_path / "all.mid")
+    named = "--split", "Theme=1-12, Var. 2=25-36; Var. 1=13-24"
+    status, out, _ = run("chart", "all.mid", *named)
+    lines = out.splitlines()
+    assert (status, lines[0]) == (0, "file,title,bar,first_bar,last_bar,transposition,melody,bass,harmony")
+    assert lines[2] == '"all.mid, bars 25–36",Var. 2,2,26,26,0,1.0,1.0,1.0' and len(lines) == 1 + 2 * 12
+    status, out, said = run("compare", "all.mid", "--match", *named)
+    assert out.splitlines()[1].startswith("1,25,0,") and out.splitlines()[-1].endswith("Var. 1")
+    assert said.startswith("Theme, bars 1–12, best matches Var. 2, bars 25–36")
+    for kind in ("chart", "matrix", "indices"):
+        assert run("figure", "all.mid", "--kind", kind, "-o", f"{kind}.svg", *named)[0] == 0
+        assert ">Var. 2<" in (tmp_path / f"{kind}.svg").read_text("utf-8")

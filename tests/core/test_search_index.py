@@ -183,7 +183,12 @@ def test_a_version_1_index_gives_the_bars_and_notes_of_a_score_as_it_is_read_now
     assert "as release 1 read them" in match.warning
 
 
-@pytest.mark.parametrize("name", ["index-1.index", "index-2.index"])
+@pytest.mark.parametrize("name", ["index-1.index", "index-2.index", "index-3.index"])
 def test_an_index_of_each_version_still_answers(name):
     match = Index.load(VERSION_1.with_name(name)).search(typed(melody(1)[:8]))[0]
     assert (match.file, match.bar, match.track, match.onset) == ("1.mid", 1, 1, 0)
+
+
+def test_an_index_of_version_3_holds_titles():
+    match = Index.load(VERSION_1.with_name("index-3.index")).search("C4 D4 E4 F4 G4 A4 B4 C5")[0]
+    assert match.row()[-2:] == ("Air", "Trad.")

@@ -107,12 +107,13 @@ def write_works(folder):
     (folder / "ode" / "var1.mid").write_bytes(midi_bytes(played(ODE_TUNE, 0, 0, 80)[:30]))
 
 
-def write_sections(path):
+def write_sections(path, names=("Section",) * 3):
     """For tests: three sections of twelve bars in one file, with a marker at the start of each."""
     starts = [48 * QUARTER * place for place in range(3)]
     line = [60 + MAJOR[degree % 7] for degree, _, _ in SKELETON]
     notes = [note for start in starts for note in tune(line, 2 * QUARTER, start)]
-    path.write_bytes(midi_bytes(notes, [(start, MetaMessage("marker", text="Section")) for start in starts]))
+    markers = [(start, MetaMessage("marker", text=name)) for start, name in zip(starts, names, strict=True)]
+    path.write_bytes(midi_bytes(notes, markers))
 
 
 if __name__ == "__main__":

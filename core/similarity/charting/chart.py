@@ -1,7 +1,9 @@
 """How far each variation keeps the melody, the bass and the harmony of each bar of its theme."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -111,24 +113,26 @@ def chart(
     reduce_by = None if recipe is None else Method(as_recipe(recipe))
     found, left_out = gather(pieces, bars, split, reduce_by=reduce_by)
     themes = None if theme is None else gather(theme, bars, reduce_by=reduce_by)[0]
-    return chart_of(*variation_set(found, themes, left_out), progress)
+    is_list = not isinstance(pieces, str | os.PathLike)
+    return chart_of(*variation_set(found, themes, left_out, is_list), progress)
 
 
 def variation_set(
-    pieces: list[Piece], themes: list[Piece] | None, left_out: Sequence[str] = ()
+    pieces: list[Piece], themes: list[Piece] | None, left_out: Sequence[str] = (), keep_order: bool = False
 ) -> tuple[Piece, list[Piece]]:
-    """The one theme, and its variations. Sections keep their order, and files are put with 2 before 10."""
+    """The one theme, and its variations. Sections keep their order; a folder's files have 2 before 10."""
     if left_out:
         raise ParticellaError(left_out[0])
     themes = [piece for piece in pieces if piece.is_theme] if themes is None else themes
     if len(themes) != 1:
         raise ParticellaError(
-            f"a chart needs one theme, not {len(themes):,}: a file named theme…, the first section of a "
+            f"there must be one theme, not {len(themes):,}: a file named theme…, the first section of a "
             "split file, or a piece that is given as the theme."
         )
     others = [piece for piece in pieces if piece.source != themes[0].source]
-    is_files = all(piece.path and not piece.part for piece in others)
-    return themes[0], in_natural_order(others, lambda piece: piece.name) if is_files else others
+    if not keep_order and not any(piece.part for piece in others):
+        others = in_natural_order(others, lambda piece: piece.name)
+    return themes[0], others
 
 
 def chart_of(theme: Piece, variations: Sequence[Piece], progress: Progress = no_progress) -> Chart:
@@ -152,7 +156,7 @@ def chart_of(theme: Piece, variations: Sequence[Piece], progress: Progress = no_
         except ParticellaError as error:
             left_out.append(str(error))
             continue
-        placing = place(own, strands)
+        placing = place(own, strands, partial(progress, done, len(variations)))
         ticks = grid.passages(strands.score, placing.starts, placing.beat)
         transposition = (placing.up + 5) % 12 - 5
         rows.append(

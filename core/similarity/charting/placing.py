@@ -5,6 +5,7 @@ that the piece is a variation, and gives every beat a place. The path is Viterbi
 may hurry or linger at a cost, and may leap over a written-out repeat or back to a reprise at a higher one.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -43,8 +44,8 @@ class _Trial(NamedTuple):
     up: int
 
 
-def place(theme: Strands, variation: Strands) -> Placing:
-    """Try each stretch in each key, and follow the best path back."""
+def place(theme: Strands, variation: Strands, carry_on: Callable[[], None]) -> Placing:
+    """Try each stretch in each key, and follow the best path back. `carry_on` may raise, to cancel."""
     beat = theme.beat_quarters
     _, shares = theme.beats(beat, SAMPLES_A_BEAT)
     folding = _folding(theme, variation)
@@ -58,6 +59,7 @@ def place(theme: Strands, variation: Strands) -> Placing:
 
     trials = []
     for stretch in STRETCHES:
+        carry_on()
         gains = _gains(own, candidates(stretch, CLASSES)[1]).max(axis=1) / len(own)
         misfit = abs(np.log2(stretch * theme.quarters / variation.quarters))
         keeps_bars = np.isclose(stretch * theme.bar_quarters, variation.bar_quarters)

@@ -20,6 +20,7 @@ from particella.core.support.errors import ParticellaError
 
 STRANDS = ("melody", "bass", "harmony")
 SAMPLES_A_BEAT = 12
+SHORTEST_BEAT = 0.5
 MAX_QUARTERS = 2048
 SILENCE = 0  # in place of a pitch, which is counted from 1 here
 HALVING_SEMITONES = 6  # a note this far inside the outermost of its beat counts half
@@ -45,7 +46,7 @@ class Strands:
 
     @property
     def beat_quarters(self) -> float:
-        return self._metre[1]
+        return max(self._metre[1], SHORTEST_BEAT)
 
     @property
     def _metre(self) -> tuple[float, float]:
