@@ -47,7 +47,7 @@ class CollectionWorkspace(Workspace):
         self.widget = QSplitter(childrenCollapsible=False)
         self.widget.addWidget(self.panel)
         self.widget.addWidget(self.search.panel)
-        self.widget.setSizes([7000, 5000])
+        self.widget.setSizes([7400, 4600])
         self._lister, self._batch = context.jobs.worker(), context.jobs.worker()
         self._numbers: dict[str, int] = {}
         self._arrived: deque[FileReport] = deque()

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from particella.core.model.score import Score
+from particella.core.model.sources import NotationSource
 
 # What sequencers call a first track or a new song, which a MIDI file then gives as its title.
 JUNK_TITLE = re.compile(
@@ -44,7 +45,8 @@ class Listed(NamedTuple):
 
 def heading_of(score: Score) -> Heading:
     title, composer = (" ".join(words.split()) for words in (score.title, score.composer))
-    is_junk = JUNK_TITLE.fullmatch(title) or FILE_PATH.fullmatch(title)
+    is_notation = isinstance(score.source, NotationSource)  # where "Song" is a real title
+    is_junk = FILE_PATH.fullmatch(title) or (not is_notation and JUNK_TITLE.fullmatch(title))
     return Heading("" if is_junk else title, composer)
 
 

@@ -11,7 +11,7 @@ from particella.core.support.arrays import Floats
 PALEST = (250, 250, 250)
 BLUE = PALEST, (107, 164, 214), (8, 48, 107)
 ORANGE = PALEST, (230, 138, 64), (92, 34, 0)
-GREEN = PALEST, (72, 176, 136), (0, 60, 38)
+GREEN = PALEST, (88, 192, 150), (0, 60, 38)
 STRAND_HUES = {"melody": BLUE, "bass": ORANGE, "harmony": GREEN}
 MIDDLE = 0.65  # where a hue is purest. Even unrelated music is a little alike, so the low end stays pale
 BLANK = 255  # where there is nothing to compare

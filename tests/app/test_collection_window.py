@@ -264,4 +264,4 @@ def test_titles_and_composers_appear_in_the_table_the_matches_and_an_export_in_a
     with mock.patch.object(QFileDialog, "getExistingDirectory", return_value=str(tmp_path / "out")):
         desk.workspace.panel.formats.actions()[1].trigger()
     desk.settle()
-    assert len(read(tmp_path / "out" / "a.musicxml")) == 8
+    assert len(read(tmp_path / "out" / "a.abc.musicxml")) == 8

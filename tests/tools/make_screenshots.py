@@ -33,6 +33,7 @@ def main():
         user.settle(0.5)
         compare = user.workspaces.compare
         compare.pair.choose("theme.mid", "var1-running.mid")
+        compare.widget.many.tabs.setCurrentWidget(compare.widget.many.chart)
         shoot("compare")
 
         user.command("Collection")

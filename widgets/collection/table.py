@@ -183,10 +183,10 @@ class CollectionTable(RowTable):
         """Titles and composers have columns only in a folder that has some."""
         filled, digit = self.files.filled, self.fontMetrics().horizontalAdvance("0")
         digits = {
-            TITLE: 23,
-            COMPOSER: 15,
-            FILE: 14 if filled else 24,
-            NOTES: 7,
+            TITLE: 21,
+            COMPOSER: 13,
+            FILE: 13 if filled else 24,
+            NOTES: 6,
             SKYLINE: 8,
             THRESHOLD: 10,
             KEPT: 7,
