@@ -11,6 +11,8 @@ from PySide6.QtWidgets import QInputDialog
 from particella.app.common.dialogs import ask_folder, ask_open_many
 from particella.app.workspace.base import Context
 from particella.core.formats.finding import find_pieces
+from particella.core.model.beats import OWN_GRID
+from particella.core.model.score import Reading
 from particella.core.model.sections import parse_optional_bars
 from particella.core.model.titles import told_apart
 from particella.core.reduction.method import Method
@@ -80,6 +82,8 @@ class PieceList(QObject):
             piece = Piece(
                 name, ref.path, ref.bars, is_theme=ref.is_theme, work=work, file=file, part=part, title=title
             )
+            if ref.has_own_grid:
+                piece = replace(piece, reading=Reading(beats=OWN_GRID))
             if reduction and ref.path == reduction.score.path:
                 piece = replace(piece, source=reduction.reduced if ref.reduced else reduction.score)
             elif ref.reduced:

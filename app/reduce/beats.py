@@ -1,9 +1,8 @@
 """The bars of a performance in the window: where they come from, correcting them, and the tempo."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QObject, QPoint
@@ -17,6 +16,7 @@ from particella.core.formats.reading import find_grid, with_beats
 from particella.core.model.beat_list import beats
 from particella.core.model.beats import AUTOMATIC, OWN_GRID, RATES, Beats, FoundBeats
 from particella.core.model.sources import MidiSource
+from particella.core.support.documents import BadSetting
 from particella.core.support.errors import Progress
 from particella.widgets.common import theme
 from particella.widgets.reduce.page import ReducePage
@@ -33,7 +33,7 @@ class BeatsController(QObject):
     def __init__(self, context: Context, page: ReducePage, parent: QObject) -> None:
         super().__init__(parent)
         self._session, self._transport, self._page = context.session, context.transport, page
-        self._worker = context.jobs.worker()
+        self._notices, self._worker = context.notices, context.jobs.worker()
         self.lane = TempoLane(page.view.time)
         self.button = theme.tool_button("Bars", "Correct the bars of this performance, or name its score")
         self.button.hide()
@@ -79,7 +79,7 @@ class BeatsController(QObject):
     def _chosen(self) -> Beats:
         return self._session.choices.beats.chosen
 
-    def _correction(self, text: str, run: Any, key: str = "") -> Action:
+    def _correction(self, text: str, run: Callable[[], None], key: str = "") -> Action:
         return Action(MENU, text, run, key, enabled=lambda: self._origin() in ("tracked", "file"))
 
     def _origin(self) -> str:
@@ -111,18 +111,21 @@ class BeatsController(QObject):
         present = METRES.index(self._chosen.metre if self._chosen.metre in METRES else "4/4")
         metre, accepted = QInputDialog.getItem(self._page, "Metre", "The whole piece is in:", METRES, present)
         if accepted:
-            self._choose(replace(self._chosen, metre=metre.strip()))
+            try:
+                self._choose(replace(self._chosen, metre=metre.strip()))
+            except BadSetting as error:
+                self._notices.tell(str(error))
 
     def _forget_corrections(self) -> None:
         self._choose(Beats(self._chosen.grid, self._chosen.file))
 
     def _ask_score(self) -> None:
         if path := ask_open(self._page, "The Score of This Performance"):
-            self._choose(Beats(score=Path(path).absolute()))
+            self._choose(Beats(score=path))
 
     def _ask_file(self) -> None:
         if path := ask_open(self._page, "Load Beats", BEAT_FILES):
-            self._choose(Beats(file=Path(path).absolute()))
+            self._choose(Beats(file=path))
 
     def _estimate(self, on: bool) -> None:
         self._choose(Beats("tracked") if on else OWN_GRID)

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -104,8 +105,8 @@ class BeatGrid:
 class Beats:
     """Where a MIDI file's beats come from. By default, those of a performance are tracked.
 
-    >>> Beats(score="k332.mxl", grid="auto").to_dict()
-    {'score': 'k332.mxl'}
+    >>> Beats(rate=2, metre="6/8").to_dict()
+    {'beat_rate': 2.0, 'metre': '6/8'}
     """
 
     grid: str = "auto"  # "own" keeps the file's bars, and "tracked" takes any file for a performance
@@ -116,7 +117,9 @@ class Beats:
     downbeats: tuple[float, ...] = ()  # in seconds
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "downbeats", tuple(sorted(set(self.downbeats))))
+        object.__setattr__(self, "downbeats", tuple(sorted(set(map(float, self.downbeats)))))
+        for name in ("file", "score"):  # workers and projects look for them from other folders
+            object.__setattr__(self, name, (path := getattr(self, name)) and Path(path).absolute())
         if self.grid not in GRIDS:
             raise BadSetting(f"the grid must be one of {', '.join(GRIDS)}.", "grid")
         if self.rate not in RATES:

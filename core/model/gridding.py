@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from particella.core.model.bars import Bars
+from particella.core.model.beat_list import MAX_BEATS
 from particella.core.model.beats import BeatGrid
 from particella.core.model.midi.bar_lines import bars_of
 from particella.core.model.midi.codes import META
@@ -60,7 +61,7 @@ def _reaching_first_note(grid: BeatGrid, score: Score) -> BeatGrid:
     """The grid, with as many beats before its first as the opening notes need."""
     period = grid.seconds[1] - grid.seconds[0]
     first_note = score.onset_seconds.min(initial=grid.seconds[0])
-    missing = math.ceil((grid.seconds[0] - first_note) / period - EARLY_BEATS)
+    missing = min(math.ceil((grid.seconds[0] - first_note) / period - EARLY_BEATS), MAX_BEATS)
     if missing <= 0:
         return grid
     rows = np.arange(-missing, 0)
@@ -102,6 +103,7 @@ def _rubato(score: Score, grid: BeatGrid, strict_edges: Floats) -> Rubato:
     reach = np.minimum(CHORD_SECONDS, np.diff(seconds, prepend=-np.inf) / 4)
     onsets = np.append(score.onset_seconds, np.inf)
     seconds = np.minimum(seconds, onsets[np.searchsorted(onsets, seconds - reach)])
+    seconds[0] = min(seconds[0], onsets[0])
     played = score.timeline.ticks(seconds).round()
 
     rises = (np.diff(np.maximum.accumulate(played), prepend=-np.inf) > 0) & run_starts(strict)

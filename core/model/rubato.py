@@ -16,7 +16,7 @@ from particella.core.support.arrays import Floats
 class Rubato:
     """Straight lines between points that rise in both columns. After the last, the last line goes on.
 
-    The first point is at strict tick 0, and so is the silence before it.
+    The first point is at strict tick 0. So is all the silence before it, which has no written length.
     """
 
     played_ticks: Floats
@@ -26,17 +26,11 @@ class Rubato:
         return _along(ticks, self.played_ticks, self.strict_ticks)
 
     def played(self, strict_ticks: ArrayLike) -> Floats:
-        """Strict tick 0 is the start of the file, so that the first bar holds the silence before it."""
-        ticks = _along(strict_ticks, self.strict_ticks, self.played_ticks)
-        return np.where(np.asarray(strict_ticks) > 0, ticks, 0.0)
+        return _along(strict_ticks, self.strict_ticks, self.played_ticks)
 
     def lasting(self, strict_length: Floats, strict_start: Floats) -> Floats:
-        """How many played ticks these stretches take. The silence at the start does not count."""
-        start, end = (
-            _along(edge, self.strict_ticks, self.played_ticks)
-            for edge in (strict_start, strict_start + strict_length)
-        )
-        return end - start
+        """How many played ticks these stretches take."""
+        return self.played(strict_start + strict_length) - self.played(strict_start)
 
     def since(self, start: float) -> "Rubato":
         """The same map, counted from this played tick."""

@@ -136,8 +136,10 @@ def open_project(path: PathLike, source: PathLike | None = None, progress: Progr
         export = ExportOptions.from_dict(document.get("export", dict, {}))
         comparison = _comparison(document)
         view = document.get("view", dict, {})
-        listed = document.tables("compare", *PATH_KEYS, "sha256", "theme", "bars", "reduced", "name")
-        pieces = tuple(_piece(table, folder) for table in listed)
+        listed = document.tables(
+            "compare", *PATH_KEYS, "sha256", "theme", "bars", "reduced", "name", "own_grid"
+        )
+        pieces = tuple(_piece(table, folder, document.version) for table in listed)
         piece_hashes = {
             piece.path: table.get("sha256", str, None) for piece, table in zip(pieces, listed, strict=True)
         }
@@ -196,11 +198,11 @@ def _comparison(document: Table) -> Comparison:
     return Comparison(**{key: chosen.get(key, type(default), default) for key, default in defaults.items()})
 
 
-def _piece(table: Table, folder: Path) -> PieceRef:
+def _piece(table: Table, folder: Path, version: int) -> PieceRef:
     is_theme, is_reduced = table.get("theme", bool, False), table.get("reduced", bool, False)
-    return PieceRef(
-        stated_path(table, folder), is_theme, bars_in(table), is_reduced, table.get("name", str, "")
-    )
+    bars, name = bars_in(table), table.get("name", str, "")
+    has_own_grid = table.get("own_grid", bool, version < 3 and bars is not None)
+    return PieceRef(stated_path(table, folder), is_theme, bars, is_reduced, name, has_own_grid)
 
 
 def _changes_of_source(source: _Source, now: Reduction, losses: list[str]) -> Iterator[str]:

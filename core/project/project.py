@@ -164,7 +164,12 @@ def _piece_tables(pieces: tuple[PieceRef, ...], folder: Path) -> list[dict[str, 
     hashes = {path: hash_or_none(path) for path in {piece.path for piece in pieces}}
     tables = []
     for piece in pieces:
-        known = {"sha256": hashes[piece.path], "bars": piece.bars and list(piece.bars), "name": piece.name}
+        known = {
+            "sha256": hashes[piece.path],
+            "bars": piece.bars and list(piece.bars),
+            "name": piece.name,
+            "own_grid": piece.has_own_grid,
+        }
         table: dict[str, Any] = {
             **path_table(piece.path, folder),
             "theme": piece.is_theme,

@@ -43,8 +43,7 @@ def barring_of(score: Score) -> Barring:
             written.append(WrittenBar(metre, bar.number, stop - first, is_upbeat, barline=barline))
             starts.append(after(start, first))
     written[-1] = written[-1]._replace(barline="final")
-    last_start = max(starts[-1], timeline.rubato.played_ticks[0]) if timeline.rubato else starts[-1]
-    starts.append(after(last_start, written[-1].length))
+    starts.append(after(starts[-1], written[-1].length))
     return Barring(tuple(written), np.maximum.accumulate(starts), timeline)
 
 

@@ -21,6 +21,7 @@ NUMBER = re.compile(r"\+?(\d{1,9}([.,]\d*)?|[.,]\d+)(e[+-]?\d{1,2})?", re.IGNORE
 BAR_AND_BEAT = re.compile(r"(\d{1,5})[.,:](\d{1,2})")
 DECIMAL_COMMA = re.compile(r"\s*\d+(,\d+)?\s*")
 TIME_COLUMNS = ("seconds", "time")
+LEAST_GAP_SECONDS = 0.02
 TRUTHS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
 SHORTEST_QUARTERS, LONGEST_QUARTERS = 1 / 64, 64
 
@@ -47,8 +48,10 @@ def read_beats(path: Path, piece_name: str) -> ListedBeats:
             f"a file of beats has from 2 to {MAX_BEATS:,} lines, each with a time in seconds."
         )
     seconds = _numbers(rows, "seconds")
-    for place in np.flatnonzero(np.diff(seconds) <= 0)[:1]:
-        raise ParticellaError(f"the beat on line {rows[place + 1].line} is not later than the one before.")
+    for place in np.flatnonzero(np.diff(seconds) < LEAST_GAP_SECONDS)[:1]:
+        raise ParticellaError(
+            f"the beat on line {rows[place + 1].line} must be at least {LEAST_GAP_SECONDS} seconds after the last."
+        )
     if "downbeat" not in rows[0].cells:
         return _labelled(seconds, [row.cells.get("label", "").lower() for row in rows])
 

@@ -1,0 +1,236 @@
+"""A performance is read with its beats, and everything that counts in bars or quarters follows them."""
+
+import csv
+import io
+import shutil
+from pathlib import Path
+
+import mido
+import numpy as np
+import pytest
+
+from particella.app.commands.repeat import repeating_arguments
+from particella.core import (
+    Beats,
+    ExportOptions,
+    Index,
+    ParticellaError,
+    Project,
+    beats,
+    excerpt,
+    harmony,
+    open_project,
+    read,
+    reduce,
+    save_harmony,
+    symbols,
+)
+from particella.core.engraving.writing_down import written_score
+from particella.core.formats.midi.stamp import read_stamp
+from particella.core.model.notation import QUARTER_GRAINS
+from particella.core.playback.click import Click
+from particella.core.playback.schedule import schedule_of
+from tests.support.builders import make_score, tune
+from tests.support.played_waltz import BAR_COUNT, BEAT_SECONDS, instants, written_bytes, written_notes
+
+STORED = Path(__file__).parents[1] / "stored"
+OWN = Beats(grid="own")
+
+
+@pytest.fixture
+def played(tmp_path):
+    (tmp_path / "beats.txt").write_text(instants())
+    (tmp_path / "written.mid").write_bytes(written_bytes())
+    return Path(shutil.copy(STORED / "performance.mid", tmp_path))
+
+
+@pytest.fixture
+def waltz(played):
+    return read(played, beats=Beats(file=played.with_name("beats.txt")))
+
+
+def table(text):
+    return list(csv.DictReader(io.StringIO(text)))
+
+
+def test_a_performance_is_tracked_on_opening_and_keeps_its_times(played):
+    tracked, own = read(played), read(played, beats=OWN)
+    assert (tracked.grid.origin, own.grid, read(played.with_name("written.mid")).grid) == (
+        "tracked",
+        None,
+        None,
+    )
+    assert np.array_equal(tracked.onset_ticks, own.onset_ticks)
+    assert np.array_equal(tracked.end_seconds, own.end_seconds)
+    assert np.array_equal(own.timeline.quarters(own.onset_ticks), own.onset_ticks / 480)
+
+
+@pytest.mark.parametrize("preset", ["entropy-1", "entropy-4"])
+def test_the_published_presets_keep_the_same_notes_whatever_the_bars(played, waltz, preset):
+    assert np.array_equal(reduce(waltz, preset).kept, reduce(read(played, beats=OWN), preset).kept)
+
+
+def test_notes_fall_on_their_written_quarters_and_in_their_bars(waltz):
+    written = np.sort([onset for onset, *_ in written_notes()])
+    assert waltz.timeline.quarters(waltz.onset_ticks) == pytest.approx(written, abs=0.1)
+    assert np.array_equal(waltz.bars.locate(waltz.onset_ticks)[0], written // 3 + 1)
+
+
+def test_it_is_engraved_in_its_bars_with_the_written_rhythm(waltz):
+    written = written_score(waltz)
+    assert [bar.length for bar in written.notation.bars] == [3 * QUARTER_GRAINS] * BAR_COUNT
+    heads = written.notation.symbols[written.is_head]
+    assert set(heads["offset"] / QUARTER_GRAINS) == {0, 1, 2, 2.5}
+    third_beat = int(waltz.timeline.ticks_at_quarters(2).round())
+    assert written.place_at(third_beat) == (0, 2 * QUARTER_GRAINS)
+
+
+def test_its_slices_are_those_of_its_score(played, waltz):
+    assert len(symbols(waltz)) == len(symbols(read(played.with_name("written.mid")))) == 12 * BAR_COUNT
+
+
+def test_its_chords_change_on_round_beats(run, played, waltz):
+    rows = table(run("harmony", played, "--beats=beats.txt")[1])
+    assert {float(row[column]) % 0.5 for row in rows for column in ("start_quarter", "beat")} == {0}
+    save_harmony(harmony(waltz), "waltz.rntxt")
+    assert "Time Signature: 3/4\nm1 " in Path("waltz.rntxt").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("preset", ["main-line", "piano", "chords"])
+def test_an_export_keeps_the_players_timing_and_opens_in_the_same_bars(waltz, tmp_path, preset):
+    result = reduce(waltz, preset)
+    result.save(tmp_path / "out.mid")
+    again = read(tmp_path / "out.mid")
+    assert np.array_equal(again.onset_seconds, result.reduced.onset_seconds)
+    assert np.array_equal(again.bars.locate(again.onset_ticks)[0], waltz.bars.locate(again.onset_ticks)[0])
+    assert "time_signature" not in {message.type for message in mido.MidiFile(tmp_path / "out.mid")}
+
+
+def test_an_exported_passage_opens_with_its_bar_numbers(waltz):
+    again = read(STORED / "performance-export-1.mid")  # bars 3 to 6
+    assert again.bars.number_of(range(again.bars.count)).tolist() == [3, 4, 5, 6]
+    assert beats(excerpt(waltz, (3, 6))).seconds == pytest.approx(beats(again).seconds, abs=1e-3)
+    assert np.diff(beats(again).seconds) == pytest.approx(np.diff(BEAT_SECONDS[6:19]), abs=1e-3)
+
+
+def test_the_stamp_names_the_file_of_beats_without_its_path(waltz, tmp_path):
+    reduce(waltz).save(tmp_path / "out.mid")
+    stamp = read_stamp((tmp_path / "out.mid").read_bytes())
+    assert (stamp["beats"], stamp["grid_origin"], len(stamp["beats_sha256"])) == ("beats.txt", "file", 64)
+
+
+def test_the_command_prints_the_beats_of_the_score(run, played):
+    status, output, _ = run("beats", played, "--score", "written.mid")
+    rows = table(output)
+    assert (status, list(rows[0])[:6]) == (0, ["file", "seconds", "downbeat", "bar", "beat", "tempo"])
+    assert [float(row["seconds"]) for row in rows[:70]] == pytest.approx(BEAT_SECONDS[:70], abs=0.03)
+    assert [(row["downbeat"], row["bar"], row["beat"]) for row in rows[2:4]] == [
+        ("0", "1", "3"),
+        ("1", "2", "1"),
+    ]
+
+
+def test_a_piece_on_a_grid_lists_its_own_beats_with_an_upbeat_and_dotted_beats():
+    metres = [(0, 3), (720, 6)]
+    signs = [(tick, mido.MetaMessage("time_signature", numerator=top, denominator=8)) for tick, top in metres]
+    found = beats(make_score(tune([60, 62, 64], 720), signs))
+    assert (found.seconds.tolist(), found.tempo.tolist()) == ([0, 0.75, 1.5], [80, 80, 80])
+    assert (found.bar.tolist(), found.beat.tolist()) == ([0, 1, 1], [2, 1, 2])
+
+
+@pytest.mark.parametrize(
+    "options",
+    [["--grid=own", "--metre=3/4"], ["--score=written.mid", "--beats=beats.txt"], ["--metre=three"]],
+)
+def test_options_that_contradict_each_other_are_wrong_usage(run, played, options):
+    assert run("beats", played, *options)[0] == 2
+
+
+def test_a_folder_is_reduced_again_when_its_file_of_beats_has_changed(run, played, tmp_path):
+    (tmp_path / "in").mkdir()
+    shutil.copy(played, "in")
+
+    def first_note():
+        assert run("reduce", "in", "-o", "out", "--beats=beats.txt", "--bars=2-3", "--jobs=1")[0] == 0
+        return read("out/performance.mid").onset_seconds[-1]
+
+    before = first_note()
+    Path("beats.txt").write_text(instants(lambda beat: f"\t{beat % 2 + 1}"))
+    assert first_note() < before - 1
+
+
+def test_the_copied_command_repeats_the_corrections(run, played):
+    chosen = Beats(file=played.with_name("beats.txt"), rate=2, metre="6/8", downbeats=(4.107, 8.318))
+    result = reduce(read(played, beats=chosen))
+    result.save("window.mid")
+    assert (
+        run(
+            *repeating_arguments(["reduce"], "again.mid", result.score, result.recipe, ExportOptions(), None)
+        )[0]
+        == 0
+    )
+    assert Path("again.mid").read_bytes() == Path("window.mid").read_bytes()
+
+
+def test_a_project_needs_neither_the_score_nor_the_aligner_again(played, tmp_path):
+    score = read(played, first_bar=5, beats=Beats(score=tmp_path / "written.mid"))
+    Project(reduce(score, "piano")).save(tmp_path / "study.particella")
+    (tmp_path / "written.mid").unlink()
+    project = open_project(tmp_path / "study.particella")
+    again = project.reduction.score
+    assert (project.warnings, again.reading) == ((), score.reading)
+    assert np.array_equal(again.timeline.quarters(again.end_ticks), score.timeline.quarters(score.end_ticks))
+    assert np.array_equal(again.written_onset, score.written_onset)
+    assert again.bars.number_of(0) == 5
+
+
+def test_a_project_of_version_3_opens_in_its_stored_grid():
+    project = open_project(STORED / "performance-3.particella")
+    assert project.warnings == ()
+    assert beats(project.reduction.score).seconds.tolist() == BEAT_SECONDS[:-1].tolist()
+
+
+@pytest.mark.parametrize(("old", "new"), [('"2.12 ', '"9.12 '), ('"2.12 ', '"x '), ('"1 0 0 ', '"')])
+def test_a_damaged_grid_is_refused_with_its_line(played, old, new):
+    text = (STORED / "performance-3.particella").read_text().replace(old, new)
+    played.with_suffix(".particella").write_text(text)
+    with pytest.raises(ParticellaError, match=r"line \d+"):
+        open_project(played.with_suffix(".particella"))
+
+
+@pytest.mark.parametrize("release", [1, 2])
+def test_a_project_of_an_earlier_release_keeps_its_pins_range_and_result(release, tmp_path):
+    project = open_project(STORED / f"performance-{release}.particella")
+    project.save(tmp_path / "again.particella")
+    for one in (project, open_project(tmp_path / "again.particella")):
+        result = one.reduction  # its windows are in quarters; the counts are those that the release printed
+        assert (one.warnings, result.kept.sum(), np.flatnonzero(result.pins).tolist()) == (
+            (),
+            70,
+            [5, 8, 40, 41],
+        )
+        assert len(excerpt(result.score, one.export.bars)) == 33
+        assert all(piece.has_own_grid for piece in one.pieces)
+
+
+def test_a_chord_that_was_corrected_in_release_2_stays_where_it_was():
+    result = open_project(STORED / "performance-2.particella").reduction
+    (chord,) = [one for one in harmony(result.score, result.corrections).chords if one.is_corrected]
+    assert (chord.start_tick, chord.end_tick) == (7680, 9840)
+
+
+@pytest.mark.parametrize(("version", "chosen"), [(2, OWN), (3, Beats(metre="3/4"))])
+def test_an_index_reads_a_performance_again_as_it_was_indexed(version, chosen):
+    (match,) = Index.load(STORED / f"performance-{version}.index").search("C5 E5 G5 F5 D5 B4 C5")
+    assert match.reading.beats == chosen
+
+
+def test_the_click_sounds_on_every_beat_among_the_wanted_notes(waltz):
+    wanted = waltz.pitch > 70
+    clicked, heard = Click(beats(waltz)).added_to(waltz, wanted)
+    schedule = schedule_of(clicked)
+    struck = schedule.on_row[heard[schedule.note]]
+    is_click = schedule.part[struck] == 9
+    assert schedule.seconds[struck[is_click]] == pytest.approx(BEAT_SECONDS[:-1], abs=1e-3)
+    assert schedule.data[struck[is_click], 1].tolist() == [76, 77, 77] * BAR_COUNT
+    assert sorted(schedule.data[struck[~is_click], 1]) == sorted(waltz.pitch[wanted])
