@@ -17,6 +17,7 @@ from particella.core.model.sources import MidiSource
 from particella.core.support.arrays import Floats, Ints, run_starts
 
 CHORD_SECONDS = 0.05  # a note so little before a beat is played on it
+PARTS = 12
 EARLY_BEATS = 0.25  # a first note that is earlier than this needs a beat of its own
 
 
@@ -109,7 +110,15 @@ def _rubato(score: Score, grid: BeatGrid, strict_edges: Floats) -> Rubato:
     rises = (np.diff(np.maximum.accumulate(played), prepend=-np.inf) > 0) & run_starts(strict)
     if rises.sum() < 2:  # the file's ticks are too coarse to tell the beats apart
         return Rubato(played[0] + np.arange(2.0), strict_edges[:2])
-    return Rubato(played[rises], strict[rises])
+    return _with_whole_ticks(Rubato(played[rises], strict[rises]), strict_edges)
+
+
+def _with_whole_ticks(rubato: Rubato, strict_edges: Floats) -> Rubato:
+    """With the usual parts of each beat on whole ticks, so that a chord starts on beat 1.5 and not 1.502."""
+    parts = (strict_edges[:-1, None] + np.diff(strict_edges)[:, None] * np.arange(PARTS) / PARTS).ravel()
+    strict = np.concatenate((rubato.strict_ticks, parts[parts < rubato.strict_ticks[-1]]))
+    played, rows = np.unique(rubato.played(strict).round(), return_index=True)  # a known point comes first
+    return Rubato(played, strict[rows])
 
 
 def _bars(grid: BeatGrid, strict_edges: Floats, ticks_per_quarter: float) -> Bars:

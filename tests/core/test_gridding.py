@@ -1,5 +1,7 @@
 """A grid of beats gives a performance its bars and quarter notes."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -28,6 +30,12 @@ def test_each_beat_is_a_quarter_note_however_long_it_was_held():
     assert bars.tolist() == [0, 1, 1, 1, 1, 2, 2, 2, 3]
     assert beats.tolist() == [3, 1, 2, 3, 3.5, 1, 2, 3, 1]
     assert score.onset_seconds.tolist() == sorted([*BEATS, 4.5])
+
+
+def test_an_offbeat_lies_on_a_whole_tick():
+    timeline = with_grid(played_at(BEATS), replace(waltz(), seconds=BEATS * 1.001)).timeline
+    quarters = np.arange(0, 7, 0.25)
+    assert timeline.quarters(np.ceil(timeline.ticks_at_quarters(quarters))).tolist() == quarters.tolist()
 
 
 def test_dotted_beats_are_counted_in_eighths():
