@@ -50,6 +50,14 @@ class Material(NamedTuple):
     reach: int  # of a hand, in semitones
     harmony: "harmonic.Harmony | None" = None  # for the arrangers that need it
 
+    def of_notes(self, rows: Ints) -> "Material":
+        return self._replace(
+            score=self.score.select(rows),
+            roles=Roles._make(column[rows] for column in self.roles),
+            allowed=self.allowed[rows],
+            pinned=self.pinned[rows],
+        )
+
 
 class Written(NamedTuple):
     """One note that an arranger writes."""
@@ -129,6 +137,15 @@ class Arrangement:
         values = np.zeros(len(self.stand_in))
         np.maximum.at(values, self.source, self.importance)
         return values
+
+    def of_performance(self, performance: Score, played_note: Ints) -> "Arrangement":
+        """The same, with the performance as its original. `played_note` has each note's index there."""
+        stand_in = np.full(len(performance), NO_NOTE)
+        starts_with_stand_in = np.zeros(len(performance), dtype=bool)
+        stand_in[played_note], starts_with_stand_in[played_note] = self.stand_in, self.starts_with_stand_in
+        return replace(
+            self, source=played_note[self.source], stand_in=stand_in, starts_with_stand_in=starts_with_stand_in
+        )
 
     def _held_on(self, notes: Mask) -> Ints:
         """The notes' ends, if each of these chords lasts through those that are left out after it."""

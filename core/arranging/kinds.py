@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from particella.core import arranging
 from particella.core.arranging.arrangement import Arrangement, Draft, Material
+from particella.core.model.as_written import as_written, follows_a_score
 from particella.core.support.errors import ParticellaError, Progress, no_progress
 
 MAX_STROKES = 500_000
@@ -38,11 +39,20 @@ ARRANGEMENTS = {
 
 
 def arrange(name: str, material: Material, progress: Progress = no_progress) -> Arrangement:
-    """The fullest arrangement of the material. A thinner one is a choice among its notes."""
+    """The fullest arrangement of the material. A thinner one is a choice among its notes.
+
+    A performance whose score was named is arranged from its notes as they are written.
+    """
     kind, strokes = ARRANGEMENTS[name], int(material.score.strikes.sum())
     if strokes > MAX_STROKES:
         raise ParticellaError(
             f"an arrangement is limited to {MAX_STROKES:,} notes, with each repetition in a tremolo counted, "
             f"and this piece has {strokes:,}."
         )
-    return arranging.finished(kind.load()(material, progress), material, kind.crowding)
+    if not follows_a_score(material.score):
+        return arranging.finished(kind.load()(material, progress), material, kind.crowding)
+    written, played_note = as_written(material.score)
+    material_as_written = material.of_notes(played_note)._replace(score=written)
+    draft = kind.load()(material_as_written, progress)
+    arrangement = arranging.finished(draft, material_as_written, kind.crowding)
+    return arrangement.of_performance(material.score, played_note)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from particella.core.analysis.spelling import spelling_of
+from particella.core.model.as_written import as_written, follows_a_score
 from particella.core.model.score import Score
 from particella.core.model.sources import MidiSource, NotationSource, are_all_original
 from particella.core.model.voice import Voice
@@ -32,6 +33,8 @@ def material_of(score: Score, original: Score | None) -> Material:
     if not score.voices:  # a silent file still gets its staff
         score = replace(score, voices=(Voice(track=1, channel=0),))
     original = score if original is None else original
+    if follows_a_score(original):
+        return _material_as_written(score, original)
     rows = _rows_among(score, original)
     if rows is None:
         has_staves = isinstance(original.source, NotationSource) or score.voices != original.voices
@@ -42,6 +45,17 @@ def material_of(score: Score, original: Score | None) -> Material:
     ends[rows] = score.end_ticks
     whole = original if np.array_equal(ends, original.end_ticks) else replace(original, end_ticks=ends)
     return Material(whole, printed_as, spelling_of(original)[rows], original, has_staves=False)
+
+
+def _material_as_written(score: Score, performance: Score) -> Material:
+    """A performance is printed as its score has it. An arrangement of it is in written time already."""
+    original = as_written(performance).score
+    if score.voices != performance.voices:
+        return Material(score, np.arange(len(score)), spelling_of(score), original, has_staves=True)
+    written, played_note = as_written(score)
+    # A score in a MIDI file may have both hands on one track.
+    has_staves = len(original.voices) > 1
+    return Material(replace(written, voices=original.voices), played_note, spelling_of(score), original, has_staves)
 
 
 def _rows_among(score: Score, original: Score) -> Ints | None:
