@@ -66,8 +66,12 @@ class Chords:
 def chords_of(score: Score) -> Chords:
     unspread = replace(score, spread=score.spread.clip(max=0))  # an arpeggio is one chord
     every = strokes_of(unspread)
-    is_pitched = ~score.is_drum[every.note]
-    strokes = Strokes(every.note[is_pitched], every.onset_ticks[is_pitched], every.end_ticks[is_pitched])
+    heard = np.flatnonzero(~score.is_drum[every.note])
+    # Where two voices meet on a pitch, one key is struck. It is the longer note's.
+    sound = every.onset_ticks[heard] * PITCHES + score.pitch[every.note[heard]]
+    order = np.lexsort((-every.end_ticks[heard], sound))
+    heard = heard[order[run_starts(sound[order])]]
+    strokes = Strokes(every.note[heard], every.onset_ticks[heard], every.end_ticks[heard])
     starts_chord = run_starts(strokes.onset_ticks)
     ticks = strokes.onset_ticks[starts_chord]
     written_ticks = np.maximum(ticks, score.onset_ticks[strokes.note[starts_chord]])
