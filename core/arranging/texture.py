@@ -11,9 +11,9 @@ from particella.core.analysis.melody.lines import LEGATO_SECONDS
 from particella.core.analysis.melody.notes import moments
 from particella.core.analysis.metre import EARLY_QUARTERS, pulses_and_groups
 from particella.core.arranging.arrangement import Material
+from particella.core.model.as_written import has_written_values
 from particella.core.model.performance import strokes_of
 from particella.core.model.score import Score
-from particella.core.model.sources import NotationSource
 from particella.core.support.arrays import Floats, Ints, Mask, combined_over_spans, run_starts
 
 OFF_BEAT, ON_PULSE, ON_GROUP = range(3)
@@ -104,7 +104,7 @@ def texture_of(material: Material) -> Texture:
     is_bass = _one_a_moment(roles.bass, first, -played.pitch)
     is_lowest = _one_a_moment(is_lowest, first, played.end_ticks + 0.5 * roles.bass)
 
-    is_played = not isinstance(score.source, NotationSource)
+    is_played = not has_written_values(score)
     ticks = _moment_ticks(played, first, is_tune, is_lowest, TUNE_LEEWAY_QUARTERS * is_played)
     shortest = np.maximum(_whole_ticks(score, EARLY_QUARTERS, ticks[first]), 1)
     end_ticks = np.where(played.end_ticks > ticks[first], played.end_ticks, ticks[first] + shortest)

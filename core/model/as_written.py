@@ -10,6 +10,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from particella.core.model.score import NOT_WRITTEN, Score
+from particella.core.model.sources import MidiSource, NotationSource
 from particella.core.model.voice import Voice
 from particella.core.support.arrays import Ints, Mask, run_starts
 
@@ -29,11 +30,31 @@ def follows_a_score(score: Score) -> bool:
     return bool((score.written_onset != NOT_WRITTEN).any())
 
 
+def has_written_values(score: Score) -> bool:
+    """Whether the notes last exactly as long as they are written, which those of a MIDI file do not."""
+    is_from_notation = score.source is None and bool((score.written_layer != NOT_WRITTEN).any())
+    return is_from_notation or isinstance(score.source, NotationSource)
+
+
 def as_written(performance: Score) -> AsWritten:
     """Slips and the notes within a trill are left out, and so are drums. See `follows_a_score`."""
     if performance not in _known:
         _known[performance] = _as_written(performance)
     return _known[performance]
+
+
+def written_within(score: Score, start: int, end: int) -> Score:
+    """With its written times counted from the tick `start`, for an excerpt that lasts until `end`."""
+    if not follows_a_score(score):
+        return score
+    first, last = score.timeline.strict([start, end]).round().astype(np.int64)
+    is_inside = (score.written_onset != NOT_WRITTEN) & (score.written_onset < last)
+    is_inside &= (score.written_onset >= first) | (score.written_end > first)
+    onsets, ends = (
+        np.where(is_inside, ticks.clip(first, last) - first, NOT_WRITTEN)
+        for ticks in (score.written_onset, score.written_end)
+    )
+    return replace(score, written_onset=onsets, written_end=ends)
 
 
 def _as_written(performance: Score) -> AsWritten:
@@ -48,12 +69,12 @@ def _as_written(performance: Score) -> AsWritten:
         onset_ticks=onsets,
         end_ticks=np.where(is_grace, onsets, np.maximum(ends, onsets + 1)),
         voice=notes.written_staff - 1,
-        layer=notes.written_layer,
+        layer=notes.written_layer.clip(0),
         signs=notes.written_signs,
         spread=_grace_turns(notes, is_grace),
         voices=_staves(notes),
         bars=performance.bars.ending_with(max(ends.max(initial=1) - 1, onsets.max(initial=0))),
-        source=None,
+        source=performance.source if (notes.written_layer == NOT_WRITTEN).all() else None,
     )
     return AsWritten(score, rows)
 
@@ -66,12 +87,14 @@ def _played_ticks(performance: Score, strict_ticks: Ints) -> Ints:
 
 
 def _written_ends(performance: Score) -> Ints:
-    """A note that ends just as another starts, as one that a reduction has shortened, is written so too."""
+    """A note that a reduction has cut short, to end where another starts, is written so too."""
+    source = performance.source
+    if not isinstance(source, MidiSource):
+        return performance.written_end
+    is_shortened = performance.end_ticks < source.events.tick[source.off_row[performance.origin]]
     following = performance.onset_ticks.searchsorted(performance.end_ticks).clip(max=len(performance) - 1)
     next_onset = performance.written_onset[following]
-    is_cut = (performance.onset_ticks[following] == performance.end_ticks) & (
-        next_onset > performance.written_onset
-    )
+    is_cut = is_shortened & (next_onset > performance.written_onset)
     return np.where(is_cut, np.minimum(performance.written_end, next_onset), performance.written_end)
 
 

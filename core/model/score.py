@@ -43,7 +43,7 @@ NOTE_COLUMNS: dict[str, tuple[DTypeLike, int | None]] = {  # each one's type, an
     "written_onset": (np.int64, NOT_WRITTEN),
     "written_end": (np.int64, NOT_WRITTEN),
     "written_staff": (np.int16, 0),
-    "written_layer": (np.int8, 0),
+    "written_layer": (np.int8, NOT_WRITTEN),
     "written_signs": (np.int32, 0),
 }
 
@@ -88,7 +88,7 @@ class Score:
     written_onset: Ints  # in strict ticks, or NOT_WRITTEN for a slip or a note within a trill
     written_end: Ints
     written_staff: Ints  # from 1
-    written_layer: Ints
+    written_layer: Ints  # NOT_WRITTEN if the score is a MIDI file, whose lengths are not quite values
     written_signs: Ints
 
     voices: tuple[Voice, ...]

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from particella.core.model.as_written import written_within
 from particella.core.model.midi.codes import PORT
 from particella.core.model.midi.excerpt import settings_for
 from particella.core.model.midi.voices import find_voices
@@ -190,7 +191,7 @@ def _cut(score: Score, first_index: int, last_index: int) -> Score:
     onsets, ends = (ticks.clip(start, end) - start for ticks in (part.onset_ticks, part.end_ticks))
     remaining = (ends - onsets) / (part.end_ticks - part.onset_ticks).clip(1)
     part = replace(
-        part,
+        written_within(part, start, end),
         onset_ticks=onsets,
         end_ticks=ends,
         strikes=np.round(part.strikes * remaining).clip(1).astype(part.strikes.dtype),

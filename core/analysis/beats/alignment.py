@@ -9,8 +9,9 @@ from particella.core.analysis.beats.following.steps import Alignment, align_to_s
 from particella.core.model.bars import Bars
 from particella.core.model.beats import BeatGrid
 from particella.core.model.marks import KeyChange
-from particella.core.model.score import NOTE_COLUMNS, Score
+from particella.core.model.score import NOT_WRITTEN, NOTE_COLUMNS, Score
 from particella.core.model.signs import Sign
+from particella.core.model.sources import MidiSource
 from particella.core.model.spelling import UNSPELT
 from particella.core.support.arrays import Floats, Ints, Mask, concatenated_ranges, is_among
 from particella.core.support.errors import Progress, no_progress
@@ -46,7 +47,7 @@ def grid_from_score(performance: Score, score: Score, progress: Progress = no_pr
         bar_numbers=beats.bar_numbers,
         between_seconds=times.seconds[is_between],
         between_beats=np.interp(times.ticks[is_between], edges, np.arange(len(edges))),
-        note_columns=_lent_columns(alignment, performance),
+        note_columns=_lent_columns(alignment, performance, isinstance(score.source, MidiSource)),
         keys=_lent_keys(alignment, performance),
     )
 
@@ -92,7 +93,7 @@ def _lent_keys(alignment: Alignment, performance: Score) -> tuple[KeyChange, ...
     return first, *(key._replace(tick=tick) for key, tick in zip(later, ticks, strict=True))
 
 
-def _lent_columns(alignment: Alignment, performance: Score) -> dict[str, Ints]:
+def _lent_columns(alignment: Alignment, performance: Score, is_from_midi: bool) -> dict[str, Ints]:
     """What the score says of each played note. Each stroke of a tremolo counts as a note."""
     written, strokes = alignment.chords.score, alignment.chords.strokes
     is_paired = alignment.stroke != UNPAIRED
@@ -109,7 +110,7 @@ def _lent_columns(alignment: Alignment, performance: Score) -> dict[str, Ints]:
         "written_onset": (onsets * scale).round(),
         "written_end": (ends * scale).round(),
         "written_staff": voices[written.voice[note]],
-        "written_layer": written.layer[note],
+        "written_layer": NOT_WRITTEN if is_from_midi else written.layer[note],
         "written_signs": written.signs[note] & ~(Sign.TREMOLO_FIRST | Sign.TREMOLO_SECOND),
     }
     columns = {}

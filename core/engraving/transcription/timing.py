@@ -17,6 +17,7 @@ from particella.core.engraving.transcription.staves import StaffPlan
 from particella.core.engraving.transcription.swing import Swing
 from particella.core.engraving.transcription.symbols import check_symbol_count
 from particella.core.engraving.transcription.touch import AS_WRITTEN, Touch, touch_of
+from particella.core.model.as_written import has_written_values
 from particella.core.model.notation import QUARTER_GRAINS
 from particella.core.model.score import Score
 from particella.core.model.signs import Sign
@@ -59,7 +60,7 @@ def timed_staves(
 
 def _touch(material: Material, rows: Ints, barring: Barring, swing: Swing | None) -> Touch:
     """The touch of the voice that has these notes. Exact times are as written, unless MIDI gave them."""
-    if material.notation:
+    if has_written_values(material.original):
         return AS_WRITTEN
     score, sample = material.score, rows[:: len(rows) // MOST_NOTES_SAMPLED + 1]
     onsets, ends = map(barring.in_bar, _quarters(score, sample, barring, swing))

@@ -5,20 +5,22 @@ from bisect import bisect_left, bisect_right
 import numpy as np
 
 from particella.core.analysis.beats.following.search import Played
-from particella.core.support.arrays import Floats, Ints, concatenated_ranges
+from particella.core.support.arrays import Floats, Ints, concatenated_ranges, is_among
 
 UNPAIRED = -1
 CANDIDATES_EACH_SIDE = 3
+SLIP_SEMITONES = 1, -1, 2, -2
+SLIP_LEEWAY_SECONDS = 0.06
 
 
-def paired(played: Played, pitch: Ints, due_seconds: Floats, leeway_seconds: Floats) -> Ints:
+def paired(played: Played, pitch: Ints, due_seconds: Floats, leeway_seconds: float) -> Ints:
     """For each played note, the index of a written note of its pitch, or `UNPAIRED`.
 
     The notes of one pitch keep their order. A pair is worth more the nearer it is to being on time, and
-    nothing beyond the written note's leeway.
+    nothing beyond the leeway.
     """
     # The pitches are laid end to end in time, so that one pass serves them all.
-    lane_seconds = 2 * (max(played.seconds.max(), due_seconds.max()) + leeway_seconds.max() + 1)
+    lane_seconds = 2 * (max(played.seconds.max(initial=0), np.abs(due_seconds).max(initial=0)) + leeway_seconds + 1)
     played_at, due_at = played.seconds + lane_seconds * played.pitch, due_seconds + lane_seconds * pitch
     played_order, written_order = played_at.argsort(kind="stable"), due_at.argsort(kind="stable")
     played_at, due_at = played_at[played_order], due_at[written_order]
@@ -27,13 +29,25 @@ def paired(played: Played, pitch: Ints, due_seconds: Floats, leeway_seconds: Flo
     firsts = (nearest - CANDIDATES_EACH_SIDE).clip(0)
     counts = (nearest + CANDIDATES_EACH_SIDE).clip(max=len(played_at)) - firsts
     written, candidate = np.repeat(np.arange(len(due_at)), counts), concatenated_ranges(firsts, counts)
-    worth = 1 - np.abs(played_at[candidate] - due_at[written]) / leeway_seconds[written_order][written]
+    worth = 1 - np.abs(played_at[candidate] - due_at[written]) / leeway_seconds
     is_possible = worth > 0
     written, candidate = written[is_possible], candidate[is_possible]
     chosen = best_rising_chain(written, candidate, worth[is_possible])
 
     pairs = np.full(len(played_at), UNPAIRED)
     pairs[played_order[candidate[chosen]]] = written_order[written[chosen]]
+    return pairs
+
+
+def with_slips(pairs: Ints, played: Played, pitch: Ints, due_seconds: Floats) -> Ints:
+    """The pairs, and a key that was struck in place of its neighbour paired with that note."""
+    pairs = pairs.copy()
+    for semitones in SLIP_SEMITONES:
+        spare = np.flatnonzero(pairs == UNPAIRED)
+        missed = np.flatnonzero(~is_among(np.arange(len(pitch)), pairs))
+        strays = Played(played.seconds[spare], played.pitch[spare])
+        found = paired(strays, pitch[missed] + semitones, due_seconds[missed], SLIP_LEEWAY_SECONDS)
+        pairs[spare[found != UNPAIRED]] = missed[found[found != UNPAIRED]]
     return pairs
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from particella.core.analysis.beats.following.chords import PITCHES, Chords, chords_of
-from particella.core.analysis.beats.following.pairing import UNPAIRED, paired
+from particella.core.analysis.beats.following.pairing import UNPAIRED, paired, with_slips
 from particella.core.analysis.beats.following.route import jump_costs, route_of
 from particella.core.analysis.beats.following.search import Path, Played, cheapest_path, transposition_of
-from particella.core.analysis.beats.following.timing import TimeMap, time_map
+from particella.core.analysis.beats.following.timing import ANOTHER_PIECE, TimeMap, time_map
 from particella.core.analysis.beats.following.unfolding import transposed, unfolded
 from particella.core.model.score import Score
 from particella.core.support.arrays import Ints
@@ -17,7 +17,6 @@ from particella.core.support.errors import ParticellaError, Progress, no_progres
 LEEWAYS_SECONDS = 1.0, 0.6  # of each round of pairing
 LEAST_SHARE_PAIRED = 0.6
 FEWEST_CHORDS = 4
-ANOTHER_PIECE = "this does not seem to be the score of the performance: too few of their notes agree."
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,12 +47,12 @@ def align_to_score(performance: Score, score: Score, progress: Progress = no_pro
     times = _rough_times(played, chords, path)
     for leeway in LEEWAYS_SECONDS:
         due_seconds = times.seconds_at(chords.strokes.onset_ticks)
-        pairs = paired(played, chords.stroke_pitch, due_seconds, np.full(len(due_seconds), leeway))
+        pairs = paired(played, chords.stroke_pitch, due_seconds, leeway)
         times = _times_of_pairs(played, chords, pairs)
     if (pairs != UNPAIRED).mean() < LEAST_SHARE_PAIRED:
         raise ParticellaError(ANOTHER_PIECE)
     stroke = np.full(len(performance), UNPAIRED)
-    stroke[pitched] = pairs
+    stroke[pitched] = with_slips(pairs, played, chords.stroke_pitch, times.seconds_at(chords.strokes.onset_ticks))
     return Alignment(chords, times, stroke)
 
 

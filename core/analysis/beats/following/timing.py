@@ -7,9 +7,11 @@ from numpy.typing import ArrayLike
 
 from particella.core.analysis.beats.following.pairing import best_rising_chain
 from particella.core.support.arrays import Floats, Ints, run_starts
+from particella.core.support.errors import ParticellaError
 
 ANCHORS_FOR_OUTER_TEMPO = 8
 USUAL_SECONDS_A_TICK = 0.001
+ANOTHER_PIECE = "this does not seem to be the score of the performance: too few of their notes agree."
 
 
 class TimeMap(NamedTuple):
@@ -33,6 +35,8 @@ class TimeMap(NamedTuple):
 
 def time_map(ticks: Ints, seconds: Floats) -> TimeMap:
     """A chord is at the median of its notes. Of chords that are out of order, the thinner are passed over."""
+    if not len(ticks):
+        raise ParticellaError(ANOTHER_PIECE)
     order = np.lexsort((seconds, ticks))
     ticks, seconds = ticks[order], seconds[order]
     firsts = np.flatnonzero(run_starts(ticks))
