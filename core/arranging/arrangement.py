@@ -144,7 +144,10 @@ class Arrangement:
         starts_with_stand_in = np.zeros(len(performance), dtype=bool)
         stand_in[played_note], starts_with_stand_in[played_note] = self.stand_in, self.starts_with_stand_in
         return replace(
-            self, source=played_note[self.source], stand_in=stand_in, starts_with_stand_in=starts_with_stand_in
+            self,
+            source=played_note[self.source],
+            stand_in=stand_in,
+            starts_with_stand_in=starts_with_stand_in,
         )
 
     def _held_on(self, notes: Mask) -> Ints:

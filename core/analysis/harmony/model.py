@@ -11,8 +11,9 @@ import numpy as np
 
 from particella.core.analysis.harmony import states
 from particella.core.analysis.harmony.features import FEATURES, features_of
-from particella.core.analysis.harmony.frames import Frames, frames_of
+from particella.core.analysis.harmony.frames import Frames, frames_of, is_pitched
 from particella.core.analysis.harmony.network import GROUP, REACH, outputs_of
+from particella.core.model.as_written import as_written, follows_a_score
 from particella.core.model.score import Score
 from particella.core.support.arrays import Floats
 from particella.core.support.errors import Progress, no_progress
@@ -60,6 +61,8 @@ class HarmonyModel:
         return self._known[score]
 
     def _run(self, score: Score, progress: Progress) -> Odds:
+        if follows_a_score(score) and is_pitched(as_written(score).score).any():
+            score = as_written(score).score  # the network has learnt from written lengths and even chords
         frames = frames_of(score)
         features = features_of(score, frames)
         outputs = np.empty((len(frames), 12, states.OUTPUTS), dtype=np.float32)

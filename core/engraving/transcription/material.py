@@ -55,7 +55,9 @@ def _material_as_written(score: Score, performance: Score) -> Material:
     written, played_note = as_written(score)
     # A score in a MIDI file may have both hands on one track.
     has_staves = len(original.voices) > 1
-    return Material(replace(written, voices=original.voices), played_note, spelling_of(score), original, has_staves)
+    return Material(
+        replace(written, voices=original.voices), played_note, spelling_of(score), original, has_staves
+    )
 
 
 def _rows_among(score: Score, original: Score) -> Ints | None:

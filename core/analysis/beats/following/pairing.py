@@ -20,7 +20,9 @@ def paired(played: Played, pitch: Ints, due_seconds: Floats, leeway_seconds: flo
     nothing beyond the leeway.
     """
     # The pitches are laid end to end in time, so that one pass serves them all.
-    lane_seconds = 2 * (max(played.seconds.max(initial=0), np.abs(due_seconds).max(initial=0)) + leeway_seconds + 1)
+    lane_seconds = 2 * (
+        max(played.seconds.max(initial=0), np.abs(due_seconds).max(initial=0)) + leeway_seconds + 1
+    )
     played_at, due_at = played.seconds + lane_seconds * played.pitch, due_seconds + lane_seconds * pitch
     played_order, written_order = played_at.argsort(kind="stable"), due_at.argsort(kind="stable")
     played_at, due_at = played_at[played_order], due_at[written_order]

@@ -13,7 +13,7 @@ from particella.core.model.sources import NotationSource
 from particella.core.support.arrays import Floats, Ints, Mask
 
 # A jump pays one of these where it leaves, and one where it enters, in the units of `chords`.
-AT_SIGN, AT_BAR_LINE, WITHIN_BAR = 2.0, 25.0, 30.0
+AT_SIGN, AT_BAR_LINE, WITHIN_BAR = 2.0, 25.0, 26.0
 LEAST_SHARE_THAT_FITS = 0.5
 
 

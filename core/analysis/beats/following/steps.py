@@ -52,7 +52,9 @@ def align_to_score(performance: Score, score: Score, progress: Progress = no_pro
     if (pairs != UNPAIRED).mean() < LEAST_SHARE_PAIRED:
         raise ParticellaError(ANOTHER_PIECE)
     stroke = np.full(len(performance), UNPAIRED)
-    stroke[pitched] = with_slips(pairs, played, chords.stroke_pitch, times.seconds_at(chords.strokes.onset_ticks))
+    stroke[pitched] = with_slips(
+        pairs, played, chords.stroke_pitch, times.seconds_at(chords.strokes.onset_ticks)
+    )
     return Alignment(chords, times, stroke)
 
 
