@@ -119,7 +119,8 @@ def test_small_blocks_and_windows_give_the_same_beats(monkeypatch):
     score = read(SONATA)
     performance = played(score, mistakes=0.03).performance
     whole = grid_from_score(performance, score)
-    for name, size in dict(BLOCK_NOTES=20, LOOKAHEAD_NOTES=15, CHORDS_BEHIND=30, CHORDS_AHEAD=40).items():
+    sizes = {"BLOCK_NOTES": 20, "LOOKAHEAD_NOTES": 15, "CHORDS_BEHIND": 30, "CHORDS_AHEAD": 40}
+    for name, size in sizes.items():
         monkeypatch.setattr(search, name, size)
     monkeypatch.setattr(search, "SAMPLE_NOTES", 8)
     assert np.array_equal(grid_from_score(performance, score).seconds, whole.seconds)

@@ -25,7 +25,7 @@ def seconds_at(quarters):
 
 
 def played(score, mistakes=0.0, semitones=0, extra=(), seed=0):
-    """A share `mistakes` of the notes is missed, and as many are wrong. `extra` has (quarters, pitch) rows."""
+    """A share `mistakes` of the notes is missed, and as many are wrong. `extra` has (quarters, pitch)."""
     random, strokes = np.random.default_rng(seed), strokes_of(score)
     count = len(strokes.note)
     onsets, ends = (score.timeline.quarters(ticks) for ticks in (strokes.onset_ticks, strokes.end_ticks))

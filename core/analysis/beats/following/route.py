@@ -13,8 +13,8 @@ from particella.core.model.sources import NotationSource
 from particella.core.support.arrays import Floats, Ints, Mask
 
 # A jump pays one of these where it leaves, and one where it enters, in the units of `chords`.
-AT_SIGN, AT_BAR_LINE, WITHIN_BAR = 2.0, 25.0, 26.0
-LEAST_SHARE_THAT_FITS = 0.5
+AT_SIGN, AT_BAR_LINE, WITHIN_BAR = 0.5, 25.0, 26.0
+FEWEST_NOTES, LEAST_SHARE_THAT_FITS = 8, 0.5  # of a passage
 
 
 def jump_costs(chords: Chords) -> JumpCosts:
@@ -49,11 +49,13 @@ def route_of(path: Path, chords: Chords, fits: Mask) -> list[Passage]:
 def _stretches(path: Path, fits: Mask) -> list[tuple[int, int]]:
     """The first and last chord between each jump and the next, unless the notes there are of other music."""
     cuts = [0, *np.flatnonzero(path.follows_jump).tolist(), len(path.chord)]
-    return [
-        (int(path.chord[first]), int(path.chord[stop - 1]))
-        for first, stop in pairwise(cuts)
-        if fits[first:stop].mean() >= LEAST_SHARE_THAT_FITS
-    ]
+    stretches = []
+    for first, stop in pairwise(cuts):
+        leads_on = first > 0 and path.chord[first] > path.chord[first - 1]  # as to a last ending of one chord
+        is_long_enough = stop - first >= FEWEST_NOTES or leads_on or len(cuts) == 2
+        if is_long_enough and fits[first:stop].mean() >= LEAST_SHARE_THAT_FITS:
+            stretches.append((int(path.chord[first]), int(path.chord[stop - 1])))
+    return stretches
 
 
 def _is_stumble(score: Score, left_at: int, entered_at: int, is_signed: bool) -> bool:
