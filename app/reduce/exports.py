@@ -86,9 +86,13 @@ class Exports(QObject):
 
         session, project, target = self._session, self._project, self._target()
         choices = session.choices
-        needs_project = choices.pins.any() or choices.corrections or choices.tune is not None
+        needs_project = (
+            choices.pins.any() or choices.corrections or choices.tune is not None or choices.labels
+        )
         if needs_project and project.has_unsaved_work:
-            self._context.notices.confirm("Pins and corrections reach a command through a project; save one.")
+            self._context.notices.confirm(
+                "Pins, labels and corrections reach a command through a project; save one."
+            )
             project.save(then=self.copy_command)
             return
         command = [*target.command, *([f"--width={figure_width():g}"] if "width" in target.options else [])]

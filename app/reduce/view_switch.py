@@ -6,6 +6,7 @@ from PySide6.QtCore import QObject
 
 from particella.app.common.actions import Action
 from particella.app.reduce.selection import SelectionController
+from particella.app.session.place import Place
 from particella.app.workspace.base import Context
 from particella.widgets.reduce.page import ReducePage
 from particella.widgets.reduce.stage import ROLL, SCORE
@@ -22,6 +23,7 @@ class ViewSwitch(QObject):
         super().__init__(parent)
         self.score: ScoreController | None = None
         self._context, self._page, self._selection = context, page, selection
+        self._first_scale = 0  # for a score that is not built yet
         self._switch = page.stage.switch
         self._switch.currentChanged.connect(self._show)
         self._importer = context.jobs.worker()
@@ -41,6 +43,16 @@ class ViewSwitch(QObject):
             checked=self._is_on_score,
             starts_group=True,
         )
+
+    def locate(self, place: Place) -> Place:
+        scale = self.score.chosen_scale if self.score else self._first_scale
+        return place._replace(shows_score=self._is_on_score(), staff_scale=scale)
+
+    def return_to(self, place: Place) -> None:
+        self._first_scale = place.staff_scale
+        if self.score:
+            self.score.choose_scale(place.staff_scale)
+        self._switch.setCurrentIndex(SCORE if place.shows_score else ROLL)
 
     def close(self) -> None:
         if self.score:
@@ -66,6 +78,7 @@ class ViewSwitch(QObject):
 
     def _build(self, controller: type["ScoreController"]) -> None:
         self.score = controller(self._context, self._page, self._selection, self)
+        self.score.choose_scale(self._first_scale)
         self._page.stage.add_score(self.score.view, self.score.controls)
         self._show()
 

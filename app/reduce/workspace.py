@@ -2,19 +2,22 @@
 
 from typing import Any
 
-from PySide6.QtCore import QObject, QSettings, QTimer, Signal
+from PySide6.QtCore import QObject, QPoint, QSettings, QTimer, Signal
 
 from particella.app.common.actions import Action, pop_up
 from particella.app.reduce.bars import BarController
 from particella.app.reduce.beats import BeatsController
 from particella.app.reduce.harmony.correcting import HarmonyCorrector
 from particella.app.reduce.harmony.display import HarmonyDisplay
+from particella.app.reduce.labels.entries import LabelEntries
 from particella.app.reduce.motif_entries import MotifEntries
 from particella.app.reduce.recipe_controls import RecipeController
 from particella.app.reduce.selection import SelectionController
 from particella.app.reduce.tune import TuneController
+from particella.app.reduce.versions import VersionController
 from particella.app.reduce.view_switch import ViewSwitch
 from particella.app.reduce.voice_switches import VoiceSwitches
+from particella.app.session.place import Place
 from particella.app.workspace.base import Context, Workspace
 from particella.core.model.names import piece_title
 from particella.core.reduction.selection import voice_pins, voice_shares
@@ -37,11 +40,9 @@ class ReduceWorkspace(Workspace):
         self.selection = SelectionController(context, page, self)
         self.tune = TuneController(context, page, self.selection, self)
         self.motifs = MotifEntries(context, page, self)
-        self.selection.menu_asked.connect(
-            lambda point: pop_up(
-                [*self.tune.actions(), self.motifs.on_selection(), *self.selection.pin_actions()], page, point
-            )
-        )
+        self.labels = LabelEntries(context, page.view, self)
+        self.versions = VersionController(context, page, self)
+        self.selection.menu_asked.connect(self._offer_note_menu)
         self.views = ViewSwitch(context, page, self.selection, self)
         self.harmony = HarmonyDisplay(context, page, self)
         self.beats = BeatsController(context, page, self)
@@ -68,6 +69,8 @@ class ReduceWorkspace(Workspace):
             *self.switches.actions(),
             *self.tune.actions(),
             *self.motifs.actions(),
+            *self.labels.actions(),
+            *self.versions.actions(),
             *self.harmony.actions(),
             *self.corrector.actions(),
             *self.bars.actions(),
@@ -95,6 +98,27 @@ class ReduceWorkspace(Workspace):
     def fit(self) -> None:
         self.views.shown.fit()
 
+    def locate(self, place: Place) -> Place:
+        time, pitch = self.widget.view.time, self.widget.view.contents.pitch
+        pitches = pitch.start, pitch.end
+        return self.views.locate(place)._replace(
+            seconds=(time.start, time.end),
+            pitches=None if pitches == pitch.limits else pitches,
+            playhead=self._transport.seconds,
+            loop=self._transport.loop,
+        )
+
+    def return_to(self, place: Place) -> None:
+        view = self.widget.view
+        self.views.return_to(place)
+        if place.seconds:  # which the projects of earlier releases lack
+            self._transport.set_loop(place.loop)
+            self._transport.seek(place.playhead)
+            view.time.show(*place.seconds)  # last, since the view follows the playhead
+            self.harmony.leave_zoom_alone()
+        if place.pitches:
+            view.contents.pitch.show(*place.pitches)
+
     def methods_in_use(self) -> dict[str, Any]:
         return {"notation": self.bars.has_notation(), "harmony": bool(self._session.view.harmony)}
 
@@ -103,6 +127,10 @@ class ReduceWorkspace(Workspace):
         settings, view = QSettings(), self.widget.view
         settings.setValue("reduce/stacked", view.is_stacked)
         settings.setValue("reduce/in_bars", view.ruler.in_bars)
+
+    def _offer_note_menu(self, point: QPoint) -> None:
+        on_notes = *self.tune.actions(), self.motifs.on_selection(), self.labels.adding()
+        pop_up([*on_notes, *self.selection.pin_actions()], self.widget, point)
 
     def _restore_layout(self) -> None:
         settings, view = QSettings(), self.widget.view

@@ -22,7 +22,7 @@ from particella.core.reduction.recipe import DEFAULT_PRESET, Recipe, as_recipe
 from particella.core.reduction.reduce import Reduction, decide
 from particella.core.reduction.target import keep_about
 from particella.core.reduction.traces import Trace, traces
-from particella.core.reduction.versions import Tuning
+from particella.core.reduction.versions import Tuning, Version
 from particella.core.support.arrays import Mask
 from particella.core.support.errors import Progress, concerning
 
@@ -73,6 +73,11 @@ class Session(QObject):
     @property
     def selection(self) -> Mask:
         return self.view.selection
+
+    @property
+    def version(self) -> Version | None:
+        """The one that the result is set against."""
+        return next((one for one in self.choices.versions if one.name == self.view.against), None)
 
     @property
     def is_analysing(self) -> bool:

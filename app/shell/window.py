@@ -31,6 +31,7 @@ from particella.app.session.session import Session
 from particella.app.session.transport import Transport
 from particella.app.shell.help import help_actions
 from particella.app.shell.menus import Menus
+from particella.app.shell.places import Places
 from particella.app.shell.workspaces import Workspaces
 from particella.app.workspace.base import Context
 from particella.core.model.names import piece_title
@@ -60,6 +61,7 @@ class MainWindow(QMainWindow):
         self.workspaces = Workspaces(context, self.menus, self)
         self.reduce = self.workspaces.reduce
         self.exports = Exports(context, self.project, self.reduce.widget)
+        self.places = Places(context, self.project, self.workspaces, self)
         self._asks_on_closing, self._is_closed = True, False
         self._tabbed_to: QWidget | None = None
         self._lay_out()
@@ -73,11 +75,13 @@ class MainWindow(QMainWindow):
         jobs.newest_progressed.connect(self.busy_bar.show_progress)
         self.busy_bar.cancel_asked.connect(jobs.cancel_newest)
         session.opened.connect(self.banner.hide)
+        self.places.offered.connect(self.banner.offer_reopening)
+        self.banner.accepted.connect(self.places.reopen_last_work)
         self.project.changed.connect(self._show_title)
         self.workspaces.switched.connect(self._on_switched)
         self.setAcceptDrops(True)
         self.setWindowTitle("Particella")
-        self.opener.open(path or FIRST_EXAMPLE)
+        self.opener.open(path or FIRST_EXAMPLE, then=None if path else self.places.offer_last_work)
         QTimer.singleShot(0, self, self.recovery.offer)
 
     def close_without_asking(self) -> None:
@@ -94,6 +98,7 @@ class MainWindow(QMainWindow):
             event.ignore()
             return
         self._is_closed = True
+        self.places.remember()
         self.recovery.close(keep_work=not self._asks_on_closing)
         self.transport.close()
         self.jobs.close()
@@ -159,6 +164,7 @@ class MainWindow(QMainWindow):
         opening, *rest = self.opener.actions()
         self.menus.add([opening])
         self.menus.menu("File/Open &Recent").aboutToShow.connect(self._list_recent_files)
+        self.menus.add([self.places.action()])
         self.menus.add([*rest, *self.project.actions(), *self.exports.actions(), *play_menu(self.transport)])
         self.workspaces.fill_menus()
         self.menus.add(help_actions(self.session, self, self._methods_in_use))

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from particella.app.common.actions import Action
 from particella.app.reduce.workspace import ReduceWorkspace
+from particella.app.session.place import WORKSPACES, Place
 from particella.app.session.state import Choices
 from particella.app.shell.menus import Menus
 from particella.app.workspace.base import Context, Workspace
@@ -37,6 +38,7 @@ class Workspaces(QObject):
         super().__init__(parent)
         self._context, self._menus = context, menus
         self._built: list[Workspace] = []
+        self._for_collection: Place | None = None  # a folder is opened only once it is looked at
         self.tabs, self.pages = QTabBar(drawBase=False, usesScrollButtons=False), QStackedWidget()
         self.reduce = self._build(ReduceWorkspace)
         self.shown: Workspace = self.reduce
@@ -75,11 +77,29 @@ class Workspaces(QObject):
             self.shown = workspace
             self.visited.add(workspace)
             self.pages.setCurrentWidget(workspace.widget)
-            self.tabs.setCurrentIndex([title.replace("&", "") for title in TITLES].index(workspace.name))
+            self.tabs.setCurrentIndex(WORKSPACES.index(workspace.name))
             self._menus.rearm()
             self.switched.emit()
+            if self._for_collection and workspace.name == "Collection":
+                place, self._for_collection = self._for_collection, None
+                workspace.return_to(place)
             workspace.enter()
         return workspace
+
+    def place(self) -> Place:
+        """Where the user is."""
+        place = Place(self.shown.name)
+        for workspace in self._built:
+            place = workspace.locate(place)
+        waiting = self._for_collection
+        return place._replace(collection=waiting.collection, query=waiting.query) if waiting else place
+
+    def return_to(self, place: Place) -> None:
+        """Go to a place in the piece that has just been opened. An open folder stays unless it names one."""
+        self.reduce.return_to(place)
+        if place.collection:
+            self._for_collection = place
+        self._show_tab(WORKSPACES.index(place.workspace))
 
     def fill_menus(self) -> None:
         menus, session = self._menus, self._context.session

@@ -11,6 +11,7 @@ from particella.app.common.actions import Action
 from particella.app.common.jobs import Jobs
 from particella.app.common.notices import Notices
 from particella.app.session.opener import Opener
+from particella.app.session.place import Place
 from particella.app.session.session import Session
 from particella.app.session.transport import Transport
 
@@ -43,6 +44,13 @@ class Workspace(QObject):
 
     def enter(self) -> None:
         """Called each time that it comes into view."""
+
+    def locate(self, place: Place) -> Place:
+        """The place, with what this workspace knows of it filled in."""
+        return place
+
+    def return_to(self, place: Place) -> None:
+        """The reverse of `locate`."""
 
     def zoom(self, factor: float) -> None:
         """Zoom in by this factor, or out if it is below 1."""

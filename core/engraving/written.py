@@ -31,11 +31,11 @@ class Comment(NamedTuple):
 
 
 def label_comments(score: Score, labels: Labels) -> Iterator[Comment]:
-    """The user's labels, to stand above the music. One on more than a single moment gets a bracket."""
-    for label in labels:
+    """The user's labels, to stand above the music. One on more than a single onset gets a line."""
+    for label in reversed(labels):  # the later is set nearer to the staff, and so inside those that hold it
         start, end = label.ticks(score)
-        is_span = score.onset_ticks[label.last_note] > start
-        yield Comment(start, label.text, end_tick=end if is_span else None)
+        after_start, before_end = np.searchsorted(score.onset_ticks, (start + 1, end))
+        yield Comment(start, label.text, end_tick=end if before_end > after_start else None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,11 +92,14 @@ class WrittenScore:
         first_tick, last_tick = self.bar_edge_ticks[[0, -1]].tolist()
         added: list[Direction] = []
         for tick, text, row, is_doubtful, end_tick in comments:
-            if tick < last_tick and (end_tick or tick + 1) > first_tick:
-                place = self.place_at(max(tick, first_tick))
+            if tick >= last_tick or (end_tick or tick + 1) <= first_tick:
+                continue
+            place = self.place_at(max(tick, first_tick))
+            if end_tick is None:
                 added.append(Annotation(place, f"{text}?" if is_doubtful else text, row))
-                if end_tick:
-                    added.append(Line(place, self._end_at(end_tick), 0, LineKind.BRACKET, is_below=False))
+            else:
+                bracket = Line(place, self._end_at(end_tick), 0, LineKind.BRACKET, is_below=False, text=text)
+                added.append(bracket.continued() if tick < first_tick else bracket)
         return self.changed(directions=self.notation.directions + tuple(added)) if added else self
 
     def _end_at(self, tick: int) -> Place:

@@ -18,6 +18,7 @@ from particella.core.reduction.reduce import Reduction
 from particella.core.reduction.windows import window_seconds
 from particella.core.reports.colours import voice_colour
 from particella.core.reports.figure_axis import BarAxis
+from particella.core.reports.figure_labels import draw_labels
 from particella.core.reports.figure_sheet import CM_PER_POINT, HAIRLINE, MARGIN, Sheet
 from particella.core.support.arrays import Floats, Ints, Mask, run_starts
 from particella.core.support.errors import ParticellaError
@@ -62,6 +63,7 @@ def draw_reduction(sheet: Sheet, reduction: Reduction, kind: str, axis: BarAxis)
         "overview": [("Reduction", f"{share}; the rest are pale", reduced, score.select(shown & ~kept))],
     }
     pitches = np.append(original.pitch, reduced.pitch)
+    draw_labels(sheet, score, reduction.labels, axis, left, right)
     for title, remark, solid, pale in rolls.get(kind, []):
         sheet.heading(left, title, remark)
         axes = _roll(sheet, axis, left, right, pitches, solid, pale, colours)

@@ -13,6 +13,8 @@ AMBER = QColor(238, 170, 51, 70)
 class Banner(QFrame):
     """A message that stays until it is dismissed, so that no warning is missed."""
 
+    accepted = Signal()  # an offer
+
     def __init__(self) -> None:
         super().__init__()
         self.label = plain_label(wrap=True)
@@ -20,9 +22,13 @@ class Banner(QFrame):
         self.label.setMinimumWidth(1)
         dismiss = tool_button("Dismiss", "Hide this message")
         dismiss.clicked.connect(self.hide)
+        self.offer_button = tool_button("Reopen", "Go on where you were (Ctrl+Shift+T)", flat=False)
+        self.offer_button.clicked.connect(self.accepted)
+        self.offer_button.hide()
         row = QHBoxLayout(self)
         row.setContentsMargins(10, 3, 8, 3)
         row.addWidget(self.label, 1)
+        row.addWidget(self.offer_button)
         row.addWidget(dismiss)
         self.hide()
 
@@ -33,7 +39,14 @@ class Banner(QFrame):
 
     def show_message(self, message: str) -> None:
         self.label.setText(as_sentence(message) if ": " not in message else message)
+        self.offer_button.hide()
         self.show()
+
+    def offer_reopening(self, sentence: str) -> None:
+        """A message that is already there matters more."""
+        if self.isHidden():
+            self.show_message(sentence)
+            self.offer_button.show()
 
 
 class BusyBar(QWidget):

@@ -7,8 +7,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from particella.core.reduction.pins import Pin, Pins
-from particella.core.support.arrays import Floats, Mask
+from particella.core.support.arrays import Floats, Ints, Mask
 from particella.widgets.common import theme
+from particella.widgets.timeline.difference_marks import draw_triangles
 from particella.widgets.timeline.note_layers import draw_pin
 
 MOST_MARKED = 150  # heads; more marks would bury the music
@@ -23,6 +24,8 @@ class NoteMarks(NamedTuple):
     pins: Pins
     ringed: int | None = None  # the note that decided the fate of the selected one
     is_marked: Mask | None = None
+    is_only_now: Mask | None = None  # beside a kept version
+    is_only_then: Mask | None = None
 
 
 def draw_halos(painter: QPainter, heads: Floats, scale: float) -> None:
@@ -56,6 +59,18 @@ def draw_pins(painter: QPainter, heads: Floats, pins: Pins, scale: float) -> Non
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     for (left, top), pin in zip(heads[shown, :2].tolist(), pins[shown].tolist(), strict=True):
         draw_pin(painter, QPointF(left + 0.3 * scale, top), pin == Pin.KEPT, QColor(PIN_COLOUR))
+
+
+def draw_differences(painter: QPainter, heads: Floats, notes: Ints, marks: NoteMarks) -> None:
+    """A triangle under each head that only the result has, and over each that only the version has."""
+    middles = heads[:, [0, 2]].mean(axis=1)
+    for has_mark, ys, is_present in (
+        (marks.is_only_now, heads[:, 3], True),
+        (marks.is_only_then, heads[:, 1], False),
+    ):
+        if has_mark is not None:
+            tips = np.column_stack((middles, ys))[has_mark[notes]]
+            draw_triangles(painter, tips, is_present, QColor(PIN_COLOUR))
 
 
 def _draw_ovals(painter: QPainter, heads: Floats, reach: float) -> None:

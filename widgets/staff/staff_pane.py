@@ -8,7 +8,14 @@ from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QFrame
 from particella.core.engraving.drawing.shapes import Box
 from particella.core.support.arrays import Floats, Ints, Mask
 from particella.widgets.common import theme
-from particella.widgets.staff.marks import NoteMarks, draw_halos, draw_marker, draw_pins, draw_ring
+from particella.widgets.staff.marks import (
+    NoteMarks,
+    draw_differences,
+    draw_halos,
+    draw_marker,
+    draw_pins,
+    draw_ring,
+)
 from particella.widgets.staff.picture import SystemPicture
 from particella.widgets.staff.raster import Raster
 from particella.widgets.timeline.piano_roll import ADDING
@@ -188,6 +195,7 @@ class StaffPane(QAbstractScrollArea):
         draw_halos(painter, heads[marks.is_selected[system.head_notes]], scale)
         painter.drawImage(origin, picture.image)
         draw_pins(painter, heads, marks.pins[system.head_notes], scale)
+        draw_differences(painter, heads, system.head_notes, marks)
         draw_ring(painter, heads[system.head_notes == marks.ringed], scale)
         if self._band is not None:
             painter.setPen(theme.accent())

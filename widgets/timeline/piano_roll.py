@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QPainter
 from particella.core.model.names import pitch_name
 from particella.core.model.score import Score
 from particella.core.reduction.reduce import Reduction
+from particella.core.reduction.versions import Difference
 from particella.core.support.arrays import Floats, Ints, Mask, distinct
 from particella.widgets.common import theme
 from particella.widgets.timeline.note_layers import NoteLayers
@@ -29,6 +30,7 @@ class RollContents:
     selection: Mask
     reduction: Reduction | None = None
     marked: Mask | None = None  # such as the notes of a motif's occurrences
+    difference: Difference | None = None  # of the reduction from a kept version
     layers: NoteLayers | None = None
     rewritten_layers: NoteLayers | None = None  # of an arrangement or a shortened line
 

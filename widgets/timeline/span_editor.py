@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QKeyEvent
+from PySide6.QtGui import QFocusEvent, QHideEvent, QKeyEvent
 from PySide6.QtWidgets import QGraphicsView, QLineEdit, QToolTip, QWidget
 
 from particella.core.support.errors import ParticellaError
@@ -18,10 +18,11 @@ class SpanEditor(QLineEdit):
     """Enter takes the text, Tab also asks for the next span, and Escape or a click elsewhere drops it."""
 
     stepped = Signal(int)  # 1 for the next span, -1 for the one before
+    closed = Signal()
 
-    def __init__(self, view: QGraphicsView) -> None:
+    def __init__(self, view: QGraphicsView, width: int = WIDTH) -> None:
         super().__init__(view)
-        self._view = view
+        self._view, self._width = view, width
         self._take: Callable[[str], object] = str
         self._earlier_focus: QWidget | None = None
         self.hide()
@@ -31,8 +32,8 @@ class SpanEditor(QLineEdit):
     ) -> None:
         """Open at this time. `take` gets the new text. Its `ParticellaError` keeps the box open."""
         corner = self._view.mapFromScene(lane.mapToScene(QPointF(max(lane.x_of(seconds), 0), 1)))
-        left = min(corner.x(), self._view.width() - WIDTH)
-        self.setGeometry(left, corner.y() - 2, WIDTH, round(lane.height()) + 3)
+        left = min(corner.x(), self._view.width() - self._width)
+        self.setGeometry(left, corner.y() - 2, self._width, round(lane.height()) + 3)
         self._take = take
         if self.isHidden():
             self._earlier_focus = self.window().focusWidget()
@@ -59,6 +60,10 @@ class SpanEditor(QLineEdit):
         super().focusOutEvent(event)
         if event.reason() not in (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason):
             self.hide()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self.isHidden():  # and not just its window
+            self.closed.emit()
 
     def _finish(self, step: int | None) -> None:
         """Take the text unless `step` is None. Tab passes over a label that was left as it was."""

@@ -61,6 +61,9 @@ class SpanLane(Strip):
         holding = np.flatnonzero((self._starts <= seconds) & (seconds < self._ends))
         return int(holding[-1]) if len(holding) else None
 
+    def place_under(self, point: QPointF) -> int | None:
+        return self.span_at(self.seconds_at(point))
+
     def set_current(self, place: int | None) -> None:
         """Frame one span, such as the one that the keys act on."""
         if place != self._current:
@@ -105,14 +108,14 @@ class SpanLane(Strip):
             return
         is_on_grip = self._grip_at(event.pos()) is not None
         self.setCursor(Qt.CursorShape.SplitHCursor if is_on_grip else Qt.CursorShape.ArrowCursor)
-        place = self.span_at(self.seconds_at(event.pos()))
+        place = self.place_under(event.pos())
         self.setToolTip(
             "" if place is None else theme.plain_tip(self.spans[place].about or self.spans[place].text)
         )
 
     def mouseClickEvent(self, event: Any) -> None:
         event.accept()
-        if (place := self.span_at(self.seconds_at(event.pos()))) is None:
+        if (place := self.place_under(event.pos())) is None:
             return
         if event.button() == Qt.MouseButton.RightButton:
             self.menu_asked.emit(place, event.screenPos().toPoint())

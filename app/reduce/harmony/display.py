@@ -35,6 +35,7 @@ class HarmonyDisplay(QObject):
         self.keys = SpanLane(page.view.time, "key", has_movable_starts=True)
         self.chords = SpanLane(page.view.time, "chord", has_movable_starts=True)
         self._last_style = NUMERALS
+        self._may_zoom = True  # so that the first labels can be read
         self._worker = context.jobs.worker()
         self._worker.abandoned.connect(lambda: self.show_as(NO_HARMONY))
         page.harmony_box.chosen.connect(self.show_as)
@@ -66,6 +67,10 @@ class HarmonyDisplay(QObject):
 
     def show_as(self, style: str) -> None:
         self._session.set_view(replace(self._session.view, harmony=style))
+
+    def leave_zoom_alone(self) -> None:
+        """For labels that are on their way, when the user has returned to a zoom of their own."""
+        self._may_zoom = not self._worker.busy
 
     def at_playhead(self, lane: SpanLane) -> int | None:
         return lane.span_at(self._transport.seconds + JUST_AFTER)
@@ -111,8 +116,9 @@ class HarmonyDisplay(QObject):
         self.chords.set_spans(labels.chords)
         for lane in (self.keys, self.chords):
             lane.setOpacity(1)
-        if is_first and not self._page.view.time.page_edges:
+        if is_first and self._may_zoom and not self._page.view.time.page_edges:
             self.chords.zoom_until_legible(self._transport.seconds)
+        self._may_zoom = True
         self._frame_present_chord()
         self._session.set_view(replace(self._session.view, comments=labels.comments))
 

@@ -9,6 +9,7 @@ from particella.app.reduce.score.press import Order, Press
 from particella.app.reduce.score.zoom import first_scale, fitting_scale, nearest_scale, zoomed
 from particella.app.reduce.selection import SelectionController
 from particella.app.workspace.base import Context
+from particella.core.engraving.written import label_comments
 from particella.core.model.score import Score
 from particella.widgets.reduce.page import ReducePage
 from particella.widgets.staff.page_controls import PageControls
@@ -50,7 +51,7 @@ class ScoreController(QObject):
 
         for changed in (session.reduced, self._time.changed, self._rolls.arranged, self._press.advanced):
             changed.connect(self._update)
-        session.watch(lambda: session.view.comments, self._update)
+        session.watch(lambda: (session.view.comments, session.choices.labels), self._update)
         session.lagging.connect(self._show_lag)
         self._press.halted.connect(self._show_halt)
         self.view.resized.connect(self._resizing.start)
@@ -66,6 +67,16 @@ class ScoreController(QObject):
             self._press.stop()
             self._clear()
             self._time.leave_pages()
+
+    @property
+    def chosen_scale(self) -> int:
+        """The pixels in a staff space that the user has zoomed to, or else 0."""
+        return nearest_scale(self._zoom) if self._zoom else 0
+
+    def choose_scale(self, scale: int) -> None:
+        self._update()  # which forgets the scale of any earlier piece
+        self._zoom = scale or None
+        self._update()
 
     def zoom(self, factor: float) -> None:
         """The menu's steps suit a time axis; a staff takes smaller ones."""
@@ -96,7 +107,9 @@ class ScoreController(QObject):
         height = self._stage_height - CURVES_ROOM
         scale = nearest_scale(self._zoom) if self._zoom else first_scale(manuscript.staff_count, height)
         width = max(self.view.system_width, NARROWEST_SYSTEM * scale)
-        return Format(width, scale, self.view.devicePixelRatioF(), self._session.view.comments)
+        session = self._session
+        comments = *session.view.comments, *label_comments(session.score, session.choices.labels)
+        return Format(width, scale, self.view.devicePixelRatioF(), comments)
 
     def _update(self) -> None:
         """Show what is engraved of the page in view, and ask for the rest."""

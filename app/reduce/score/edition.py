@@ -77,7 +77,8 @@ def reduced_page(
 ) -> ReducedPage:
     start, end = edition.layout.edge_ticks[page : page + 2]
     written = written_around(reduction.reduced, reduction.score, (start, end), progress)
-    written = _without_tempo_marks(written).with_comments(edition.format.comments)
+    under_staves = (comment for comment in edition.format.comments if comment.row)  # labels stand once
+    written = _without_tempo_marks(written).with_comments(under_staves)
     system = edition.layout.engrave_under(page, above.system, written, partial(progress, 0, 0))
     return ReducedPage(rasterised(system, edition.format.scale, edition.format.pixel_ratio), reduction)
 

@@ -79,6 +79,8 @@ class Panes(QObject):
             marks = NoteMarks(
                 ~reduction.kept, self._session.selection, reduction.pins, self._ringed, self._contents.marked
             )
+            if (found := self._contents.difference) and found.first is reduction:
+                marks = marks._replace(is_only_now=found.only_first, is_only_then=found.only_second)
             self._view.original.show_system(self.original, marks)
 
     def _mark_reduced(self) -> None:
@@ -89,6 +91,8 @@ class Panes(QObject):
             marks = NoteMarks(
                 np.zeros_like(is_selected), is_selected, no_pins(reduction.reduced), None, marked
             )
+            if (found := self._contents.difference) and found.first is reduction:
+                marks = marks._replace(is_only_now=found.written_only_first)
             self._view.reduced.show_system(raster, marks)
             kind = reduction.recipe.arrangement
             self._view.reduced.set_title(ARRANGEMENTS[kind].title if kind else "Reduced")

@@ -175,8 +175,9 @@ def _line_ends(line: Line, number: str) -> tuple[str, str]:
     if line.kind is LineKind.PEDAL:
         return '<pedal type="start" line="no"/>', '<pedal type="stop" line="no"/>'
     if line.kind is LineKind.BRACKET:
+        words = element("words", line.text, UPRIGHT) + "</direction-type><direction-type>"
         return (
-            f'<bracket type="start"{number} line-end="down" line-type="solid"/>',
+            f'{words}<bracket type="start"{number} line-end="none" line-type="solid"/>',
             f'<bracket type="stop"{number} line-end="down"/>',
         )
     if line.kind is LineKind.OTTAVA:

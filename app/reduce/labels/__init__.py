@@ -1,0 +1,1 @@
+"""The scholar's own labels in Reduce: their lanes, and the editing of them."""

@@ -1,0 +1,60 @@
+"""The row above the music once a version is kept: which the result is set against, and how they differ."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from particella.core.reduction.versions import Difference
+from particella.widgets.common import theme
+
+NO_VERSION = "No version"
+WORKING, NO_DIFFERENCE = "Working it out…", "The same notes as now"
+NAME_LETTERS = 12
+
+
+class VersionBar(QWidget):
+    chosen = Signal(str)  # a version's name, or nothing
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.box = QComboBox(minimumContentsLength=NAME_LETTERS)
+        self.box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        theme.describe(self.box, "Version", "Mark the notes in which the result differs from a kept version")
+        self.box.activated.connect(lambda: self.chosen.emit(self.box.currentData()))
+        self.legend = theme.plain_label()
+        self.legend.setAccessibleName("Differences")
+        self.legend.setMinimumWidth(1)
+        self.legend.setIndent(6)
+        self.hear = theme.tool_button("Hear It", "Hear this version in place of the result (B)", flat=False)
+        self.hear.setCheckable(True)
+        self.more = theme.tool_button("More…", "Go back to this version, rename it or delete it", flat=False)
+        row = theme.row_of(theme.plain_label("Against"), self.box, self.legend, self.hear, self.more, wide=2)
+        row.setContentsMargins(6, 3, 4, 3)
+        row.setSpacing(4)
+        self.setLayout(row)
+
+    def show_versions(self, names: Sequence[str], against: str) -> None:
+        self.box.clear()
+        for name in ("", *names):
+            self.box.addItem(name or NO_VERSION, name)
+        self.box.setCurrentIndex(names.index(against) + 1 if against else 0)
+        for button in (self.hear, self.more):
+            button.setEnabled(bool(against))
+
+    def show_difference(self, difference: Difference | None) -> None:
+        """Its first reduction is the present one."""
+        text = _legend(difference) if difference else WORKING if self.box.currentData() else ""
+        self.legend.setText(text)
+        self.legend.setToolTip(text)
+
+
+def _legend(difference: Difference) -> str:
+    """The marks as the rolls have them, with the number of notes that bear each."""
+    kept = difference.only_first.sum(), difference.only_second.sum()
+    text = f"▲ {kept[0]:,} only now    ▽ {kept[1]:,} only then"
+    if difference.has_arrangement:
+        written = difference.written_only_first.sum(), difference.written_only_second.sum()
+        if written != kept:
+            return f"{text}    (as arranged: ▲ {written[0]:,}  ▽ {written[1]:,})"
+    return text if any(kept) else NO_DIFFERENCE

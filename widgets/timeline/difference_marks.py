@@ -1,0 +1,114 @@
+"""Marks on the notes that only one of two results has. They differ in form, and need no colour."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
+
+from particella.core.model.score import Score
+from particella.core.reduction.versions import Difference
+from particella.core.support.arrays import Floats, Mask
+from particella.widgets.common import theme
+from particella.widgets.timeline.note_layers import draw_boxes
+from particella.widgets.timeline.piano_roll import PianoRoll
+from particella.widgets.timeline.strip import HEADER, Picture
+from particella.widgets.timeline.visible_range import VisibleRange
+
+SIDE = 9  # pixels, of a triangle
+MOST_TRIANGLES = 500  # of one kind; beyond this, one stands for its neighbours
+MOST_OUTLINES = 1000
+THINNEST_NOTE = 3  # pixels
+
+
+def draw_triangles(painter: QPainter, tips: Floats, is_present: bool, colour: QColor) -> None:
+    """A full triangle points up at a note that only the present result has, and a hollow one down.
+
+    `tips` has a row of x and y for each.
+    """
+    if not len(tips):
+        return
+    cell = SIDE // 2
+    while len(shown := _one_in_each_cell(tips, cell)) > MOST_TRIANGLES:
+        cell *= 2
+    stamp = _triangle(is_present, colour, painter.device().devicePixelRatioF())
+    for x, y in (shown - (SIDE / 2, 0 if is_present else SIDE)).round().tolist():
+        painter.drawImage(QPointF(x, y), stamp)
+
+
+class DifferenceMarks(Picture):
+    """Lies over a roll. Over the reduction's, it also outlines the notes that only the version has."""
+
+    def __init__(self, roll: PianoRoll, pitches: VisibleRange, is_reduced: bool) -> None:
+        super().__init__(self._draw_marks, roll)
+        self._roll, self._is_reduced = roll, is_reduced
+        self._difference: Difference | None = None
+        self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
+        self.resize(roll.size())
+        roll.sigResized.connect(lambda: self.resize(roll.size()))
+        for moved in (roll.time.changed, pitches.changed):
+            moved.connect(self.update)
+
+    def set_difference(self, difference: Difference | None) -> None:
+        """Its first reduction is the present one."""
+        self._difference = difference
+        self.setVisible(difference is not None)
+        self.update()
+
+    def boxes(self) -> tuple[Floats, Floats]:
+        """Left, top, width and height of the notes in view that only the result has, or only the version."""
+        assert self._difference
+        found = self._difference
+        if self._is_reduced and found.has_arrangement:
+            present = self._boxes_of(found.first.reduced, found.written_only_first)
+            return present, self._boxes_of(found.second.reduced, found.written_only_second)
+        score = found.first.score
+        return self._boxes_of(score, found.only_first), self._boxes_of(score, found.only_second)
+
+    def _draw_marks(self, painter: QPainter, width: float, height: float) -> None:
+        if self._difference is None:
+            return
+        painter.setClipRect(QRectF(0, HEADER, width, height - HEADER))
+        present, other = self.boxes()
+        if self._is_reduced and len(other) <= MOST_OUTLINES:
+            painter.setPen(QPen(theme.ink(0.7), 1, Qt.PenStyle.DotLine))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            draw_boxes(painter, other - np.array([0, 0, 1, 1]))
+        for boxes, is_present in ((other, False), (present, True)):
+            left, top, length, thickness = boxes.T
+            tips = np.column_stack((left + np.minimum(length, SIDE) / 2, top + thickness * is_present))
+            draw_triangles(painter, tips, is_present, theme.ink())
+
+    def _boxes_of(self, score: Score, notes: Mask) -> Floats:
+        roll = self._roll
+        rows = np.flatnonzero(notes[: np.searchsorted(score.onset_seconds, roll.time.end)])
+        rows = rows[score.end_seconds[rows] >= roll.time.start]
+        left, right = (
+            roll.x_of(seconds[rows]).clip(0, roll.width()).round()
+            for seconds in (score.onset_seconds, score.end_seconds)
+        )
+        row_height = roll.y_of(0) - roll.y_of(1)
+        thickness = max(round(row_height), THINNEST_NOTE)
+        top = (roll.y_of(0) - score.pitch[rows] * row_height - thickness / 2).round()
+        boxes = np.column_stack((left, top, np.maximum(right - left, 2), np.full(len(rows), thickness)))
+        in_view: Floats = boxes[(top + thickness > HEADER) & (top < roll.height())]
+        return in_view
+
+
+def _one_in_each_cell(points: Floats, cell: int) -> Floats:
+    columns, rows = ((points - points.min(axis=0)) / cell).astype(np.intp).T
+    chosen = np.full((rows.max() + 1, columns.max() + 1), -1)
+    chosen[rows, columns] = np.arange(len(points))
+    return points[chosen[chosen >= 0]]
+
+
+def _triangle(is_present: bool, colour: QColor, pixel_ratio: float) -> QImage:
+    side = round(SIDE * pixel_ratio)
+    image = QImage(side, side, QImage.Format.Format_ARGB32_Premultiplied)
+    image.setDevicePixelRatio(pixel_ratio)
+    image.fill(0)
+    tip, base = (1.5, SIDE - 1.5) if is_present else (SIDE - 1.5, 1.5)
+    with QPainter(image) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(colour)
+        painter.setBrush(colour if is_present else theme.paper())
+        painter.drawPolygon([QPointF(SIDE / 2, tip), QPointF(1, base), QPointF(SIDE - 1, base)])
+    return image
