@@ -21,6 +21,7 @@ from particella.core.support.arrays import Ints
 
 STEPS_PER_QUARTER = 960
 RUN_NOTES = 6
+WITNESSES = 3  # notes on either side of one that is sought
 
 VoiceKey = tuple[int, int]
 """Track and channel."""
@@ -68,12 +69,26 @@ class Trail:
         return next((self.new.places[key] for key in keys if key in self.new.places), [])
 
     def successors(self, place: int) -> list[int]:
-        """What has become of one note. If its pitch was corrected, the note at its moment stands for it."""
+        """What has become of one note, if its neighbours bear that out.
+
+        If its pitch was corrected, the note at its moment stands for it.
+        """
         step, pitch = int(self.old.step[place]), int(self.old.pitch[place])
-        places, passes = self.places_of(step, pitch), self.old.places[step, pitch]
-        if not places and len(shifts := set(self._shifts_around(step))) == 1:
-            places = np.flatnonzero(self.new.step == step + shifts.pop()).tolist()
-        return [places[passes.index(place)]] if len(places) == len(passes) else places
+        passes = self.old.places[step, pitch]
+        sides = slice(max(place - WITNESSES, 0), place), slice(place + 1, place + 1 + WITNESSES)
+        for shift in self._shifts_around(step):
+            agreeing = [self._has_moved(side, shift) for side in sides if len(self.old.step[side])]
+            places = self.new.places.get((step + shift, pitch), []) if any(agreeing or [True]) else []
+            if not places and all(agreeing):
+                places = np.flatnonzero(self.new.step == step + shift).tolist()
+            if places:
+                return [places[passes.index(place)]] if len(places) == len(passes) else places
+        return []
+
+    def _has_moved(self, notes: slice, shift: int) -> bool:
+        """Whether most of these old notes are found again, so many steps later."""
+        keys = list(zip((self.old.step[notes] + shift).tolist(), self.old.pitch[notes].tolist(), strict=True))
+        return 2 * sum(key in self.new.places for key in keys) > len(keys)
 
     def _shifts_around(self, step: int) -> list[int]:
         """How far the landmarks on either side have moved, the nearer one first."""

@@ -157,6 +157,10 @@ def test_arranged_notes_differ_by_onset_and_pitch():
     def notes(music):
         return list(zip(music.onset_ticks.tolist(), music.pitch.tolist(), strict=True))
 
-    assert difference.written_only_first.tolist() == [n not in notes(plain.reduced) for n in notes(piano.reduced)]
-    assert difference.written_only_second.tolist() == [n not in notes(piano.reduced) for n in notes(plain.reduced)]
+    assert difference.written_only_first.tolist() == [
+        n not in notes(plain.reduced) for n in notes(piano.reduced)
+    ]
+    assert difference.written_only_second.tolist() == [
+        n not in notes(piano.reduced) for n in notes(plain.reduced)
+    ]
     assert difference.written_only_first.any()
