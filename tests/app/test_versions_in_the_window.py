@@ -86,21 +86,21 @@ def test_the_score_marks_the_same_notes(user):
         }
 
     before = [marked_picture(pane) for pane in (score.original, score.reduced)]
-    user.press("Shift+B")
+    user.press("Shift+D")
     assert changed_notes(score.original, before[0]) == {NOW, THEN}
     assert changed_notes(score.reduced, before[1]) == {NOW}
 
 
-def test_b_flips_what_is_heard_while_the_music_plays_and_tuning_flips_back(user):
+def test_a_key_flips_what_is_heard_while_the_music_plays_and_tuning_flips_back(user):
     user.press("Space")
     with mock.patch.object(Player, "switch_to", autospec=True, side_effect=Player.switch_to) as switch:
 
         def silent():
             return np.flatnonzero(~switch.call_args.args[2]).tolist()
 
-        user.press("B")
+        user.press("D")
         assert silent() == [NOW] and display(user).bar.hear.isChecked()
-        user.press("B")
+        user.press("D")
         assert silent() == [THEN]
         QTest.mouseClick(display(user).bar.hear, Qt.LeftButton)
         pin(user, 0, "X")
@@ -117,7 +117,7 @@ def test_going_back_renaming_and_deleting_are_steps_of_undo(user):
     user.command("Delete the Version")
     assert not bar.isVisible() and differing(user) is None
     user.command("Undo")
-    user.press("Shift+B")
+    user.press("Shift+D")
     assert bar.isVisible() and (bar.box.currentText(), differing(user)) == ("sparse", ([NOW], [THEN]))
 
 
@@ -144,5 +144,5 @@ def test_an_arrangement_is_heard_and_outlined_as_it_is_written(open_window):
     user.settle()
     notes = [set(zip(one.onset_ticks, one.pitch, strict=True)) for one in (arranged, user.shown.reduced)]
     assert len(display(user).marks[1].boxes()[1]) == len(notes[0] - notes[1]) > 0
-    user.press("B")
+    user.press("D")
     assert np.array_equal(user.window.transport.version.reduced.pitch, arranged.pitch)

@@ -26,7 +26,7 @@ class VersionBar(QWidget):
         self.legend.setAccessibleName("Differences")
         self.legend.setMinimumWidth(1)
         self.legend.setIndent(6)
-        self.hear = theme.tool_button("Hear It", "Hear this version in place of the result (B)", flat=False)
+        self.hear = theme.tool_button("Hear It", "Hear this version in place of the result (D)", flat=False)
         self.hear.setCheckable(True)
         self.more = theme.tool_button("More…", "Go back to this version, rename it or delete it", flat=False)
         row = theme.row_of(theme.plain_label("Against"), self.box, self.legend, self.hear, self.more, wide=2)
