@@ -66,6 +66,10 @@ class FolderIndex(QObject):
         return self._place is not None
 
     @property
+    def exists(self) -> bool:
+        return self._place is not None and self._place[1].exists()
+
+    @property
     def ready(self) -> Index | None:
         """The index if it can be searched as it is. Otherwise, call `prepare`."""
         index = self._index

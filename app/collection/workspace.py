@@ -14,6 +14,7 @@ from particella.app.collection.folder_index import chosen_method
 from particella.app.collection.search import TuneSearch
 from particella.app.common.actions import Action
 from particella.app.common.dialogs import ask_folder, ask_open, ask_save
+from particella.app.session.place import Place
 from particella.app.workspace.base import Context, Workspace
 from particella.core.batch.folder import measure_each, reduce_each
 from particella.core.batch.report import REPORT_HEADER, FileReport, FileStatus, Tally, report_rows
@@ -43,6 +44,8 @@ class CollectionWorkspace(Workspace):
         super().__init__(context, parent)
         self._session = context.session
         self.folder: Path | None = None
+        self._chosen: Path | None = None  # the user's own folder, or the index that led to it
+        self._resumes_search = False
         self.panel, self.search = FolderPanel(), TuneSearch(context, self)
         self.widget = QSplitter(childrenCollapsible=False)
         self.widget.addWidget(self.panel)
@@ -115,6 +118,18 @@ class CollectionWorkspace(Workspace):
         else:
             super().drop(paths)
 
+    def locate(self, place: Place) -> Place:
+        if self._chosen is None:
+            return place
+        return place._replace(collection=self._chosen, query=self.search.panel.tune.text())
+
+    def return_to(self, place: Place) -> None:
+        assert place.collection
+        self._chosen, self._resumes_search = place.collection, bool(place.query)
+        self.search.panel.tune.setText(place.query)
+        is_index = place.collection.suffix.lower() == INDEX_SUFFIX
+        (self.open_index if is_index else self.open_folder)(place.collection)
+
     def methods_in_use(self) -> dict[str, Any]:
         return {"search": True}
 
@@ -182,7 +197,11 @@ class CollectionWorkspace(Workspace):
         self.folder, self._numbers, self._tally = folder, numbers, Tally()
         self.panel.show_folder(folder.name, str(folder), list(numbers))
         self.panel.note.setVisible(folder == EXAMPLE_FOLDER)
+        self._chosen = index_path or (None if folder == EXAMPLE_FOLDER else folder)
         self.search.set_folder(folder, index_path)
+        if self._resumes_search and self.search.index.exists:  # only the user starts the first indexing
+            self.search.find()
+        self._resumes_search = False
         self._enable_controls()
         self._measure_if_small()
 

@@ -49,6 +49,8 @@ class CompareWorkspace(Workspace):
 
         session.reduced.connect(self._refresh)
         session.renumbered.connect(self._refresh)
+        session.version_results.arrived.connect(self._refresh)
+        session.watch(lambda: session.choices.versions, self._refresh)
         session.watch(lambda: (session.choices.compare_pieces, self.settings.values), self._refresh)
         self.many.pair_chosen.connect(self.pair.choose)
         self.many.measured.connect(self._show_titles)
@@ -162,6 +164,11 @@ class CompareWorkspace(Workspace):
             ]
             title = heading_of(reduction.score).own_name_first or name
             self._open_titles = {open_pieces[0].name: title, open_pieces[1].name: f"{title}, reduced"}
+            for kept_as, kept in self._session.version_results.of(
+                self._session.choices.versions, reduction
+            ).items():
+                open_pieces.append(Piece(f"Version {kept_as}: {name}", kept.reduced))
+                self._open_titles[open_pieces[-1].name] = f"version {kept_as}"
         names = {piece.name for piece in self._pieces}
         edits = zip(before, self._pieces, strict=False) if len(before) == len(self._pieces) else ()
         renamed = {old.name: new.name for old, new in edits if old.name not in names}

@@ -5,6 +5,7 @@ from PySide6.QtCore import QSettings, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from particella.app.collection import folder_index
 from particella.resources import EXAMPLES, FOLDER
 from tests.support.driver import choosing
 from tests.support.score_driver import ScoreDriver
@@ -85,7 +86,8 @@ def test_the_chords_do_not_change_a_zoom_that_is_returned_to(open_window, piece)
     assert user.window.reduce.harmony.found and whereabouts(user).expected == left
 
 
-def test_a_project_takes_its_place_along_to_another_computer(open_window, piece, tmp_path):
+def test_a_project_takes_its_place_along_to_another_computer(open_window, piece, tmp_path, monkeypatch):
+    monkeypatch.setattr(folder_index, "own_index_path", lambda folder: tmp_path / "own.index")
     shutil.copytree(FOLDER / "variations", piece.parent / "tunes")
     user = open_window(piece)
     left = look_around(user)
@@ -93,6 +95,8 @@ def test_a_project_takes_its_place_along_to_another_computer(open_window, piece,
     collection.open_folder(piece.parent / "tunes")
     user.settle()
     collection.search.panel.tune.setText(QUERY)
+    collection.search.find()
+    user.settle()
     save(user, piece.with_suffix(".particella"))
     user.close()
     QSettings().remove("places")
@@ -100,7 +104,7 @@ def test_a_project_takes_its_place_along_to_another_computer(open_window, piece,
     user = open_window(moved / "song.particella")
     collection = user.workspaces.shown
     assert (collection.name, collection.folder) == ("Collection", moved / "tunes")
-    assert collection.search.panel.tune.text() == QUERY
+    assert collection.search.panel.tune.text() == QUERY and collection.search.matches
     assert whereabouts(user).expected == left and not user.window.isWindowModified()
 
 

@@ -146,3 +146,14 @@ def test_an_arrangement_is_heard_and_outlined_as_it_is_written(open_window):
     assert len(display(user).marks[1].boxes()[1]) == len(notes[0] - notes[1]) > 0
     user.press("D")
     assert np.array_equal(user.window.transport.version.reduced.pitch, arranged.pitch)
+
+
+def test_compare_offers_the_version_beside_the_present_result(user):
+    user.press("Ctrl+2")
+    user.settle()
+    compare = user.workspaces.compare
+    first = compare.widget.pair.choices[0]
+    first.setCurrentIndex(first.findText("In Reduce: version <i>first</i>"))
+    user.settle()
+    without = [PITCHES[:note] + PITCHES[note + 1 :] for note in (NOW, THEN)]
+    assert [score.pitch.tolist() for score in compare.pair.scores] == without

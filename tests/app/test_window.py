@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel, QMenu, QMessageBox
 
-from particella.app.collection import search as collection_search
+from particella.app.collection import folder_index
 from particella.app.collection import workspace as collection
 from particella.app.session import opener, session
 from particella.core.formats.reading import read
@@ -23,7 +23,7 @@ from tests.support.driver import answering, choosing
 
 @pytest.fixture
 def user(open_window, tmp_path, monkeypatch):
-    monkeypatch.setattr(collection_search, "own_index_path", lambda folder: tmp_path / "own.index")
+    monkeypatch.setattr(folder_index, "own_index_path", lambda folder: tmp_path / "own.index")
     for module in (collection, collection_search):
         monkeypatch.setattr(module, "worker_pool", lambda: worker_pool(1))
     return open_window(preset="entropy-4")
