@@ -99,7 +99,7 @@ def test_the_keys_go_from_label_to_label_and_change_the_one_at_hand(user):
         add(user, text, notes)
     user.press("Ctrl+Right")
     user.press("Ctrl+Right")
-    user.press("F2")
+    user.press("Shift+F2")
     enter(user, "motto")
     user.press("Ctrl+Right")
     assert user.window.transport.seconds == 10

@@ -24,7 +24,7 @@ from tests.support.driver import answering, choosing
 @pytest.fixture
 def user(open_window, tmp_path, monkeypatch):
     monkeypatch.setattr(folder_index, "own_index_path", lambda folder: tmp_path / "own.index")
-    for module in (collection, collection_search):
+    for module in (collection, folder_index):
         monkeypatch.setattr(module, "worker_pool", lambda: worker_pool(1))
     return open_window(preset="entropy-4")
 
@@ -35,6 +35,14 @@ def test_no_two_entries_of_a_menu_share_a_mnemonic(user):
     for menu in (user.window.menuBar(), *user.window.findChildren(QMenu)):
         letters = re.findall(r"&(\w)", " ".join(entry.text().lower() for entry in menu.actions()))
         assert sorted(letters) == sorted(set(letters))
+
+
+def test_no_two_entries_share_a_key(user):
+    for name in ("Compare", "Collection"):
+        user.command(name)
+    entries = (entry for menu in user.window.findChildren(QMenu) for entry in menu.actions())
+    keys = [key.toString() for entry in entries for key in entry.shortcuts()]
+    assert sorted(keys) == sorted(set(keys))
 
 
 def test_keys_act_on_the_workspace_that_is_shown(user):

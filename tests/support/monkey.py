@@ -60,6 +60,7 @@ class Monkey:
         self.user, self.folder, self.random = user, folder, random.Random(seed)
         self.faults = []
         self._moves = {self._menu: 3, self._control: 4, self._canvas: 4, self._span: 1, self._chart: 1}
+        self._moves |= {self._label: 1, self._version: 1}
         shutil.copytree(EXAMPLES, folder / "pieces")
         (folder / "pieces" / "large.mid").write_bytes(large_piece(4000))
         (folder / "pieces" / "empty.mid").write_bytes(midi_bytes([]))
@@ -177,10 +178,13 @@ class Monkey:
             drag(user.view.viewport(), start, start + QPoint(self.random.randint(-40, 40), 0))
         else:
             double_click(user.view.viewport(), start)
-            if editor := self._pick(SpanEditor):
-                editor.setText(self.random.choice(TYPED))
-                editor.setModified(True)
-                QTest.keyClick(editor, self.random.choice([Qt.Key_Return, Qt.Key_Tab, Qt.Key_Escape]))
+            self._type_in_the_lane()
+
+    def _type_in_the_lane(self):
+        if editor := self._pick(SpanEditor):
+            editor.setText(self.random.choice(TYPED))
+            editor.setModified(True)
+            QTest.keyClick(editor, self.random.choice([Qt.Key_Return, Qt.Key_Tab, Qt.Key_Escape]))
 
     def _chart(self):
         """Click, drag or step through the chart of the variations, or first bring it into view."""
@@ -194,6 +198,33 @@ class Monkey:
         else:
             held = self.random.choice([Qt.NoModifier, Qt.ShiftModifier])
             QTest.keyClick(chart, self.random.choice([*KEYS, Qt.Key_Return]), held)
+
+    def _label(self):
+        """Add a label, or drag or retype one."""
+        user = self.user
+        lane = self.random.choice(user.window.reduce.labels.editor.display.lanes)
+        if lane.spans and self.random.random() < 0.7:
+            box = lane.box_of(self.random.randrange(len(lane.spans)))
+            start = user.point(
+                lane, QPointF(self.random.choice([box.left(), box.center().x(), box.right()]), 8)
+            )
+            if self.random.random() < 0.6:
+                drag(user.view.viewport(), start, start + QPoint(self.random.randint(-90, 90), 0))
+                return
+            double_click(user.view.viewport(), start)
+        else:
+            user.entry("Add a Label").trigger()
+        self._type_in_the_lane()
+
+    def _version(self):
+        """Among all the entries, these would seldom follow one another."""
+        entries = (
+            "Keep This Version",
+            "Hear the Version",
+            "Set Against the Next Version",
+            "Go Back to the Version",
+        )
+        self.user.entry(self.random.choice(entries)).trigger()
 
     def _canvas(self):
         if (view := self._pick(QGraphicsView, StaffPane)) is None:

@@ -14,7 +14,7 @@ from particella.widgets.timeline.roll_view import RollView
 if TYPE_CHECKING:
     from particella.app.reduce.labels.editing import LabelEditor
 
-MENU = "Edit/La&bels"
+MENU = "Edit/&Your Labels"
 
 
 class LabelEntries(QObject):
@@ -57,7 +57,7 @@ class LabelEntries(QObject):
 
         return [
             self.adding(),
-            on_label("&Retype the Label…", "F2", lambda label: self.editor.retype(label)),
+            on_label("&Retype the Label…", "Shift+F2", lambda label: self.editor.retype(label)),
             on_label(
                 "&Move the Label to the Selected Notes",
                 "Ctrl+Shift+L",
