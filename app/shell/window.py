@@ -75,6 +75,7 @@ class MainWindow(QMainWindow):
         jobs.newest_progressed.connect(self.busy_bar.show_progress)
         self.busy_bar.cancel_asked.connect(jobs.cancel_newest)
         session.opened.connect(self.banner.hide)
+        session.renumbered.connect(self.banner.hide)  # it may say that the bars are estimated
         self.places.offered.connect(self.banner.offer_reopening)
         self.banner.accepted.connect(self.places.reopen_last_work)
         self.project.changed.connect(self._show_title)

@@ -80,6 +80,7 @@ def test_a_table_of_several_pieces_gives_each_its_own_rows(load):
         ("1.0\n2.0\n1.5\n", "line 3"),
         ("1.0\n1.001\n", "line 2"),
         ("1.0\ntwo\n3.0\n", "line 2"),
+        ("NaN\t1.1\n2.0\t1.2\n3.0\t1.3\n", "line 1"),
         ("44100\n88200\n", "in seconds"),
     ],
 )

@@ -52,11 +52,11 @@ def read_beats(path: Path, piece_name: str) -> ListedBeats:
         raise ParticellaError(
             f"the beat on line {rows[place + 1].line} must come {LEAST_GAP_SECONDS} s or more after the last."
         )
-    if "downbeat" not in rows[0].cells:
+    if not _has(rows, "downbeat"):
         return _labelled(seconds, [row.cells.get("label", "").lower() for row in rows])
 
-    numbers = _numbers(rows, "bar").astype(np.int64) if "bar" in rows[0].cells else None
-    quarters = _numbers(rows, "quarters") if "quarters" in rows[0].cells else None
+    numbers = _numbers(rows, "bar").astype(np.int64) if _has(rows, "bar") else None
+    quarters = _numbers(rows, "quarters") if _has(rows, "quarters") else None
     if quarters is not None and not ((quarters >= SHORTEST_QUARTERS) & (quarters <= LONGEST_QUARTERS)).all():
         raise ParticellaError(f"each beat must be from 1/64 to {LONGEST_QUARTERS} quarters long.")
     is_downbeat = _numbers(rows, "downbeat") > 0
@@ -68,7 +68,7 @@ def read_beats(path: Path, piece_name: str) -> ListedBeats:
 
 
 def _rows(text: str) -> Iterator[Row]:
-    """The filled rows from the header on, or from the first that starts with a number."""
+    """The filled rows from the header on, or from the first beat."""
     lines = text.splitlines()
     table = csv.reader(lines, delimiter=_delimiter(lines), skipinitialspace=True)
     header: list[str] = []
@@ -83,12 +83,17 @@ def _rows(text: str) -> Iterator[Row]:
                 header, has_begun = names, True
             elif header:
                 yield Row(table.line_num, dict.fromkeys(header, "") | dict(zip(header, cells, strict=False)))
-            elif has_begun := has_begun or bool(re.match(r"[-+.]?\d\S*$", cells[0])):
+            elif has_begun := has_begun or _is_a_beat(cells):
                 label = next((cell for cell in reversed(cells[1:]) if cell), "")
                 is_time_again = label == cells[0] and len(cells) > 2  # as Audacity gives a label's end
                 yield Row(table.line_num, {"seconds": cells[0], "label": "" if is_time_again else label})
     except csv.Error:
         raise ParticellaError(f"line {table.line_num} is not a row of a table.") from None
+
+
+def _is_a_beat(cells: list[str]) -> bool:
+    """Whether a row is a beat, if perhaps a faulty one, rather than a title."""
+    return bool(re.fullmatch(r"[-+.]?\d\S*", cells[0]) or BAR_AND_BEAT.fullmatch(cells[-1]))
 
 
 def _delimiter(lines: list[str]) -> str:
@@ -116,6 +121,10 @@ def _of_piece(rows: list[Row], piece_name: str) -> list[Row]:
             f"the table has {'several pieces named' if alike else 'no beats of'} {own_name}."
         )
     return by_file[piece_name if piece_name in alike else alike[0]]
+
+
+def _has(rows: list[Row], column: str) -> bool:
+    return any(row.cells.get(column) for row in rows)
 
 
 def _numbers(rows: list[Row], column: str) -> Floats:
