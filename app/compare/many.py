@@ -43,7 +43,7 @@ class ManyController(QObject):
         self._panel, self._worker = panel, jobs.worker()
         self._memory: Memory = {}
         self._request: object = None
-        self._pieces: list[Piece] = []
+        self.pieces: list[Piece] = []  # of the latest request
         self.results: Results | None = None
         self._worker.abandoned.connect(self._show_nothing)
         panel.heat_map.pair_chosen.connect(self.pair_chosen)
@@ -56,10 +56,6 @@ class ManyController(QObject):
     def is_measuring(self) -> bool:
         return self._worker.busy
 
-    def is_up_to(self, pieces: list[Piece]) -> bool:
-        """Whether the work on these pieces has ended."""
-        return not self._worker.busy and pieces == self._pieces
-
     def forget(self) -> None:
         """Make the next request count even if it repeats the last."""
         self._request = None
@@ -71,7 +67,7 @@ class ManyController(QObject):
         request = pieces, comparison, count, algorithm, seed
         if request == self._request:
             return
-        self._request, self._pieces = request, pieces
+        self._request, self.pieces = request, pieces
         memory = self._memory = {
             piece.name: self._memory[piece.name] for piece in pieces if piece.name in self._memory
         }

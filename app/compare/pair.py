@@ -28,6 +28,8 @@ class PairController(QObject):
         super().__init__(parent)
         self._panel, self._transport, self._worker = panel, context.transport, context.jobs.worker()
         self._pieces: dict[str, Piece] = {}
+        self._titles: dict[str, str] = {}
+        self._open_titles: dict[str, str] = {}  # of the pieces in Reduce
         self._comparison = Comparison("ppm")
         self._loaded_from: list[tuple[Piece, object]] = []
         self.scores: list[Score] = []
@@ -50,7 +52,7 @@ class PairController(QObject):
 
     @property
     def titles(self) -> list[str]:
-        return [choice.currentText() for choice in self._panel.choices][: len(self.names)]
+        return [self._titles.get(name, name) for name in self.names]
 
     def offer(
         self, in_reduce: list[Piece], listed: list[Piece], comparison: Comparison, renamed: dict[str, str]
@@ -58,6 +60,7 @@ class PairController(QObject):
         """List the pieces for A and B, which keep theirs unless Reduce has a new piece to show."""
         pieces = {piece.name: piece for piece in (*in_reduce, *listed)}
         is_same_piece = not in_reduce or in_reduce[0].name in self._pieces
+        self._open_titles = {piece.name: piece.title for piece in in_reduce}
         has_same_names = list(pieces) == list(self._pieces)
         self._pieces, self._comparison = pieces, comparison
         for place, choice in enumerate(() if has_same_names else self._panel.choices):
@@ -72,12 +75,17 @@ class PairController(QObject):
 
     def show_titles(self, titles: Mapping[str, str]) -> None:
         """Call the pieces by these titles. Their names move to the tooltips."""
-        for choice in self._panel.choices:
-            for place in range(choice.count()):
-                name = choice.itemData(place)
-                if (title := titles.get(name, name)) != choice.itemText(place):
+        self._titles = {**titles, **self._open_titles}
+        first_choice = self._panel.choices[0]
+        for place, name in enumerate(self._pieces):
+            title = (
+                f"In Reduce: {self._titles[name]}" if name in self._open_titles else titles.get(name, name)
+            )
+            if title != first_choice.itemText(place):
+                tip = title_tip(title, name)
+                for choice in self._panel.choices:
                     choice.setItemText(place, title)
-                    choice.setItemData(place, title_tip(title, name), Qt.ItemDataRole.ToolTipRole)
+                    choice.setItemData(place, tip, Qt.ItemDataRole.ToolTipRole)
 
     def choose(self, first: str | None = None, second: str | None = None) -> None:
         """Set A, B or both, by their names."""

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from operator import attrgetter
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -165,12 +166,14 @@ class PieceList(QObject):
             self.split(parse_split(text))
 
     def split(self, at: Split) -> None:
-        """Replace each selected file by its sections, of which the first is the theme."""
-        refs, pieces, rows = self.refs, self.pieces(), self._rows_to_split
+        """Replace each selected file by its sections, the first as theme. Its earlier sections go."""
+        refs, pieces = self.refs, self.pieces()
+        file_of = attrgetter("path", "reduced")
+        rows = {file_of(refs[row]): row for row in self._rows_to_split}
 
         def find(progress: Progress) -> dict[int, list[PieceRef]]:
             sections = {}
-            for done, row in enumerate(rows):
+            for done, row in enumerate(rows.values()):
                 progress(done, len(rows))
                 whole = replace(pieces[row], bars=None, reduce_by=None).load(progress)
                 with concerning(refs[row].path.name):
@@ -183,8 +186,10 @@ class PieceList(QObject):
 
         def insert(sections: dict[int, list[PieceRef]]) -> None:
             if refs == self.refs:  # the rows mean nothing in a list that has been edited since
-                self._replace(sections)
-                self.was_split.emit(min(sections))
+                self._replace(
+                    {row: [] for row, ref in enumerate(refs) if ref.bars and file_of(ref) in rows} | sections
+                )
+                self.was_split.emit(self.refs.index(sections[min(sections)][0]))
 
         self._worker.run("Splitting", find, insert)
 

@@ -1,7 +1,7 @@
 """The Compare workspace: joins the list, the pair and the results, and gives them a menu."""
 
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,24 +9,20 @@ from typing import Any
 from PySide6.QtCore import QObject, QPoint
 
 from particella.app.common.actions import Action, pop_up
-from particella.app.common.dialogs import ask_save
+from particella.app.compare.exports import MENU, CompareExports
 from particella.app.compare.many import ManyController
 from particella.app.compare.pair import PairController
 from particella.app.compare.piece_list import PieceList
 from particella.app.compare.settings import SettingsController
 from particella.app.compare.variations import ChartController
 from particella.app.workspace.base import Context, Workspace
-from particella.app.workspace.figures import save_chart_figure, save_matrix_figure, save_symbols_figure
 from particella.core.model.sections import notes_in
 from particella.core.model.titles import heading_of
-from particella.core.reports.csv_text import save_csv
-from particella.core.similarity.matrix import CsvTable, scores_table
+from particella.core.reduction.reduce import Reduction
 from particella.core.similarity.piece_ref import PieceRef
 from particella.core.similarity.pieces import Piece
-from particella.core.similarity.symbols import symbols_table
 from particella.widgets.compare.panels import ComparePage
 
-MENU, TABLES = "Compare", "Compare/Export &Table"
 ORIGINAL, REDUCED = "The piece in Reduce", "Its reduction"
 
 
@@ -43,9 +39,9 @@ class CompareWorkspace(Workspace):
         self.many = ManyController(page.many, context.jobs, self)
         self.variations = ChartController(page.many.chart, context, self)
         self.settings = SettingsController(page, session, self)
+        self._exports = CompareExports(context, page, self.pair, self.many, self.variations)
         self._loader = context.jobs.worker()
         self._pieces: list[Piece] = []
-        self._open_titles: dict[str, str] = {}
 
         session.reduced.connect(self._refresh)
         session.renumbered.connect(self._refresh)
@@ -60,6 +56,7 @@ class CompareWorkspace(Workspace):
         self.list.was_split.connect(self._show_new_set)
         page.many.tabs.currentChanged.connect(self._refresh_chart)
         page.pieces.table.selected.connect(self._show_selected)
+        page.pieces.table.clicked.connect(self._show_selected)  # the selected row may not be B any more
         page.pieces.table.row_chosen.connect(self._hear)
         page.pieces.table.customContextMenuRequested.connect(self._pop_up_menu)
 
@@ -92,29 +89,7 @@ class CompareWorkspace(Workspace):
                 starts_group=True,
             ),
             Action(MENU, "Compare &Again", self._compare_again, "F5", "Also reads files that have changed"),
-            *(
-                Action(
-                    TABLES,
-                    f"{title}…",
-                    partial(self._export, title),
-                    enabled=partial(self._has, title),
-                    starts_group=not place,
-                )
-                for place, title in enumerate(self._tables())
-            ),
-            Action(
-                MENU,
-                "Export Se&quence Figure…",
-                self._draw_pair,
-                enabled=lambda: self._is_current() and bool(self.pair.sequences),
-            ),
-            Action(
-                MENU,
-                "Export &Matrix Figure…",
-                self._draw_matrix,
-                enabled=lambda: self._is_current() and bool(self.many.results),
-            ),
-            Action(MENU, "Export &Chart Figure…", self._draw_chart, enabled=partial(self._has, "Chart")),
+            *self._exports.actions(),
         ]
 
     def _piece_actions(self) -> list[Action]:
@@ -155,20 +130,7 @@ class CompareWorkspace(Workspace):
             return
         before, self._pieces = self._pieces, self.list.pieces()
         self.settings.show(len(self._pieces))
-        open_pieces = []
-        if reduction:
-            name = reduction.score.name
-            open_pieces = [
-                Piece(f"{ORIGINAL}: {name}", reduction.score),
-                Piece(f"{REDUCED}: {name}", reduction.reduced),
-            ]
-            title = heading_of(reduction.score).own_name_first or name
-            self._open_titles = {open_pieces[0].name: title, open_pieces[1].name: f"{title}, reduced"}
-            for kept_as, kept in self._session.version_results.of(
-                self._session.choices.versions, reduction
-            ).items():
-                open_pieces.append(Piece(f"Version {kept_as}: {name}", kept.reduced))
-                self._open_titles[open_pieces[-1].name] = f"version {kept_as}"
+        open_pieces = self._open_pieces(reduction) if reduction else []
         names = {piece.name for piece in self._pieces}
         edits = zip(before, self._pieces, strict=False) if len(before) == len(self._pieces) else ()
         renamed = {old.name: new.name for old, new in edits if old.name not in names}
@@ -176,13 +138,24 @@ class CompareWorkspace(Workspace):
         self.many.measure(self._pieces, settings)
         self._show_titles()
 
+    def _open_pieces(self, reduction: Reduction) -> list[Piece]:
+        """The piece in Reduce, its reduction and its kept versions."""
+        name, title = reduction.score.name, heading_of(reduction.score).own_name_first or reduction.score.name
+        versions = self._session.version_results.of(self._session.choices.versions, reduction)
+        return [
+            Piece(f"{ORIGINAL}: {name}", reduction.score, title=title),
+            Piece(f"{REDUCED}: {name}", reduction.reduced, title=f"{title}, reduced"),
+            *(
+                Piece(f"Version {kept_as}: {name}", kept.reduced, title=f"version {kept_as}")
+                for kept_as, kept in versions.items()
+            ),
+        ]
+
     def _show_titles(self) -> None:
         """The titles come with the matrix, which reads the files."""
-        titles = {**(self.many.results.matrix.titles if self.many.results else {})}
+        titles = self.many.results.matrix.titles if self.many.results else {}
         self.widget.pieces.table.pieces.set_titles(titles)
-        self.pair.show_titles(
-            titles | {name: f"In Reduce: {title}" for name, title in self._open_titles.items()}
-        )
+        self.pair.show_titles(titles)
 
     def _mark_pair(self) -> None:
         self.widget.many.heat_map.mark_pair(*self.pair.names)
@@ -191,7 +164,7 @@ class CompareWorkspace(Workspace):
 
     def _refresh_chart(self) -> None:
         """The chart is worked out only while it is shown, once the nearest themes are known."""
-        if self.widget.many.shows_chart and self.many.is_up_to(self._pieces):
+        if self.widget.many.shows_chart and self.many.pieces == self._pieces and not self.many.is_measuring:
             classification = self.many.results.classification if self.many.results else None
             self.variations.follow(
                 self._pieces, classification.nearest if classification else {}, self.pair.names
@@ -222,71 +195,3 @@ class CompareWorkspace(Workspace):
     def _open_in_reduce(self) -> None:
         ref = self.list.refs[self.list.selected[0]]
         self.context.opener.open(ref.path, partial(notes_in, bar_range=ref.bars) if ref.bars else None)
-
-    def _tables(self) -> dict[str, Callable[[], CsvTable] | None]:
-        """Each table that can be exported, or None while there is nothing to put in it."""
-        results, pair, found = self.many.results, self.pair.sequences, self.pair.match
-        nearest, groups = results.classification if results else None, results.clustering if results else None
-        chart = self.variations.chart if self.widget.many.shows_chart else None
-        indices: list[Callable[[], CsvTable] | None] = [None, None]
-        if pair:
-            for place, one in enumerate(pair.sequences):
-                indices[place] = partial(
-                    symbols_table, one.score, pair.comparison.median, pair.comparison.trim
-                )
-        return {
-            "Distances": results.matrix.table if results else None,
-            "Nearest Themes": nearest.table if nearest else None,
-            "Confusion Table": nearest.confusion_table if nearest and nearest.works else None,
-            "Theme Scores": partial(scores_table, nearest.scores) if nearest and nearest.works else None,
-            "Groups": groups.table if groups else None,
-            "Group Scores": partial(scores_table, groups.scores) if groups and groups.scores else None,
-            "Chart": chart.table if chart else None,
-            "Matching Bars": found.table if found else None,
-            "Indices of A": indices[0],
-            "Indices of B": indices[1],
-        }
-
-    def _is_current(self) -> bool:
-        """Whether the results are those of the present choices, as anything exported must be."""
-        is_pending = self.many.is_measuring or self.pair.is_measuring or self._session.is_analysing
-        return self.widget.isVisible() and not is_pending
-
-    def _has(self, title: str) -> bool:
-        return self._is_current() and self._tables()[title] is not None
-
-    def _export(self, title: str) -> None:
-        table = self._tables()[title]
-        inputs = [*(piece.path for piece in self._pieces), *(score.path for score in self.pair.scores)]
-        name = title.lower().replace(" ", "-")
-        if table and (path := ask_save(self.widget, f"Export {title}", f"{name}.csv", "CSV (*.csv)")):
-            self.context.jobs.save(path, lambda _: save_csv(path, *table(), inputs))
-
-    def _draw_pair(self) -> None:
-        if pair := self.pair.sequences:
-            shown = zip(self.pair.names, self.pair.titles, strict=True)
-            titles = [self._open_titles.get(name, title) for name, title in shown]
-            save_symbols_figure(
-                self.context,
-                self.widget,
-                self.pair.scores,
-                titles,
-                pair.comparison.median,
-                pair.transposition,
-            )
-
-    def _draw_chart(self) -> None:
-        if chart := self.variations.chart:
-            save_chart_figure(self.context, self.widget, chart)
-
-    def _draw_matrix(self) -> None:
-        if results := self.many.results:
-            compared = set(results.matrix.rows)
-            sources = dict.fromkeys(piece.path for piece in self._pieces if piece.name in compared)
-            save_matrix_figure(
-                self.context,
-                self.widget,
-                results.matrix,
-                asdict(results.comparison),
-                list(filter(None, sources)),
-            )

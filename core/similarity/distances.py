@@ -92,7 +92,7 @@ def compare(
             sketch, damage, heading = outcome
             headings[piece.name] = piece, heading
             (down if place < len(rows) else across).append((piece, sketch))
-            warnings += [f"{piece.name}: {warning}" for warning in damage]
+            warnings += [f"{piece.file or piece.name}: {warning}" for warning in damage]
     if columns is None:
         across = down
     if not down or not across:

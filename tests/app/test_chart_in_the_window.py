@@ -42,7 +42,10 @@ def test_a_click_on_a_piece_sets_b_and_leaves_a(open_window, qtbot):
     first = compare.workspace.pair.names[0]
     compare.select_row(1)
     assert compare.workspace.pair.names == [first, THEME.name]
-    assert compare.workspace.pair.titles == ["In Reduce: Variation 2, in G", "Ah, vous dirai-je, maman"]
+    assert [choice.currentText() for choice in compare.page.pair.choices] == [
+        "In Reduce: Variation 2, in G",
+        "Ah, vous dirai-je, maman",
+    ]
 
 
 def test_sections_are_named_by_the_score_and_by_the_user_ordered_and_saved(own, monkeypatch, tmp_path):
@@ -66,6 +69,14 @@ def test_sections_are_named_by_the_score_and_by_the_user_ordered_and_saved(own, 
     with choosing(tmp_path / "chart.svg"), in_dialog(lambda dialog: dialog.accept()):
         own.user.command("Export Chart Figure")
     assert "&lt;b&gt;Finale" in (tmp_path / "chart.svg").read_text("utf-8")
+
+
+def test_splitting_again_replaces_all_the_files_sections(own, monkeypatch):
+    for text in ("markers", "Air=1-24, Double=25-36"):
+        answer(monkeypatch, text)
+        own.select_row(len(listed(own)) - 1)
+        own.click(own.page.pieces.split)
+    assert listed(own) == own.workspace.pair.titles == ["Air", "Double"]
 
 
 def test_cells_are_heard_by_mouse_and_keys_and_hold_what_python_gives(open_window, qtbot, monkeypatch):

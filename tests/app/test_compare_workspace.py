@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QInputDialog
 
-from particella.app.compare import workspace as controller
+from particella.app.compare import exports as controller
 from particella.core.formats.reading import read
 from particella.core.model.sections import excerpt
 from particella.core.similarity.distances import distances

@@ -56,16 +56,10 @@ class Chart:
     variations: tuple[ChartRow, ...]
     work: str  # the title of the theme's file
     left_out: tuple[str, ...] = ()  # a sentence for each piece that could not be charted
+    warnings: tuple[str, ...] = ()  # about damaged files that were charted all the same
 
     def __repr__(self) -> str:
         return f"<Chart of {self.work}: {len(self.variations):,} variations, {len(self.bars):,} bars>"
-
-    @property
-    def warnings(self) -> tuple[str, ...]:
-        """About damaged files that were charted all the same, each once."""
-        rows = reversed((self.theme, *self.variations))
-        first_with = {(row.score.sha256, warning): row.name for row in rows for warning in row.score.warnings}
-        return tuple(f"{name}: {warning}" for (_, warning), name in first_with.items())
 
     def marked_columns(self, room: float) -> list[int]:
         """The columns to number, if about `room` numbers fit: all, or those of bars 1, 5, 9 and the like."""
@@ -166,7 +160,11 @@ def chart_of(theme: Piece, variations: Sequence[Piece], progress: Progress = no_
         raise ParticellaError(left_out[0])
     titles = titles_of([(piece, heading_of(row.score)) for piece, row in rows])
     first, *others = (replace(row, title=titles[row.name]) for _, row in rows)
-    return Chart(first, grid.bars, tuple(others), theme.work_title(heading_of(own.score)), tuple(left_out))
+    damage = (
+        f"{piece.file or piece.name}: {warning}" for piece, row in rows for warning in row.score.warnings
+    )
+    work = theme.work_title(heading_of(own.score))
+    return Chart(first, grid.bars, tuple(others), work, tuple(left_out), tuple(dict.fromkeys(damage)))
 
 
 def _strands(piece: Piece) -> Strands:
