@@ -14,7 +14,8 @@ from particella.app.session.rebarring import rebarred
 from particella.app.workspace.base import Context
 from particella.core.formats.reading import find_grid, with_beats
 from particella.core.model.beat_list import beats
-from particella.core.model.beats import AUTOMATIC, OWN_GRID, RATES, Beats, FoundBeats
+from particella.core.model.beats import AUTOMATIC, OWN_GRID, RATES, Beats
+from particella.core.model.score import Score
 from particella.core.model.sources import MidiSource
 from particella.core.support.documents import BadSetting
 from particella.core.support.errors import Progress
@@ -134,11 +135,11 @@ class BeatsController(QObject):
         """Find the grid in the background. Taking it is then one step of undo."""
         session, score = self._session, self._session.score
 
-        def find(progress: Progress) -> FoundBeats:
-            return FoundBeats(chosen, find_grid(score, chosen, progress))
+        def find(progress: Progress) -> Score:
+            return with_beats(score, chosen, find_grid(score, chosen, progress))
 
-        def take(found: FoundBeats) -> None:
-            old, new = (with_beats(session.score, *one) for one in (session.choices.beats, found))
+        def take(new: Score) -> None:
+            old = with_beats(session.score, *session.choices.beats)  # the rolls may lag behind
             session.edit(rebarred(session.choices, old, new))
 
         if chosen != self._chosen or chosen.file or chosen.score:  # a file may have been edited since

@@ -151,6 +151,12 @@ class Score:
     def found_beats(self) -> FoundBeats:
         return FoundBeats(self.reading.beats, self.grid)
 
+    @property
+    def input_paths(self) -> list[Path]:
+        """The files that it was read from, which no export may replace."""
+        named = self.path, self.reading.beats.file, self.reading.beats.score
+        return [Path(path) for path in named if path]
+
     def in_time_order(self) -> "Score":
         """The notes sorted by onset, after their times were changed."""
         return self.select(np.argsort(self.onset_ticks, kind="stable"))

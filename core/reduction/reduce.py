@@ -189,9 +189,9 @@ class Reduction:
         """Export in the format that the suffix names. Returns a sentence for each thing that was mended."""
         with concerning(path):
             chosen = format_of(path)
-        check_output(path, chosen.kind, [self.score.path])
+        check_output(path, chosen.kind, self.score.input_paths)
         data, warnings = chosen.encode(self.outcome, options, progress)
-        write_bytes(path, data, chosen.kind, [self.score.path])
+        write_bytes(path, data, chosen.kind, self.score.input_paths)
         return warnings
 
 

@@ -1,7 +1,6 @@
 """A piece's beats as a table."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from particella.core.model.beat_list import beats
 from particella.core.model.score import Score
@@ -26,6 +25,4 @@ def beat_rows(score: Score, name: str) -> Iterator[tuple[object, ...]]:
 
 def save_beats(score: Score, path: PathLike) -> None:
     """Write a row for each beat as CSV, which can be edited and read again as a file of beats."""
-    beats_file = score.reading.beats.file
-    inputs = [score.path, Path(beats_file) if beats_file else None]
-    save_csv(path, BEAT_COLUMNS, beat_rows(score, score.name), inputs)
+    save_csv(path, BEAT_COLUMNS, beat_rows(score, score.name), score.input_paths)

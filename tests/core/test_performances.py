@@ -113,6 +113,12 @@ def test_an_exported_passage_opens_with_its_bar_numbers(waltz):
     assert np.diff(beats(again).seconds) == pytest.approx(np.diff(BEAT_SECONDS[6:19]), abs=1e-3)
 
 
+def test_no_export_replaces_the_named_score(played):
+    score = read(played, beats=Beats(score=played.with_name("written.mid")))
+    with pytest.raises(ParticellaError, match="overwrite the input"):
+        reduce(score).save(played.with_name("written.mid"))
+
+
 def test_the_stamp_names_the_file_of_beats_without_its_path(waltz, tmp_path):
     reduce(waltz).save(tmp_path / "out.mid")
     stamp = read_stamp((tmp_path / "out.mid").read_bytes())
