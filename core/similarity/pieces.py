@@ -51,8 +51,11 @@ class Piece:
         return Listed(self.file or self.name, Heading(self.title) if self.title else heading, self.part)
 
     def work_title(self, heading: Heading) -> str:
-        """The title and composer of its file, or else the file's name."""
-        return ", ".join(filter(None, (heading.title or self.file or self.name, heading.composer)))
+        """The title and composer of its file, or else the file's name; for a mere "theme", its folder's."""
+        file = self.file or self.name
+        if self.path and is_named_theme(file):
+            file = self.path.absolute().parent.name or file
+        return ", ".join(filter(None, (heading.title or file, heading.composer)))
 
     def load(self, progress: Progress = no_progress) -> Score:
         """The music, which carries the piece's name, as any error does.

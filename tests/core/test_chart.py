@@ -80,6 +80,7 @@ def test_a_folder_is_charted_with_2_before_10_and_a_list_in_its_own_order(tmp_pa
     found = chart(tmp_path)
     assert [row.title for row in found.variations] == ["var2.mid", "var10.mid"]
     assert found.left_out == ("drums.mid: there are no pitched notes to compare.",)
+    assert found.work == tmp_path.name
     listed = chart([tmp_path / f"{name}.mid" for name in ("theme", "var10", "var2")])
     assert [row.title for row in listed.variations] == ["var10.mid", "var2.mid"]
 

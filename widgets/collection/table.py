@@ -185,8 +185,8 @@ class CollectionTable(RowTable):
         digits = {
             TITLE: 21,
             COMPOSER: 13,
-            FILE: 13 if filled else 24,
-            NOTES: 6,
+            FILE: 13 if COMPOSER in filled else 24,
+            NOTES: 7,
             SKYLINE: 8,
             THRESHOLD: 10,
             KEPT: 7,
