@@ -104,7 +104,7 @@ class VersionController(QObject):
 
     def _delete(self) -> None:
         others = tuple(one for one in self._session.choices.versions if one != self._session.version)
-        self._change(others, "")
+        self._change(others, self._session.view.against)  # so that Undo brings its marks back too
 
     def _change(self, versions: tuple[Version, ...], against: str) -> None:
         self._session.edit(replace(self._session.choices, versions=versions))

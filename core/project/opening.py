@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -77,10 +76,7 @@ class _Source:
 
     saved: _Saved
     score: Score
-
-    @cached_property
-    def has_same_notes(self) -> bool:
-        return notes_hash(self.score) == self.saved.notes_sha256
+    has_same_notes: bool
 
     def tuning(self, entry: TuningEntry, progress: Progress) -> tuple[Tuning, int]:
         """The tuning on these notes, and how many of its pins and marks found none."""
@@ -150,8 +146,9 @@ def open_project(path: PathLike, source: PathLike | None = None, progress: Progr
             f"{path.name}: its source, {saved.path.name}, has moved; put it in the project's folder."
         )
     score = read(found, *saved.reading, progress=progress)
-    score = with_saved_beats(score, beats, notes_hash(score) == saved.notes_sha256)
-    now = _Source(saved, score)
+    has_same_notes = notes_hash(score) == saved.notes_sha256
+    score = with_saved_beats(score, beats, has_same_notes)
+    now = _Source(saved, score, has_same_notes)
     with concerning(path.name):
         tuning, lost_pins = now.tuning(saved.tuning, progress)
         kept = [(name, *now.tuning(entry, progress)) for name, entry in saved.versions]
@@ -171,7 +168,7 @@ def open_project(path: PathLike, source: PathLike | None = None, progress: Progr
         warnings=warnings,
         lost_pins=lost_pins,
         lost_labels=lost_labels,
-        has_same_notes=now.has_same_notes,
+        has_same_notes=has_same_notes,
         file_sha256=file_sha256,
     )
 

@@ -1,8 +1,11 @@
+from pathlib import Path
+from unittest import mock
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtWidgets import QApplication, QInputDialog, QMessageBox
 
 from tests.support.builders import QUARTER, midi_bytes
 from tests.support.driver import answering, choosing, double_click
@@ -139,3 +142,14 @@ def test_playing_out_a_repeat_labels_both_passes(open_window, tmp_path):
     add(user, "rise", range(4, 8))
     user.command("Play Out Repeats")
     assert shown(user) == [[(2, 4, "rise"), (6, 8, "rise")]]
+
+
+def test_labels_and_versions_stay_on_their_notes_when_a_performance_gets_other_bars(open_window):
+    user = open_window(Path(__file__).parents[1] / "stored" / "performance.mid")
+    add(user, "waltz", range(8, 20))
+    with mock.patch.object(QInputDialog, "getText", return_value=("A", True)):
+        user.press("Ctrl+K")
+    before, beats = shown(user), len(user.session.score.grid)
+    user.command("Twice as Many Beats")
+    assert len(user.session.score.grid) > beats and shown(user) == before
+    assert user.view.contents.difference.second.score is user.session.score

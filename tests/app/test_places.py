@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import pytest
 from PySide6.QtCore import QSettings, Qt
@@ -164,3 +165,11 @@ def test_a_wrong_place_in_a_project_is_named(open_window, piece, line):
     project.write_text(project.read_text().replace("[view.place]", f"[view.place]\n{line}"))
     user.open(project)
     assert user.message.startswith("song.particella: ") and line.split()[0] in user.message
+
+
+def test_a_project_of_format_3_opens_with_its_place_its_label_and_its_version(open_window):
+    user = open_window(Path(__file__).parents[1] / "stored" / "project-3.particella")
+    (label,), version, score = user.session.choices.labels, user.session.version, user.session.score
+    assert whereabouts(user).expected[:2] + whereabouts(user).expected[4:] == [1, 5, 2.5, 2, 4, 1]
+    assert (label.text, score.bars.locate(label.ticks(score)[0])[0]) == ("zweites Thema, „dolce“", 2)
+    assert (version.name, version.tuning.pins[4], version.tuning.tune[6]) == ("sparse", -1, True)

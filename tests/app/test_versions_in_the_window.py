@@ -117,7 +117,6 @@ def test_going_back_renaming_and_deleting_are_steps_of_undo(user):
     user.command("Delete the Version")
     assert not bar.isVisible() and differing(user) is None
     user.command("Undo")
-    user.press("Shift+D")
     assert bar.isVisible() and (bar.box.currentText(), differing(user)) == ("sparse", ([NOW], [THEN]))
 
 

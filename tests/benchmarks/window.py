@@ -22,7 +22,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog
+from PySide6.QtWidgets import QApplication, QDialog, QInputDialog
 
 from particella.app.shell.launch import prepare_threads
 from particella.core.reduction.pins import Pin
@@ -160,6 +160,14 @@ def actions_of(user, path, folder):
             user.entry(text).trigger()
         QTest.keyClicks(user.window.reduce.corrector.editor, "V7\r")
 
+    def keep_version():
+        with mock.patch.object(QInputDialog, "getText", return_value=("A", True)):
+            user.entry("Keep This Version").trigger()
+
+    def add_label():
+        user.entry("Add a Label").trigger()
+        QTest.keyClicks(user.window.reduce.labels.editor.box, "second subject\r")
+
     def export(target, name):
         def run():
             with choosing(Path(folder, name)), exporting(target):
@@ -175,6 +183,11 @@ def actions_of(user, path, folder):
         "Select a voice": lambda: user.page.voices.setCurrentItem(user.page.voices.topLevelItem(6)),
         "Pin it as removed": lambda: session.pin(session.selection, Pin.REMOVED),
         "Undo": trigger("Undo"),
+        "Add a label": add_label,
+        "Keep a version": keep_version,
+        "Move the slider against it": lambda: user.panel.measures["mixed"].slider.setValue(300),
+        "Flip to the version": trigger("Hear the Version"),
+        "Delete the version": trigger("Delete the Version"),
         "Zoom in": trigger("Zoom In"),
         "Pan": lambda: view.time.pan(view.time.length / 10),
         "Change the window length": lambda: settings["window"].setValue(6),

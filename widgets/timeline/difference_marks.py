@@ -26,9 +26,9 @@ def draw_triangles(painter: QPainter, tips: Floats, is_present: bool, colour: QC
     """
     if not len(tips):
         return
-    cell = SIDE // 2
-    while len(shown := _one_in_each_cell(tips, cell)) > MOST_TRIANGLES:
-        cell *= 2
+    shown, cell = tips, SIDE // 2
+    while len(shown := _one_in_each_cell(shown, cell)) > MOST_TRIANGLES:
+        cell += cell // 2
     stamp = _triangle(is_present, colour, painter.device().devicePixelRatioF())
     for x, y in (shown - (SIDE / 2, 0 if is_present else SIDE)).round().tolist():
         painter.drawImage(QPointF(x, y), stamp)
@@ -88,13 +88,13 @@ class DifferenceMarks(Picture):
         row_height = roll.y_of(0) - roll.y_of(1)
         thickness = max(round(row_height), THINNEST_NOTE)
         top = (roll.y_of(0) - score.pitch[rows] * row_height - thickness / 2).round()
-        boxes = np.column_stack((left, top, np.maximum(right - left, 2), np.full(len(rows), thickness)))
-        in_view: Floats = boxes[(top + thickness > HEADER) & (top < roll.height())]
-        return in_view
+        boxes: Floats = np.array((left, top, np.maximum(right - left, 2), np.full(len(rows), thickness))).T
+        in_view = (top + thickness > HEADER) & (top < roll.height())
+        return boxes if in_view.all() else boxes[in_view]
 
 
 def _one_in_each_cell(points: Floats, cell: int) -> Floats:
-    columns, rows = ((points - points.min(axis=0)) / cell).astype(np.intp).T
+    columns, rows = (((pixels - pixels.min()) / cell).astype(np.intp) for pixels in points.T)
     chosen = np.full((rows.max() + 1, columns.max() + 1), -1)
     chosen[rows, columns] = np.arange(len(points))
     return points[chosen[chosen >= 0]]
