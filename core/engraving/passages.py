@@ -172,8 +172,7 @@ def _directions_of(written: WrittenScore, run: range, shift: int) -> Iterator[Di
         elif isinstance(one, Attached):
             yield one
         elif isinstance(one, Line):
-            line = one.continued() if one.place < start else one
-            yield line._replace(place=moved(max(one.place, start)), end=moved(min(one.end, end)))
+            yield one._replace(place=moved(max(one.place, start)), end=moved(min(one.end, end)))
         elif not isinstance(one, Setting | Tempo) or one.place > start:
             yield one._replace(place=moved(one.place))
 

@@ -88,7 +88,7 @@ class WrittenScore:
         return self.changed(symbols=symbols)
 
     def with_comments(self, comments: Iterable[Comment]) -> "WrittenScore":
-        """With those that lie in its bars. One whose bracket began before them is stated at their start."""
+        """With those that lie in its bars. One whose bracket began before them is recalled in parentheses."""
         first_tick, last_tick = self.bar_edge_ticks[[0, -1]].tolist()
         added: list[Direction] = []
         for tick, text, row, is_doubtful, end_tick in comments:
@@ -98,8 +98,10 @@ class WrittenScore:
             if end_tick is None:
                 added.append(Annotation(place, f"{text}?" if is_doubtful else text, row))
             else:
-                bracket = Line(place, self._end_at(end_tick), 0, LineKind.BRACKET, is_below=False, text=text)
-                added.append(bracket.continued() if tick < first_tick else bracket)
+                words = f"({text})" if tick < first_tick else text
+                added.append(
+                    Line(place, self._end_at(end_tick), 0, LineKind.BRACKET, is_below=False, text=words)
+                )
         return self.changed(directions=self.notation.directions + tuple(added)) if added else self
 
     def _end_at(self, tick: int) -> Place:

@@ -102,11 +102,6 @@ class Line(NamedTuple):
     is_below: bool = True
     text: str = ""  # of a bracket
 
-    def continued(self) -> "Line":
-        """As it is stated again where it began in earlier bars: with any text in parentheses."""
-        is_plain = self.text and not self.text.startswith("(")
-        return self._replace(text=f"({self.text})") if is_plain else self
-
 
 class Slur(NamedTuple):
     symbol: int

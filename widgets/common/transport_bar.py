@@ -44,7 +44,7 @@ HEARING_TIPS = {
 }
 
 
-class _Key(QToolButton):
+class TransportKey(QToolButton):
     """A flat button that shows a symbol or its text, in the palette's colours at any scale."""
 
     def __init__(self, name: str, tip: str, symbol: str = "", checkable: bool = False) -> None:
@@ -105,10 +105,12 @@ class TransportBar(QWidget):
     def __init__(self, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self._was_painted = False
-        self.start_button = _Key("Go to start", "Go to the start (Home)", "start")
-        self.play_button = _Key("Play", "Play or pause (Space)", "play")
-        self.stop_button = _Key("Stop", "Stop, and go back to where you started (Esc)", "stop")
-        self.loop_button = _Key("Loop", "Repeat a passage; drag on the ruler to choose it (L)", "loop", True)
+        self.start_button = TransportKey("Go to start", "Go to the start (Home)", "start")
+        self.play_button = TransportKey("Play", "Play or pause (Space)", "play")
+        self.stop_button = TransportKey("Stop", "Stop, and go back to where you started (Esc)", "stop")
+        self.loop_button = TransportKey(
+            "Loop", "Repeat a passage; drag on the ruler to choose it (L)", "loop", True
+        )
         self.start_button.clicked.connect(self.rewind_requested)
         self.play_button.clicked.connect(self.play_requested)
         self.stop_button.clicked.connect(self.stop_requested)
@@ -125,7 +127,7 @@ class TransportBar(QWidget):
 
         self.hearing_buttons = QButtonGroup(self)
         for hearing, tip in HEARING_TIPS.items():
-            self.hearing_buttons.addButton(_Key(hearing.name.title(), tip, checkable=True), hearing)
+            self.hearing_buttons.addButton(TransportKey(hearing.name.title(), tip, checkable=True), hearing)
         self.hearing_buttons.idClicked.connect(self.hearing_chosen)
 
         self.tempo_box = QSpinBox(suffix="%", singleStep=5)

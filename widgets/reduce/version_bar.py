@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QComboBox, QWidget
 
 from particella.core.reduction.versions import Difference
 from particella.widgets.common import theme
+from particella.widgets.common.transport_bar import TransportKey
 
 NO_VERSION = "No version"
 WORKING, NO_DIFFERENCE = "Working it out…", "The same notes as now"
@@ -26,8 +27,7 @@ class VersionBar(QWidget):
         self.legend.setAccessibleName("Differences")
         self.legend.setMinimumWidth(1)
         self.legend.setIndent(6)
-        self.hear = theme.tool_button("Hear It", "Hear this version in place of the result (D)", flat=False)
-        self.hear.setCheckable(True)
+        self.hear = TransportKey("Hear It", "Hear this version in place of the result (D)", checkable=True)
         self.more = theme.tool_button("More…", "Go back to this version, rename it or delete it", flat=False)
         row = theme.row_of(theme.plain_label("Against"), self.box, self.legend, self.hear, self.more, wide=2)
         row.setContentsMargins(6, 3, 4, 3)

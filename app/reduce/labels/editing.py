@@ -7,7 +7,8 @@ import numpy as np
 from PySide6.QtCore import QObject, QPoint
 
 from particella.app.common.actions import Action, pop_up
-from particella.app.reduce.labels.display import JUST_AFTER, LabelDisplay
+from particella.app.reduce.harmony.display import JUST_AFTER
+from particella.app.reduce.labels.display import LabelDisplay
 from particella.app.workspace.base import Context
 from particella.core.model.own_labels import LONGEST_LABEL, OwnLabel, in_order, label, label_text, moved
 from particella.core.support.arrays import Mask
