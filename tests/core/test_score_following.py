@@ -9,6 +9,7 @@ from particella.core.analysis.beats.following import search
 from particella.core.analysis.beats.following.pairing import best_rising_chain
 from particella.core.engraving.writing_down import written_score
 from particella.core.model.as_written import as_written
+from particella.core.model.beats import BeatGrid
 from particella.core.model.gridding import with_grid
 from particella.core.model.messages import messages_of
 from particella.core.model.score import NOT_WRITTEN, Score
@@ -149,6 +150,18 @@ def test_a_performance_is_printed_as_its_score_and_a_trill_stays_a_sign(tmp_path
     assert heads(written) == heads(written_score(score))
     assert (written.notation.symbols["signs"] & Sign.TRILL != 0).sum() == 1
     assert (barred.written_onset == NOT_WRITTEN).sum() == len(trill)
+
+
+def test_without_a_score_a_trill_is_one_note_and_uneven_sixteenths_are_plain(tmp_path):
+    score = abc(tmp_path, f"{OPENING} z4 B2 | A/B/c/d/ e/f/g/a/ b2 | {TRIO} z2 |]")
+    trill = [(18 + turn / 6, 71 if turn % 2 else 69) for turn in range(11)]
+    beats = np.arange(48)
+    grid = BeatGrid(seconds_at(beats), beats % 3 == 0, np.ones(len(beats)))
+    written = written_score(with_grid(played(score, extra=trill).performance, grid))
+    symbols = written.notation.symbols[written.is_head]
+    assert symbols[symbols["signs"] & Sign.TRILL != 0][["bar", "offset", "pitch"]].tolist() == [(6, 0, 69)]
+    assert (symbols["bar"] == 6).sum() == 2
+    assert (written.notation.symbols["tuplet_actual"] == 1).all()
 
 
 def test_a_wrong_note_stands_where_the_right_one_would(tmp_path):

@@ -18,6 +18,8 @@ DIVISION_COSTS = {
     32: (10, 13), 36: (14, 9), 48: (14, 10),
 }  # fmt: skip
 DIVISIONS = np.array(list(DIVISION_COSTS))
+IS_ODD = 144 % DIVISIONS > 0  # neither halves nor thirds; in a performance, such evenness is chance
+FREE_PLAINNESS = 2.0  # in a performance, the costs of divisions count so many times
 FINEST_STEP = QUARTER_GRAINS // 32
 COLLISION_COST = 5.0  # of two notes, played one after the other, falling on one place
 NEIGHBOUR_BEATS, NEIGHBOUR_WEIGHT = 4, 1.0
@@ -44,7 +46,10 @@ def written_onsets(quarters: Floats, pulse_edges: Ints, touch: Touch) -> tuple[I
     )
     costs += COLLISION_COST * ((steps == DIVISIONS) & is_before_onset[:, None])
 
-    choice = _chosen_divisions(np.add.reduceat(costs, firsts), _division_costs(lengths[pulse[firsts]]))
+    rarity = _division_costs(lengths[pulse[firsts]])
+    if touch.is_free:
+        rarity = np.where(IS_ODD, np.inf, FREE_PLAINNESS * rarity)
+    choice = _chosen_divisions(np.add.reduceat(costs, firsts), rarity)
     parts = np.ones(len(lengths), dtype=np.int64)
     parts[pulse[firsts]] = DIVISIONS[choice]
     chosen_steps = steps[np.arange(len(times)), choice[np.cumsum(opens_pulse) - 1]].astype(np.int64)

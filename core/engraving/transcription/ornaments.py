@@ -9,6 +9,7 @@ from particella.core.model.signs import Sign
 from particella.core.support.arrays import Floats, Mask, run_starts
 
 TOGETHER_SCATTERS = 2.8  # between the played notes of one chord
+FREE_TOGETHER_SCATTERS = 2.2  # without a click, where the scatter is wider
 ROLL_QUARTERS, LONGEST_ROLL_QUARTERS = 0.17, 0.7  # between the notes of an arpeggio, and for all of them
 ARPEGGIO_QUARTERS = 0.12  # a chord that is spread so far gets the sign
 GRACE_QUARTERS = 0.14
@@ -40,7 +41,8 @@ def _joins_next(notes: Notes, barring: Barring, touch: Touch) -> Mask:
     start, end = notes.played_start, notes.played_end
     gap = np.diff(start)
     is_held = end[:-1] - start[1:] > np.maximum(gap, EXACT_QUARTERS)
-    is_soon = gap < touch.scatter * (1 if touch.has_exact_onsets else TOGETHER_SCATTERS)
+    together = FREE_TOGETHER_SCATTERS if touch.is_free else TOGETHER_SCATTERS
+    is_soon = gap < touch.scatter * (1 if touch.has_exact_onsets else together)
     if touch.has_exact_onsets:
         ends_together = np.abs(np.diff(end)) < 2 * EXACT_QUARTERS
         is_rolled = (gap < ROLL_QUARTERS) & ends_together & (np.diff(notes.pitch) > 0)

@@ -16,8 +16,9 @@ from particella.core.engraving.transcription.ornaments import find_graces, gathe
 from particella.core.engraving.transcription.staves import StaffPlan
 from particella.core.engraving.transcription.swing import Swing
 from particella.core.engraving.transcription.symbols import check_symbol_count
-from particella.core.engraving.transcription.touch import AS_WRITTEN, Touch, touch_of
-from particella.core.model.as_written import has_written_values
+from particella.core.engraving.transcription.touch import AS_WRITTEN, Touch, free_touch, touch_of
+from particella.core.engraving.transcription.trills import with_trills
+from particella.core.model.as_written import follows_a_score, has_written_values
 from particella.core.model.notation import QUARTER_GRAINS
 from particella.core.model.score import Score
 from particella.core.model.signs import Sign
@@ -47,6 +48,8 @@ def timed_staves(
         touch = _touch(material, rows, whole, swing)
         is_layered = is_drum or score.layer[rows].any()
         played = _played(score, rows[is_near[rows]], context, touch, swing)
+        if touch.is_free and not is_drum:
+            played = with_trills(played, score.onset_seconds[played.origin], material.printed_as != LEFT_OUT)
         for hand in _hands(played, context) if voices.count(voice) == 2 else [played]:
             notes = _timed(hand, context, touch, is_drum) if len(hand) else hand
             notes.origin = material.printed_as[notes.origin]
@@ -63,11 +66,12 @@ def _touch(material: Material, rows: Ints, barring: Barring, swing: Swing | None
     if has_written_values(material.original):
         return AS_WRITTEN
     score, sample = material.score, rows[:: len(rows) // MOST_NOTES_SAMPLED + 1]
-    onsets, ends = map(barring.in_bar, _quarters(score, sample, barring, swing))
     last_tick = barring.edge_ticks[-1]
-    touch = touch_of(
-        onsets, ends, float(score.timeline.quarters(last_tick) / score.timeline.seconds(last_tick))
-    )
+    quarters_a_second = float(score.timeline.quarters(last_tick) / score.timeline.seconds(last_tick))
+    if score.timeline.rubato and not follows_a_score(material.original):
+        return free_touch(quarters_a_second)
+    onsets, ends = map(barring.in_bar, _quarters(score, sample, barring, swing))
+    touch = touch_of(onsets, ends, quarters_a_second)
     is_stated = (
         not isinstance(material.original.source, MidiSource)
         and touch.has_exact_onsets

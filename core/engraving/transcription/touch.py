@@ -15,6 +15,8 @@ SIXTEENTH_QUARTERS = 1 / 4
 MOST_VOICE_LAG = 0.07  # quarters; any more might be a triplet or a thirty-second
 AGREEMENT = 0.4
 FEWEST_NOTES_FOR_LAG = 8
+FREE_SCATTER_SECONDS = 0.028
+FREE_SCATTER_QUARTERS = 0.045, 0.08
 
 
 class Touch(NamedTuple):
@@ -22,6 +24,7 @@ class Touch(NamedTuple):
     has_exact_ends: bool  # a recording that was quantised afterwards has only exact onsets
     lag: float  # quarters by which it is late throughout
     scatter: float  # quarters by which an onset that is not exact usually misses its place
+    is_free: bool = False  # played without a click, so that fine differences of time mean nothing
 
     @property
     def has_exact_onsets(self) -> bool:
@@ -39,6 +42,12 @@ def touch_of(onsets: Floats, ends: Floats, quarters_a_second: float) -> Touch:
     exactness = _exactness(onsets - lag)
     scatter = float(np.clip(SCATTER_SECONDS * quarters_a_second, *SCATTER_QUARTERS))
     return Touch(exactness, min(exactness, _exactness(ends - lag)) > EXACT_SHARE, lag, scatter)
+
+
+def free_touch(quarters_a_second: float) -> Touch:
+    """Of a performance. Its beats lie on its notes, so that it has no lag, and is exact only by chance."""
+    scatter = float(np.clip(FREE_SCATTER_SECONDS * quarters_a_second, *FREE_SCATTER_QUARTERS))
+    return Touch(exactness=0.01, has_exact_ends=False, lag=0.0, scatter=scatter, is_free=True)
 
 
 def off_grid(quarters: Floats, step: float) -> Floats:

@@ -9,7 +9,7 @@ from particella.core.analysis.beats.following.pairing import UNPAIRED, paired, w
 from particella.core.analysis.beats.following.route import jump_costs, route_of
 from particella.core.analysis.beats.following.search import Path, Played, cheapest_path, transposition_of
 from particella.core.analysis.beats.following.timing import ANOTHER_PIECE, TimeMap, time_map
-from particella.core.analysis.beats.following.unfolding import transposed, unfolded
+from particella.core.analysis.beats.following.unfolding import transposed, unfolded, without_hidden_notes
 from particella.core.model.score import Score
 from particella.core.support.arrays import Ints
 from particella.core.support.errors import ParticellaError, Progress, no_progress
@@ -30,6 +30,7 @@ def align_to_score(performance: Score, score: Score, progress: Progress = no_pro
     """Follow a performance through its score, of which it may repeat, leave out or transpose any part."""
     pitched = np.flatnonzero(~performance.is_drum)
     played = Played(performance.onset_seconds[pitched], performance.pitch[pitched].astype(np.int64))
+    score = without_hidden_notes(score)
     printed = chords_of(score)
     if min(len(pitched), len(printed)) < FEWEST_CHORDS:
         raise ParticellaError("the score or the performance has too few notes to follow one in the other.")

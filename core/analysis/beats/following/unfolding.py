@@ -10,12 +10,23 @@ from particella.core.analysis.spelling import keys_of, spelling_of
 from particella.core.model.bars import Bars
 from particella.core.model.marks import KeyChange, Marks
 from particella.core.model.score import Score
-from particella.core.support.arrays import Floats, Ints, run_starts
+from particella.core.model.signs import Drawn
+from particella.core.model.sources import NotationSource
+from particella.core.support.arrays import Floats, Ints, is_among, run_starts
 
 
 class Passage(NamedTuple):
     start: int  # in ticks
     end: int
+
+
+def without_hidden_notes(score: Score) -> Score:
+    """Notation programs spell out an ornament in notes that are not printed. A player has other ideas."""
+    source = score.source
+    if not isinstance(source, NotationSource):
+        return score
+    is_printed = (source.notation.symbols["drawn"][source.head_symbol] & Drawn.HIDDEN) == 0
+    return score.select(is_among(score.origin, source.head_origin[is_printed]))
 
 
 def unfolded(score: Score, route: Sequence[Passage]) -> Score:
