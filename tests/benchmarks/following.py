@@ -90,7 +90,9 @@ def clutter(score):
 
 def figures(works):
     def mean(measure):
-        return " / ".join(f"{value:.3f}" for value in np.atleast_1d(np.mean(list(map(measure, works)), axis=0)))
+        return " / ".join(
+            f"{value:.3f}" for value in np.atleast_1d(np.mean(list(map(measure, works)), axis=0))
+        )
 
     def spread(values, worst=max):
         return f"{np.median(values):.2f} / {worst(values):.2f}"
@@ -104,10 +106,14 @@ def figures(works):
         "Beats, with a repeat that has no sign": mean(lambda work: replayed(work, [(0, 0.4), (0, 1)], 0)),
         "Beats, of the middle third, transposed": mean(lambda work: replayed(work, [(1 / 3, 2 / 3)], -2)),
         "Another work's score is refused": refusals,
-        "Played notes found in the score": mean(lambda work: (work.followed.written_onset != NOT_WRITTEN).mean()),
+        "Played notes found in the score": mean(
+            lambda work: (work.followed.written_onset != NOT_WRITTEN).mean()
+        ),
         "Roots as in the score: score named": mean(lambda work: same_roots(work, work.followed)),
         "Roots as in the score: tracked": mean(lambda work: same_roots(work, work.tracked)),
-        "Distance, median / worst: score named": spread([distance(one.followed, one.notation) for one in works]),
+        "Distance, median / worst: score named": spread(
+            [distance(one.followed, one.notation) for one in works]
+        ),
         "Distance, median / worst: tracked": spread([distance(one.tracked, one.midi) for one in works]),
         "Odd tuplets / short rests in 100 notes: tracked": mean(lambda work: clutter(work.tracked)),
         "Seconds, median / worst": spread([work.seconds for work in works]),

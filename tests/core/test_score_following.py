@@ -127,6 +127,15 @@ def test_small_blocks_and_windows_give_the_same_beats(monkeypatch):
     assert np.array_equal(grid_from_score(performance, score).seconds, whole.seconds)
 
 
+def test_a_repeat_longer_than_a_block_is_followed_from_its_first_time(tmp_path, monkeypatch):
+    monkeypatch.setattr(search, "BLOCK_NOTES", 10)
+    monkeypatch.setattr(search, "LOOKAHEAD_NOTES", 10)
+    music = f"|: {OPENING} {SECOND_PART} z2 :|"
+    barred = followed(played(abc(tmp_path, music, repeats=True)).performance, abc(tmp_path, music))
+    assert bar_numbers(barred) == 2 * list(range(1, 15))
+    assert (barred.written_onset != NOT_WRITTEN).all()
+
+
 def test_following_can_be_cancelled():
     def cancel(done, total):
         if done:

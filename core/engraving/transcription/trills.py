@@ -32,7 +32,10 @@ def with_trills(notes: Notes, seconds: Floats, is_printed: Mask) -> Notes:
         lower = within[notes.pitch[within] == notes.pitch[within].min()]
         main = lower[is_printed[notes.origin[lower]].argmax()]
         is_kept[within] = within == main
-        notes.played_start[main], notes.played_end[main] = notes.played_start[shake[0]], notes.played_end[within[-1]]
+        notes.played_start[main], notes.played_end[main] = (
+            notes.played_start[shake[0]],
+            notes.played_end[within[-1]],
+        )
         notes.signs[main] |= Sign.TRILL
     notes = notes.take(is_kept)
     return notes.take(np.argsort(notes.played_start, kind="stable"))

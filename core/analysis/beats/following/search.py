@@ -75,17 +75,17 @@ def transposition_of(played: Played, chords: Chords, progress: Progress) -> int:
 
 
 def cheapest_path(played: Played, chords: Chords, jumps: JumpCosts | None, progress: Progress) -> Path:
-    """Without `jumps` the path only goes forward. It may start and end at any chord."""
+    """Without `jumps` the path only goes forward, from near the start. With them it may start anywhere."""
     count = len(played.pitch)
     path = Path(np.zeros(count, dtype=np.int64), np.zeros(count, dtype=bool))
-    place = _opening_chord(played, chords)
+    place, behind = (_opening_chord(played, chords), CHORDS_BEHIND) if jumps else (0, 0)
     for first in range(0, count, BLOCK_NOTES):
-        window = slice(max(place - CHORDS_BEHIND, 0), min(place + CHORDS_AHEAD, len(chords)))
+        window = slice(max(place - behind, 0), min(place + CHORDS_AHEAD, len(chords)))
         near_jumps = jumps and jumps.within(window)
         if first:  # the block is led by the last note that is settled
             opening = np.where(np.arange(window.start, window.stop) == place, 0, np.inf)
         else:
-            opening = near_jumps.entering if near_jumps else np.zeros(window.stop - window.start)
+            opening = near_jumps.entering if near_jumps else SKIPPING_A_CHORD * np.arange(window.stop)
         lead = max(first - 1, 0)
         block = played.part(lead, first + BLOCK_NOTES + LOOKAHEAD_NOTES)
         progress(first, count)
