@@ -80,10 +80,7 @@ def _as_written(performance: Score) -> AsWritten:
 
 
 def _played_ticks(performance: Score, strict_ticks: Ints) -> Ints:
-    """The first beat comes after the silence that opens the recording."""
-    rubato = performance.timeline.rubato
-    first_beat = max(rubato.played_ticks[0], 0) if rubato else 0
-    return np.asarray(performance.timeline.played(strict_ticks).clip(first_beat).round().astype(np.int64))
+    return np.asarray(performance.timeline.played(strict_ticks).clip(0).round().astype(np.int64))
 
 
 def _written_ends(performance: Score) -> Ints:

@@ -121,7 +121,7 @@ def figures(works):
 
 
 def routes_found():
-    """How many of Mozart's movements, played by the made-up pianist with their repeats, get the right bars."""
+    """How many of Mozart's movements get the right bars, when the made-up pianist takes their repeats."""
     paths, right = sorted((CORPORA / "notation" / "kern").rglob("sonata*.krn")), 0
     for path in paths:
         score, repeated = read(path), read(path, repeats=True)

@@ -110,6 +110,12 @@ def test_the_score_of_another_piece_is_refused():
         grid_from_score(played(read(SONATA)).performance, read(SYMPHONY))
 
 
+def test_another_performance_is_no_score():
+    score = read(SONATA)
+    with pytest.raises(ParticellaError, match="a performance too"):
+        grid_from_score(played(score).performance, followed(played(score, seed=1).performance, score))
+
+
 def test_a_score_of_two_notes_is_refused():
     score = Score.from_notes(onset_ticks=[0, 480], end_ticks=[480, 960], pitch=[72, 76])
     with pytest.raises(ParticellaError, match="too few notes"):

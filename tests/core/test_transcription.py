@@ -8,6 +8,7 @@ import pytest
 
 from particella.core.engraving.transcription import transcribe
 from particella.core.formats.reading import read
+from particella.core.model.beats import OWN_GRID
 from particella.core.model.directions import Clef, Key, Line, Metronome, Syllable, Words
 from particella.core.model.notation import QUARTER_GRAINS, as_rows
 from particella.core.model.score import Score
@@ -263,5 +264,5 @@ def test_a_band_s_swing_is_written_even_and_its_true_triplets_stay(drum_lengths,
 @needs_corpora
 @pytest.mark.parametrize("path", corpus_files("arrangements", 3) + corpus_files("piano", 3))
 def test_real_files_lose_no_note_and_every_bar_adds_up(path):
-    score = read(path)
+    score = read(path, beats=OWN_GRID)  # in the beats of a performance, a trill is written as one note
     check_is_whole(score, transcribe(score))

@@ -28,6 +28,8 @@ class Alignment:
 
 def align_to_score(performance: Score, score: Score, progress: Progress = no_progress) -> Alignment:
     """Follow a performance through its score, of which it may repeat, leave out or transpose any part."""
+    if score.grid is not None:
+        raise ParticellaError("this is a performance too; name a score, or a MIDI file that is on a grid.")
     pitched = np.flatnonzero(~performance.is_drum)
     played = Played(performance.onset_seconds[pitched], performance.pitch[pitched].astype(np.int64))
     score = without_hidden_notes(score)
