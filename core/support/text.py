@@ -1,19 +1,15 @@
 """Short texts that users type."""
 
-import unicodedata
+import re
 
 from particella.core.support.documents import BadSetting
 
-NOT_CHARACTERS = "\ufffe\uffff"  # which XML refuses
+NOT_TEXT = r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]"  # control characters, and what else XML refuses
 
 
 def typed_line(text: str, key: str, longest: int) -> str:
     """The text on one line, without control characters. An error calls it `key`."""
-    letters = (
-        " " if unicodedata.category(letter) in ("Cc", "Cs") or letter in NOT_CHARACTERS else letter
-        for letter in text
-    )
-    line = " ".join("".join(letters).split())
+    line = " ".join(re.sub(NOT_TEXT, " ", text).split())
     if not 1 <= len(line) <= longest:
         raise BadSetting(f"the {key} must have from 1 to {longest} characters.", key)
     return line
