@@ -8,7 +8,7 @@ import numpy as np
 
 from particella.core import distances, harmony, read
 from particella.core.analysis.beats.alignment import grid_from_score
-from particella.core.engraving.transcription import transcribe
+from particella.core.engraving.writing_down import written_score
 from particella.core.formats.midi.reader import parse_midi
 from particella.core.model.gridding import with_grid, without_grid
 from particella.core.model.notation import SIXTEENTH
@@ -80,12 +80,12 @@ def distance(performance, score):
 
 
 def clutter(score):
-    """For each 100 noteheads: those in tuplets other than triplets, and rests shorter than a sixteenth."""
-    symbols = transcribe(score).notation.symbols
+    """For each 100 noteheads: those in tuplets, and rests shorter than a sixteenth."""
+    symbols = written_score(score).notation.symbols
     is_rest = (symbols["drawn"] & (Drawn.REST | Drawn.HIDDEN)) == Drawn.REST
     is_head = (symbols["drawn"] & Drawn.REST) == 0
-    odd = is_head & ~np.isin(symbols["tuplet_actual"], (1, 3, 6))
-    return 100 * np.array([odd.sum(), (is_rest & (symbols["value"] > SIXTEENTH)).sum()]) / is_head.sum()
+    in_tuplet, is_short = symbols["tuplet_actual"] > 1, symbols["value"] > SIXTEENTH
+    return 100 * np.array([(is_head & in_tuplet).sum(), (is_rest & is_short).sum()]) / is_head.sum()
 
 
 def figures(works):
@@ -115,7 +115,9 @@ def figures(works):
             [distance(one.followed, one.notation) for one in works]
         ),
         "Distance, median / worst: tracked": spread([distance(one.tracked, one.midi) for one in works]),
-        "Odd tuplets / short rests in 100 notes: tracked": mean(lambda work: clutter(work.tracked)),
+        "Tuplets / short rests in 100 notes: the score": mean(lambda work: clutter(work.notation)),
+        "Tuplets / short rests in 100 notes: score named": mean(lambda work: clutter(work.followed)),
+        "Tuplets / short rests in 100 notes: tracked": mean(lambda work: clutter(work.tracked)),
         "Seconds, median / worst": spread([work.seconds for work in works]),
     }
 

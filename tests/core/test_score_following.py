@@ -199,6 +199,14 @@ def test_each_hand_gets_its_staff_and_a_reduction_names_the_played_notes():
     assert ((symbols["drawn"] & Drawn.TIE_STOP) == 0).sum() == len(reduced)
 
 
+@pytest.mark.parametrize("pitch", [90, 0], ids=["only a slip", "nothing"])
+def test_a_reduction_that_keeps_no_written_note_is_a_page_of_rests(pitch):
+    score = read(SONATA)
+    barred = followed(played(score, extra=[(0.6, 90)]).performance, score)
+    written = written_score(barred.select(barred.pitch == pitch), barred)
+    assert len(written.notation.bars) == score.bars.count and not written.is_head.any()
+
+
 def test_the_sound_keeps_the_players_timing():
     score = read(SONATA)
     performance = played(score, mistakes=0.03).performance
