@@ -1,1 +1,1 @@
-"""Files, read as scores and written from them. This package knows only the model."""
+"""Files, read as scores and written from them."""

@@ -16,21 +16,17 @@ from particella.core.model.score import Reading, Score
 from particella.core.model.sources import MidiSource
 from particella.core.support.documents import PROJECT_SUFFIX
 from particella.core.support.errors import ParticellaError, Progress, concerning, no_progress
+from particella.core.support.file_kinds import ABC, KERN, MEI, MIDI, MUSICXML, MXL
 from particella.core.support.files import PathLike, read_bytes
 
 if TYPE_CHECKING:
     from mido import MidiFile
 
-MIDI_SUFFIXES = (".mid", ".midi", ".kar", ".rmi")
-NOTATION_FORMATS = {
-    ".musicxml": "xml",
-    ".mxl": "xml",
-    ".xml": "xml",
-    ".mei": "xml",
-    ".krn": "kern",
-    ".kern": "kern",
-    ".hum": "kern",
-    ".abc": "abc",
+MIDI_SUFFIXES = MIDI.suffixes
+NOTATION_FORMATS = {  # by suffix: a key of `notation_readers.READERS`
+    suffix: reader
+    for kind, reader in ((MUSICXML, "xml"), (MXL, "xml"), (MEI, "xml"), (KERN, "kern"), (ABC, "abc"))
+    for suffix in kind.suffixes
 }
 SUFFIXES = (*MIDI_SUFFIXES, *NOTATION_FORMATS)
 EXPORT_IT = "export it from there as MusicXML, and open that."

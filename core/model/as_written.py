@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from particella.core.model.bars import last_sounding_tick
 from particella.core.model.score import NOT_WRITTEN, Score
 from particella.core.model.sources import MidiSource, NotationSource
 from particella.core.model.voice import Voice
@@ -73,7 +74,7 @@ def _as_written(performance: Score) -> AsWritten:
         signs=notes.written_signs,
         spread=_grace_turns(notes, is_grace),
         voices=_staves(notes),
-        bars=performance.bars.ending_with(max(ends.max(initial=1) - 1, onsets.max(initial=0))),
+        bars=performance.bars.ending_with(last_sounding_tick(onsets, ends)),
         source=performance.source if (notes.written_layer == NOT_WRITTEN).all() else None,
     )
     return AsWritten(score, rows)

@@ -43,7 +43,7 @@ class Bars:
         return self.rubato.played(strict) if self.rubato else strict
 
     def number_of(self, index: ArrayLike) -> Ints:
-        stretch, within = self._stretch_of(index)
+        stretch, within = self._stretch_and_place(index)
         return self.first_number[stretch] + within
 
     def locate(self, ticks: ArrayLike) -> tuple[Ints, Floats]:
@@ -75,7 +75,7 @@ class Bars:
 
     def between(self, first_index: int, last_index: int) -> "Bars":
         """These bars alone, from tick 0 and index 0, with the numbers that they have here."""
-        (first, last), (within, _) = self._stretch_of([first_index, last_index])
+        (first, last), (within, _) = self._stretch_and_place([first_index, last_index])
         kept = slice(first, last + 1)
         numbers = self.first_number[kept].copy()
         numbers[0] += within
@@ -91,19 +91,25 @@ class Bars:
         )
 
     def stretch_of(self, index: ArrayLike) -> Ints:
-        return self._stretch_of(index)[0]
+        return self._stretch_and_place(index)[0]
 
     def _strict(self, ticks: ArrayLike) -> Floats:
         """Rounding keeps a tick that is on a bar line from falling a hair before it."""
         return self.rubato.strict(ticks).round(6) if self.rubato else np.asarray(ticks)
 
     def _strict_start_of(self, index: ArrayLike) -> Floats:
-        stretch, within = self._stretch_of(index)
+        stretch, within = self._stretch_and_place(index)
         return self.start_ticks[stretch] + within * self.bar_ticks[stretch]
 
-    def _stretch_of(self, index: ArrayLike) -> tuple[Ints, Ints]:
+    def _stretch_and_place(self, index: ArrayLike) -> tuple[Ints, Ints]:
+        """Each bar's stretch, and how many bars of that stretch come before it."""
         stretch = np.searchsorted(self.first_index[1:], index, "right")
         return stretch, np.asarray(index) - self.first_index[stretch]
+
+
+def last_sounding_tick(onset_ticks: Ints, end_ticks: Ints) -> int:
+    """The tick that a piece's last bar holds. A note that ends on a bar line does not open another bar."""
+    return int(max(end_ticks.max(initial=1) - 1, onset_ticks.max(initial=0)))
 
 
 def even_bars(ticks_per_quarter: float, last_tick: int) -> Bars:

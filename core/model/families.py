@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from particella.core.model.voice import Voice
 
 PERCUSSION, KEYBOARDS, OTHERS = "Percussion", "Keyboards and harp", "Others"
+SINGERS = range(52, 55)
 FAMILIES = {  # in the order of a full score
     "Woodwind": range(64, 80),
     "Brass": range(56, 64),
     PERCUSSION: (*range(9, 15), 47, *range(112, 120)),
     KEYBOARDS: (*range(9), *range(16, 22), 46),
     "Guitars and basses": range(24, 40),
-    "Singers": range(52, 55),
+    "Singers": SINGERS,
     "Strings": (*range(40, 46), *range(48, 52)),
     OTHERS: (),
 }

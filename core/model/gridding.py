@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from particella.core.model.bars import Bars
+from particella.core.model.bars import Bars, last_sounding_tick
 from particella.core.model.beat_list import MAX_BEATS
 from particella.core.model.beats import BeatGrid
 from particella.core.model.midi.bar_lines import bars_of
@@ -32,7 +32,7 @@ def with_grid(score: Score, grid: BeatGrid) -> Score:
         score,
         **lent,  # type: ignore[arg-type]
         timeline=replace(score.timeline, rubato=rubato),
-        bars=bars.ending_with(_last_tick(score)),
+        bars=bars.ending_with(last_sounding_tick(score.onset_ticks, score.end_ticks)),
         marks=replace(score.marks, keys=grid.keys or score.marks.keys),
         grid=grid,
     )
@@ -48,14 +48,12 @@ def without_grid(score: Score) -> Score:
         score,
         **{name: unlent[name] for name in ("spelling", *score.grid.note_columns)},
         timeline=replace(score.timeline, rubato=None),
-        bars=bars_of(metas, score.timeline.ticks_per_quarter, _last_tick(score)),
+        bars=bars_of(
+            metas, score.timeline.ticks_per_quarter, last_sounding_tick(score.onset_ticks, score.end_ticks)
+        ),
         marks=marks_of(metas, score.voices),
         grid=None,
     )
-
-
-def _last_tick(score: Score) -> int:
-    return int(max(score.end_ticks.max(initial=1) - 1, score.onset_ticks.max(initial=0)))
 
 
 def _reaching_first_note(grid: BeatGrid, score: Score) -> BeatGrid:

@@ -58,7 +58,7 @@ def _notes_are_in_place(score: Score, source: MidiSource) -> bool:
         np.array_equal(events.tick[on_row], score.onset_ticks)
         and np.array_equal(events.tick[source.off_row[score.origin]], score.end_ticks)
         and np.array_equal(events.track[on_row], score.track)
-        and np.array_equal(events.status[on_row] & 0x0F, score.channel)
+        and np.array_equal(events.channel_of(on_row), score.channel)
     )
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from particella.core.model.marks import Text
 from particella.core.model.score import Score
+from particella.core.model.sections import bar_range_name
 from particella.core.model.spelling import UNSPELT, spelt
 from particella.core.model.titles import heading_of
 from particella.core.support.arrays import Ints
@@ -52,7 +53,7 @@ def place_name(score: Score, tick: float) -> str:
 def bars_name(score: Score, ticks: Ints) -> str:
     """The bars from the first of these ticks to the last, as in "bars 56–65"."""
     first, last = score.bars.locate(ticks[[0, -1]])[0].tolist()
-    return f"bars {first}–{last}" if last != first else f"bar {first}"
+    return bar_range_name((first, last))
 
 
 def voice_names(score: Score) -> list[str]:

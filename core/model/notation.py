@@ -25,6 +25,7 @@ QUARTER_GRAINS = math.lcm(2**10, *range(1, 29))  # so that every tuplet up to 28
 MAX_BAR_GRAINS = 1000 * QUARTER_GRAINS  # room for a cadenza
 LONG, BREVE, WHOLE, HALF, QUARTER, EIGHTH, SIXTEENTH = range(-2, 5)  # n is a whole note halved n times
 NO_VALUE = -99  # the file gives only the length
+USUAL_CLEF_LINES = {"G": 2, "F": 4, "C": 3, "percussion": 3, "TAB": 5}
 
 Kind = TypeVar("Kind", bound=Direction)
 

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from particella.core.model.bars import Bars, even_bars
+from particella.core.model.bars import Bars, even_bars, last_sounding_tick
 from particella.core.model.beats import AUTOMATIC, BeatGrid, Beats, FoundBeats
 from particella.core.model.marks import Marks
 from particella.core.model.signs import Sign
@@ -137,7 +137,7 @@ class Score:
         notes = note_columns(**columns)
         _check(notes, len(voices))
         timeline = timeline or steady_timeline()
-        last_tick = int(max(notes["end_ticks"].max(initial=1) - 1, notes["onset_ticks"].max(initial=0)))
+        last_tick = last_sounding_tick(notes["onset_ticks"], notes["end_ticks"])
         bars = bars or even_bars(timeline.ticks_per_quarter, last_tick)
         return cls(**notes, voices=voices, timeline=timeline, bars=bars).in_time_order()
 

@@ -28,7 +28,11 @@ def pitch_and_spelling(letter: str, alter: int, octave: int) -> tuple[int, int]:
     (73, -5)
     """
     pitch = 12 * (octave + 1) + SEMITONES_ABOVE_C[letter] + alter
-    return pitch, LETTERS_BY_FIFTHS.index(letter) - 1 + 7 * alter
+    return pitch, spelling_of(letter, alter)
+
+
+def spelling_of(letter: str, alter: int) -> int:
+    return LETTERS_BY_FIFTHS.index(letter) - 1 + 7 * alter
 
 
 def spelt(pitch: int, spelling: int = UNSPELT) -> Spelt:
@@ -50,6 +54,35 @@ def fifths_in(steps: int, semitones: int) -> int:
     -2
     """
     return 7 * semitones - 12 * steps
+
+
+def usual_steps(semitones: int) -> int:
+    """The letters that an interval usually spans, for a file that gives only its semitones."""
+    return round(semitones * 7 / 12)
+
+
+def steps_above_middle_c(letter: str, octave: int) -> int:
+    """A note's place on the staff, in lines and spaces.
+
+    >>> steps_above_middle_c("B", 3), letter_and_octave(-1)
+    (-1, ('B', 3))
+    """
+    return LETTERS.index(letter) + 7 * (octave - 4)
+
+
+def letter_and_octave(steps: int) -> tuple[str, int]:
+    """The note that stands so many steps above middle C."""
+    octaves, place = divmod(steps, 7)
+    return LETTERS[place], 4 + octaves
+
+
+def printable_fifths(fifths: int) -> int:
+    """The key signature itself or, past seven sharps or flats, the one that sounds the same.
+
+    >>> printable_fifths(7), printable_fifths(8)
+    (7, -4)
+    """
+    return fifths if abs(fifths) <= 7 else (fifths + 6) % 12 - 6
 
 
 def signature_of(fifths: int) -> Signature:

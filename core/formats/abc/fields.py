@@ -6,8 +6,9 @@ import unicodedata
 from fractions import Fraction
 from typing import NamedTuple
 
+from particella.core.formats.notation.metres import ADDED_BEATS, COMMON_TIME, CUT_TIME, possible_metre
 from particella.core.model.notation import Metre
-from particella.core.model.spelling import LETTERS_BY_FIFTHS, Signature, signature_of
+from particella.core.model.spelling import Signature, signature_of, spelling_of
 
 KEY = re.compile(r"([A-G])([#b]?) *(?i:(maj|ion|min|aeo|mix|dor|phr|lyd|loc)[a-z]*|(m)\b)?")
 MODES = {"m": -3, "min": -3, "aeo": -3, "mix": -1, "dor": -2, "phr": -4, "lyd": 1, "loc": -5}  # in fifths
@@ -15,8 +16,8 @@ ACCIDENTAL = re.compile(r"(?<![a-z]{2})(\^\^?|__?|=)([A-Ga-g])(?![A-Za-z])")
 CLEF = re.compile(r"(?:\b|clef=)(treble|alto|tenor|bass|perc)([1-5]?)([+-]8)?(?![a-z])")
 CLEFS = {"treble": ("G", 2), "alto": ("C", 3), "tenor": ("C", 4), "bass": ("F", 4), "perc": ("percussion", 3)}
 OPTION = re.compile(r'\b([a-z]+)=("[^"]*"|\S*)')
-METRE = re.compile(r"\(?([0-9]{1,3}(?:\+[0-9]{1,2}){0,9})\)? */ *([0-9]{1,3})")
-METRE_SIGNS = {"C": Metre(4, 4, "common"), "C|": Metre(2, 2, "cut")}
+METRE = re.compile(rf"\(?({ADDED_BEATS})\)? */ *([0-9]{{1,3}})")
+METRE_SIGNS = {"C": COMMON_TIME, "C|": CUT_TIME}
 FRACTION = re.compile(r"([1-9][0-9]{0,2}) */ *([1-9][0-9]{0,2})")
 ACCENTS = {"`": "\u0300", "'": "\u0301", "^": "\u0302", "~": "\u0303", '"': "\u0308", "c": "\u0327"}
 ESCAPE = re.compile(r"""\\(?:([`'^~"c])([A-Za-z])|(ss)|([%&\\]))""")
@@ -80,7 +81,7 @@ def plain_text(text: str) -> str:
 def _metre(text: str) -> Metre | None:
     if match := METRE.match(text):
         beats, unit = sum(map(int, match[1].split("+"))), int(match[2])
-        return Metre(beats, unit) if 0 < beats <= 64 * unit else None
+        return possible_metre(beats, unit)
     return METRE_SIGNS.get(text.upper())
 
 
@@ -89,7 +90,7 @@ def _with_key(settings: Settings, text: str) -> Settings:
     signature, is_minor = settings.signature, settings.is_minor
     if key := KEY.match(text):
         mode = MODES.get((key[3] or key[4] or "").lower(), 0)
-        tonic = LETTERS_BY_FIFTHS.index(key[1]) - 1 + {"#": 7, "b": -7, "": 0}[key[2]]
+        tonic = spelling_of(key[1], {"#": 1, "b": -1, "": 0}[key[2]])
         signature, is_minor = signature_of(0 if " exp" in text else tonic + mode), mode == MODES["min"]
     elif text.startswith(("HP", "Hp")):  # the Highland pipes
         signature, is_minor = signature_of(2), False

@@ -19,7 +19,12 @@ from particella.core.model.notation import (
     grains_of,
 )
 from particella.core.model.signs import Drawn, Sign
-from particella.core.model.spelling import LETTERS, fifths_in, pitch_and_spelling
+from particella.core.model.spelling import (
+    fifths_in,
+    pitch_and_spelling,
+    steps_above_middle_c,
+    usual_steps,
+)
 
 WRITTEN = {grains_of(value, dots): (value, dots) for value in range(BREVE - 1, 9) for dots in range(4)}
 LENGTH = re.compile(r"([0-9]*)(/*)([0-9]*)")
@@ -100,7 +105,7 @@ class Voice:
         steps, semitones = _interval(settings.transposition)
         pitch, spelling, step = pitch + semitones, spelling + fifths_in(steps, semitones), 0
         if self.draft.staves[self.staff].is_drum:
-            step = LETTERS.index(letter) + 7 * (octave - 4)
+            step = steps_above_middle_c(letter, octave)
             pitch, spelling = drum_key(settings.name, step), 0
         self.draft.symbols.append(
             symbol._replace(pitch=pitch, spelling=spelling, drawn=drawn, drum_step=step)
@@ -116,7 +121,7 @@ class Voice:
 
 
 def _interval(semitones: int) -> tuple[int, int]:
-    return round(semitones * 7 / 12), semitones
+    return usual_steps(semitones), semitones
 
 
 @lru_cache(maxsize=256)

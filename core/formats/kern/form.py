@@ -8,10 +8,11 @@ from particella.core.formats.kern.records import Kind, Record
 from particella.core.formats.kern.segments import Segment, label_in
 from particella.core.formats.kern.text import plain_text
 from particella.core.formats.notation.draft import Draft
+from particella.core.formats.notation.metres import ADDED_BEATS, possible_metre
 from particella.core.formats.notation.repeats import spelt_out
 from particella.core.model.notation import Metre, WrittenBar
 
-METRE = re.compile(r"\*M([0-9]{1,3}(?:\+[0-9]{1,2}){0,9})/([0-9]{1,3})(?:%([0-9]))?")
+METRE = re.compile(rf"\*M({ADDED_BEATS})/([0-9]{{1,3}})(?:%([0-9]))?")
 METRE_SIGNS = {"*met(c)": "common", "*met(C)": "common", "*met(c|)": "cut", "*met(C|)": "cut"}
 BAR_NUMBER = re.compile(r"[0-9]+[a-z]?")
 EXPANSION = re.compile(r"\*>\[(.*)\]")  # a named list, such as *>norep[A,B], is another way to play it
@@ -122,7 +123,7 @@ def _metre(text: str) -> Metre | None:
     beats, unit = sum(map(int, match[1].split("+"))) * int(match[3] or 1), int(match[2])
     if not unit:  # it counts breves or longs
         beats, unit = beats * 2 ** len(match[2]), 1
-    return Metre(beats, unit) if 0 < beats <= 64 * unit else None
+    return possible_metre(beats, unit)
 
 
 def _style(barlines: list[str]) -> str:

@@ -19,10 +19,10 @@ from particella.core.model.directions import (
     Tempo,
     Transposition,
 )
-from particella.core.model.spelling import fifths_in
+from particella.core.model.notation import USUAL_CLEF_LINES
+from particella.core.model.spelling import fifths_in, printable_fifths
 
 CLEF = re.compile(r"\*clef([GFCX])(v*)(\^*)([1-5]?)")
-USUAL_LINES = {"G": 2, "F": 4, "C": 3, "X": 3}
 SIGNATURE = re.compile(r"\*k\[([a-gA-G#n-]{0,30})\]")
 TONIC = re.compile(r"\*([a-gA-G])[#-]?:")
 TRANSPOSITION = re.compile(r"\*ITrd(-?[0-9]{1,2})c(-?[0-9]{1,2})")
@@ -61,7 +61,9 @@ class Interpretations:
         if clef := CLEF.match(text):
             sign = "percussion" if clef[1] == "X" else clef[1]
             octave = min(len(clef[3]), 2) - min(len(clef[2]), 2)
-            self._state(Clef(place, staff, sign, int(clef[4] or USUAL_LINES[clef[1]]), octave), place, staff)
+            self._state(
+                Clef(place, staff, sign, int(clef[4] or USUAL_CLEF_LINES[sign]), octave), place, staff
+            )
         elif signature := SIGNATURE.match(text):
             fifths = signature[1].count("#") - signature[1].count("-")
             self._set_key(Key(place, staff, fifths, bool(key and key.place == place and key.is_minor)))
@@ -95,8 +97,7 @@ class Interpretations:
 
     def _set_key(self, key: Key) -> None:
         self._keys[key.staff] = key
-        fifths = key.fifths + self._shifts.get(key.staff, 0)
-        printed = fifths if abs(fifths) <= 7 else (fifths + 6) % 12 - 6
+        printed = printable_fifths(key.fifths + self._shifts.get(key.staff, 0))
         self._state(key._replace(fifths=printed), key.place, key.staff)
 
     def _state(self, direction: Direction, place: Place, staff: int) -> None:

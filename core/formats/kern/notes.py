@@ -13,7 +13,7 @@ from particella.core.formats.notation.tuplets import mark_tuplets
 from particella.core.model.directions import Place, Slur
 from particella.core.model.notation import NO_VALUE, Symbol
 from particella.core.model.signs import Drawn, Sign
-from particella.core.model.spelling import LETTERS, spelt
+from particella.core.model.spelling import spelt, steps_above_middle_c
 
 UNREADABLE = "something that is not a note or rest of kern was read as a rest."
 NO_RHYTHM = "a note or rest has no length that can be read, so its length was guessed."
@@ -99,7 +99,7 @@ class Notes:
         if symbol.drawn & Drawn.REST:
             return symbol
         letter, _, octave = spelt(symbol.pitch, symbol.spelling)
-        step = LETTERS.index(letter) + 7 * (octave - 4)
+        step = steps_above_middle_c(letter, octave)
         key = drum_key(self._draft.staves[symbol.staff].name, step)
         return symbol._replace(pitch=key, spelling=0, drum_step=step)
 

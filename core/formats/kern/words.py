@@ -8,7 +8,7 @@ from particella.core.formats.kern.spines import Column
 from particella.core.formats.kern.staves import LYRICS
 from particella.core.formats.kern.text import plain_text
 from particella.core.formats.notation.draft import Draft
-from particella.core.formats.notation.signposts import with_signpost
+from particella.core.formats.notation.signposts import SEGNO_SIGN, with_signpost
 from particella.core.model.directions import (
     Fingering,
     Line,
@@ -27,7 +27,6 @@ VALUES = {"whole": WHOLE, "half": HALF, "quarter": QUARTER, "eighth": EIGHTH, "s
 METRONOME = re.compile(rf"\(?(?:M\.? ?M\.? ?)?\[({'|'.join(VALUES)})(-dot)?\] ?= ?([0-9]{{1,3}})\)?")
 DYNAMIC_SIGN = re.compile(r"[a-zA-Z][a-zA-Z.]*|[<>\[\]]")
 DYNAMIC_LETTERS = re.compile(r"[pfmsrz]+")
-SEGNO = "𝄋"
 HAIRPINS = {"<": LineKind.CRESCENDO, ">": LineKind.DIMINUENDO}
 HAIRPIN_WORDS = {LineKind.CRESCENDO: "cresc.", LineKind.DIMINUENDO: "dim."}
 
@@ -84,7 +83,7 @@ class Wording:
             )
             words = words._replace(text=METRONOME.sub("", words.text).strip(), style=Style.TEMPO)
         bars = self._draft.bars
-        if bars and words.text in (SEGNO, "[segno]"):
+        if bars and words.text in (SEGNO_SIGN, "[segno]"):
             bars[words.place.bar] = bars[words.place.bar]._replace(has_segno=True)
         elif words.text:
             if bars:

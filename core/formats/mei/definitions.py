@@ -8,20 +8,27 @@ from particella.core.formats.mei.heads import CHECK_STEPS, Heads
 from particella.core.formats.mei.tree import number_in, text_of, whole_in
 from particella.core.formats.mei.vocabulary import ALTERS, OTTAVAS
 from particella.core.formats.notation.draft import MENSURAL
+from particella.core.formats.notation.metres import (
+    COMMON_TIME,
+    CUT_TIME,
+    LARGEST_UNIT,
+    MOST_WHOLE_NOTES,
+    possible_metre,
+)
 from particella.core.model.directions import Clef, Key, Place, Tempo, Transposition
-from particella.core.model.notation import Metre, Staff
-from particella.core.model.spelling import Signature, fifths_in, signature_of
+from particella.core.model.notation import USUAL_CLEF_LINES, Metre, Staff
+from particella.core.model.spelling import Signature, fifths_in, signature_of, usual_steps
 from particella.core.support.errors import ParticellaError
 
 Attributes = dict[str, str]
+Stated = Clef | Key | Tempo | Transposition
 
 # Child elements say the same as attributes with a prefix, whose names differ between versions.
 PREFIXES = {"clef": "clef.", "keySig": "key.", "meterSig": "meter."}
-CLEF_SIGNS = {"G": ("G", 2), "GG": ("G", 2), "F": ("F", 4), "C": ("C", 3), "perc": ("percussion", 3)}
-CLEF_SIGNS["TAB"] = ("TAB", 5)
+CLEF_SIGNS = {"G": "G", "GG": "G", "F": "F", "C": "C", "perc": "percussion", "TAB": "TAB"}
 SIGNATURE = re.compile(r"([0-9]{1,2})([sf]?)")
 KEY_ACCIDENTAL = re.compile(r"([a-g])[0-9](\w+)")
-SIGNS_OF_METRE = {"common": Metre(4, 4, "common"), "cut": Metre(2, 2, "cut")}
+SIGNS_OF_METRE = {"common": COMMON_TIME, "cut": CUT_TIME}
 
 
 class Definitions:
@@ -30,9 +37,7 @@ class Definitions:
         self.metre: Metre | None = None
         self.default_value = ""
         self.signatures: dict[int, dict[Place, Signature]] = defaultdict(dict)  # by staff
-        self.stated: dict[
-            tuple[type, Place, int], Clef | Key | Tempo | Transposition
-        ] = {}  # the last word at each place
+        self.stated: dict[tuple[type, Place, int], Stated] = {}  # the last word at each place
         self.staves: dict[str, int] = {}  # by @n, in this movement or part
         self._earlier: dict[str, int] = {}  # those of earlier movements that are still free
         self._fifths: dict[int, int] = {}  # of each staff's last key signature
@@ -133,10 +138,10 @@ class Definitions:
 
     def _apply(self, attributes: Attributes, place: Place, staff: int) -> None:
         if (shape := attributes.get("clef.shape")) in CLEF_SIGNS:
-            sign, usual_line = CLEF_SIGNS[shape]
+            sign = CLEF_SIGNS[shape]
             octave = OTTAVAS.get(attributes.get("clef.dis", ""), int(shape == "GG"))
             octave *= 1 if attributes.get("clef.dis.place") == "above" else -1
-            line = min(max(whole_in(attributes.get("clef.line"), usual_line), 1), 5)
+            line = min(max(whole_in(attributes.get("clef.line"), USUAL_CLEF_LINES[sign]), 1), 5)
             self.stated[Clef, place, staff] = Clef(place, staff, sign, line, octave)
         if (signature := _signature(attributes)) is not None:
             self.signatures[staff][place] = signature
@@ -144,7 +149,7 @@ class Definitions:
             self.stated[Key, place, staff] = Key(place, staff, fifths, attributes.get("key.mode") == "minor")
         if "trans.semi" in attributes:
             semitones = min(max(whole_in(attributes["trans.semi"]), -48), 48)
-            nearest = round(semitones * 7 / 12)
+            nearest = usual_steps(semitones)
             # Files often leave the octaves out of @trans.diat.
             steps = nearest + (whole_in(attributes.get("trans.diat"), nearest) - nearest + 3) % 7 - 3
             steps = steps if abs(fifths_in(steps, semitones)) < 12 else nearest
@@ -182,7 +187,8 @@ def _metre(element: Element, attributes: Attributes, last: Metre | None) -> Metr
         members = [one for child in group[:8] if (one := _plain_metre(_attributes(child), None))]
         if members and group.get("func") == "mixed":
             unit = max(member.unit for member in members)
-            return Metre(min(sum(one.beats * unit // one.unit for one in members), 64 * unit), unit)
+            beats = sum(one.beats * unit // one.unit for one in members)
+            return Metre(min(beats, MOST_WHOLE_NOTES * unit), unit)
         return members[0] if members else last
     return None if attributes.get("meter.sym") == "open" else _plain_metre(attributes, last)
 
@@ -191,9 +197,8 @@ def _plain_metre(attributes: Attributes, last: Metre | None) -> Metre | None:
     by_sign = SIGNS_OF_METRE.get(attributes.get("meter.sym", ""))
     beats = sum(map(whole_in, attributes.get("meter.count", "").split("+", 16)))
     unit = whole_in(attributes.get("meter.unit"), (by_sign or last or Metre(4, 4)).unit)
-    if 0 < unit <= 1024 and 0 < beats <= 64 * unit:
-        return Metre(beats, unit, by_sign.sign if by_sign else "")
-    return by_sign or last
+    counted = possible_metre(beats, unit, by_sign.sign if by_sign else "") if unit <= LARGEST_UNIT else None
+    return counted or by_sign or last
 
 
 def _described(element: Element | None, part: int) -> Staff:

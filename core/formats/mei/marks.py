@@ -9,7 +9,7 @@ from particella.core.formats.mei.groups import beam
 from particella.core.formats.mei.heads import Head, Heads
 from particella.core.formats.mei.tree import number_in, text_of, whole_in
 from particella.core.formats.mei.vocabulary import OTHER_FORMS, OTTAVAS, USUAL_FORMS, VALUES
-from particella.core.formats.notation.signposts import with_coda_signs, with_signpost
+from particella.core.formats.notation.signposts import CODA_SIGN, SEGNO_SIGN, with_coda_signs, with_signpost
 from particella.core.model.directions import (
     Fingering,
     Line,
@@ -30,11 +30,11 @@ PRINTED_METRONOME = re.compile(
     r"[(\[]?\s*(M\.? ?M\.?)?[\s.♩♪\ue000-\uf8ff\U0001d15d-\U0001d16d]*=\s*[0-9]+[)\]]?"
 )
 FONT_GLYPHS = re.compile("[\ue000-\uf8ff]")
-SEGNO, CODA = "𝄋", "𝄌"
 GLYPHS = str.maketrans(
-    {"\ue047": SEGNO, "\ue048": CODA} | dict(zip(map(chr, range(0xE520, 0xE527)), "pmfrszn", strict=True))
+    {"\ue047": SEGNO_SIGN, "\ue048": CODA_SIGN}
+    | dict(zip(map(chr, range(0xE520, 0xE527)), "pmfrszn", strict=True))
 )
-REPEAT_MARKS = {"segno": SEGNO, "coda": CODA, "daCapo": "D.C.", "dalSegno": "D.S.", "fine": "Fine"}
+REPEAT_MARKS = {"segno": SEGNO_SIGN, "coda": CODA_SIGN, "daCapo": "D.C.", "dalSegno": "D.S.", "fine": "Fine"}
 NO_OTTAVA = "an octave line has no end that can be found, so it was ended with its bar."
 DOUBLED = "notes marked to be doubled at the octave are played only as written."
 
@@ -70,9 +70,9 @@ class Marks:
         if style is Style.TEMPO and self._tempo(control, place):
             text = PRINTED_METRONOME.sub("", text)
         text = FONT_GLYPHS.sub("", text).strip()
-        if text == SEGNO:
+        if text == SEGNO_SIGN:
             bars[place.bar] = bars[place.bar]._replace(has_segno=True)
-        elif text == CODA:
+        elif text == CODA_SIGN:
             self._coda_signs.add(place.bar + bool(place.offset))
         elif text:
             said = REPEAT_MARKS.get(element.get("func", ""), "")

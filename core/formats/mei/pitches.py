@@ -16,7 +16,15 @@ from particella.core.formats.mei.vocabulary import ALTERS
 from particella.core.formats.notation.drums import drum_key
 from particella.core.model.directions import Clef, Place, Transposition
 from particella.core.model.signs import Drawn, Sign
-from particella.core.model.spelling import LETTERS, Signature, fifths_in, pitch_and_spelling, spelt
+from particella.core.model.spelling import (
+    LETTERS,
+    Signature,
+    fifths_in,
+    letter_and_octave,
+    pitch_and_spelling,
+    spelt,
+    steps_above_middle_c,
+)
 
 NO_PITCH = "a note without a pitch that can be read was left out."
 NO_OCTAVE = "a note has no octave, so it was put in that of the note before."
@@ -89,7 +97,7 @@ class Pitches:
             letter, octave = position
         self._last_octaves[head.staff][head.layer] = octave
         if staff.is_drum:
-            head.drum_step = LETTERS.index(letter.upper()) + 7 * (octave - 4)
+            head.drum_step = steps_above_middle_c(letter.upper(), octave)
             usual = drum_key(staff.name, head.drum_step, bool(head.drawn & Drawn.CROSS_HEAD))
             head.pitch = whole_in(attributes.get("pnum"), usual)
             return
@@ -117,7 +125,8 @@ class Pitches:
             return letter, self._last_octaves[head.staff].get(head.layer, 4) if octave is None else octave
         if get("loc") or (self._draft.staves[head.staff].is_drum and not get("pnum")):
             step = self._bottom_lines[head.staff].at(head) + whole_in(get("loc"), 4)
-            return LETTERS[step % 7].lower(), 4 + step // 7
+            letter, octave = letter_and_octave(step)
+            return letter.lower(), octave
         return None
 
     def _give_by_number(self, head: Head) -> None:

@@ -54,7 +54,7 @@ def _by_key(events: Events) -> tuple[Ints, Mask]:
     """The rows of note events, key by key and in file order within each, and where each key starts."""
     rows = np.flatnonzero(events.is_note).astype(np.int32)
     # Rows are already by track, so a stable sort on 16 bits, which is a radix sort, groups the keys.
-    key = (events.status[rows] & 0x0F).astype(np.uint16) << 7 | events.data1[rows]
+    key = events.channel_of(rows).astype(np.uint16) << 7 | events.data1[rows]
     order = np.argsort(key, kind="stable")
     rows = rows[order]
     return rows, run_starts(key[order], events.track[rows])

@@ -6,9 +6,17 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from particella.core.model.messages import Messages
+from particella.core.model.messages import RELEASES, SETTINGS, STRIKES, Messages
 from particella.core.model.midi import codes
-from particella.core.model.midi.codes import CHANNELS, DRUM_CHANNEL, END_OF_TRACK, META, PROGRAM, SYSEX
+from particella.core.model.midi.codes import (
+    CHANNEL_BITS,
+    CHANNELS,
+    DRUM_CHANNEL,
+    END_OF_TRACK,
+    META,
+    PROGRAM,
+    SYSEX,
+)
 from particella.core.model.midi.events import Events, Row, joined, meta_row
 from particella.core.model.midi.settings import key_signature_rows
 from particella.core.model.midi.voices import track_ports
@@ -32,7 +40,7 @@ def as_one_track(messages: Messages, score: Score) -> Messages:
     """Parts on further ports move to free channels. When none is left, parts take turns on a channel."""
     messages = _with_tempo_at_each_start(messages)
     source, on_row, off_row = messages.events, messages.on_row, messages.off_row
-    part = track_ports(source)[source.track] * CHANNELS + (source.status & 0x0F)
+    part = track_ports(source)[source.track] * CHANNELS + (source.status & CHANNEL_BITS)
     channel = _channels(score, int(part.max()) + 1)[part]
     is_channel = source.status < SYSEX
     wanted = ~is_channel | (channel >= 0)
@@ -41,10 +49,10 @@ def as_one_track(messages: Messages, score: Score) -> Messages:
     ends = np.flatnonzero(source.is_meta(END_OF_TRACK))
     last = ends[np.argmax(source.tick[ends])]
 
-    # At one tick: notes end, settings change, notes start, and then those without length end.
-    turn = np.ones(len(source), dtype=np.int8)
-    turn[on_row] = 2
-    turn[off_row] = np.where(source.tick[off_row] > source.tick[on_row], 0, 2)
+    turn = np.full(len(source), SETTINGS, dtype=np.int8)
+    turn[on_row] = STRIKES
+    # A note without length ends among the strikes, which keep the order of the file.
+    turn[off_row] = np.where(source.tick[off_row] > source.tick[on_row], RELEASES, STRIKES)
     rows = np.flatnonzero(wanted)
     rows = np.append(rows[np.lexsort((turn[rows], source.tick[rows]))], last)
     status = np.where(is_channel, source.kind | channel, source.status).astype(source.status.dtype)
@@ -77,7 +85,7 @@ def _channels(score: Score, part_count: int) -> Ints:
 def _with_programs_in_turn(messages: Messages, score: Score, part: Ints) -> Messages:
     """Where parts share a channel, each entry selects its own instrument again. `part` is by stroke."""
     events = messages.events
-    channel = events.status[messages.on_row] & 0x0F
+    channel = events.channel_of(messages.on_row)
     by_channel = np.lexsort((messages.on_row, channel))
     entries = by_channel[run_starts(part[by_channel])]
     is_shared = np.bincount(channel[entries], minlength=CHANNELS) > 1

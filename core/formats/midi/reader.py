@@ -4,6 +4,7 @@ import numpy as np
 
 from particella.core.formats.midi.note_pairing import pair_notes
 from particella.core.formats.midi.scanner import scan
+from particella.core.model.bars import last_sounding_tick
 from particella.core.model.midi.bar_lines import bars_of, is_bar_number
 from particella.core.model.midi.codes import META, TEMPO
 from particella.core.model.midi.events import Events, Layout
@@ -27,7 +28,7 @@ def parse_midi(data: bytes) -> Score:
     events, on_rows, off_rows = pair_notes(events)
     on_rows, off_rows = _in_time_order(events, on_rows, off_rows)
     onsets, ends = events.tick[on_rows], events.tick[off_rows]
-    last_note_tick = max(events.tick[events.is_note].max(initial=1) - 1, onsets.max(initial=0))
+    last_note_tick = last_sounding_tick(onsets, events.tick[events.is_note])
     voices, voice = find_voices(events, on_rows)
     voices, title = with_names(metas, voices)
     return Score(
@@ -41,7 +42,7 @@ def parse_midi(data: bytes) -> Score:
         ),
         voices=voices,
         timeline=timeline,
-        bars=bars_of(metas, timeline.ticks_per_quarter, int(last_note_tick)),
+        bars=bars_of(metas, timeline.ticks_per_quarter, last_note_tick),
         marks=marks_of(metas, voices),
         title=title,
         warnings=warnings,

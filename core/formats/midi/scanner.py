@@ -12,6 +12,7 @@ import numpy as np
 from particella.core.formats.midi.chunks import END_BYTES, find_tracks, unwrap
 from particella.core.model.midi.codes import (
     END_OF_TRACK,
+    KIND_BITS,
     META,
     NOTE_ON,
     PITCH_BEND,
@@ -102,7 +103,7 @@ class _Found:
         self._blocks.append((delta, status, stream[data1_at], data2))
 
         self._events += len(status)
-        self._notes += int(np.count_nonzero((status & 0xF0 == NOTE_ON) & (data2 > 0)))
+        self._notes += int(np.count_nonzero((status & KIND_BITS == NOTE_ON) & (data2 > 0)))
         if self._notes > MAX_NOTES:
             _refuse(MAX_NOTES, "notes")
         if self._events > MAX_EVENTS:

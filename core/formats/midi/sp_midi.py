@@ -6,7 +6,16 @@ import numpy as np
 
 from particella.core.formats.midi.one_track import with_events
 from particella.core.model.messages import Messages
-from particella.core.model.midi.codes import CHANNELS, CONTROL, RESET_CONTROLLERS, SUSTAIN, SYSEX, is_reset
+from particella.core.model.midi.codes import (
+    CHANNELS,
+    CONTROL,
+    END_OF_SYSEX,
+    MIDDLE_VALUE,
+    RESET_CONTROLLERS,
+    SUSTAIN,
+    SYSEX,
+    is_reset,
+)
 from particella.core.model.midi.events import Events, Row
 from particella.core.support.arrays import Floats, Ints, Mask
 
@@ -23,7 +32,7 @@ def with_polyphony_table(messages: Messages, melody: Floats, is_bass: Mask) -> M
     if not len(messages.note):
         return messages
     pairs = polyphony_table(messages, _by_priority(messages, melody, is_bass))
-    table = TABLE_START + bytes(number for pair in pairs for number in pair) + b"\xf7"
+    table = TABLE_START + bytes(number for pair in pairs for number in pair) + END_OF_SYSEX
     events = messages.events
     rows = np.flatnonzero(events.status == SYSEX)
     rows = rows[np.argsort(events.tick[rows], kind="stable")].tolist()
@@ -43,7 +52,7 @@ def with_polyphony_table(messages: Messages, melody: Floats, is_bass: Mask) -> M
 def polyphony_table(messages: Messages, channels: list[int]) -> list[tuple[int, int]]:
     """Each of the channels, with the most notes that sound at once in it and those before it."""
     events = messages.events
-    starts, stroke_channel = events.tick[messages.on_row], events.status[messages.on_row] & 0x0F
+    starts, stroke_channel = events.tick[messages.on_row], events.channel_of(messages.on_row)
     ends = np.maximum(_pedalled_ends(events, events.tick[messages.off_row], stroke_channel), starts + 1)
     onsets = np.unique(starts)
     sounding, table = np.zeros(len(onsets), dtype=np.int64), []
@@ -57,11 +66,12 @@ def polyphony_table(messages: Messages, channels: list[int]) -> list[tuple[int, 
 
 def _by_priority(messages: Messages, melody: Floats, is_bass: Mask) -> list[int]:
     """The channel with most melody, the one with most bass, then the others by their melody."""
-    channel = messages.events.status[messages.on_row] & 0x0F
+    channel = messages.events.channel_of(messages.on_row)
     melody_in = np.bincount(channel, melody[messages.note], CHANNELS)
     bass_in = np.bincount(channel, is_bass[messages.note], CHANNELS)
     first, *others = sorted(np.unique(channel).tolist(), key=lambda number: -melody_in[number])
-    return [first, *sorted(others, key=lambda number: not 0 < bass_in[number] == bass_in.max())]
+    has_most_bass = (bass_in == bass_in.max()) & (bass_in > 0)
+    return [first, *sorted(others, key=lambda number: not has_most_bass[number])]
 
 
 def _pedalled_ends(events: Events, release_ticks: Ints, stroke_channel: Ints) -> Ints:
@@ -69,9 +79,9 @@ def _pedalled_ends(events: Events, release_ticks: Ints, stroke_channel: Ints) ->
     ends = release_ticks.copy()
     rows = np.flatnonzero((events.kind == CONTROL) & np.isin(events.data1, (SUSTAIN, RESET_CONTROLLERS)))
     rows = rows[np.argsort(events.tick[rows], kind="stable")]
-    for channel in np.unique(events.status[rows] & 0x0F):
-        own, strokes = rows[events.status[rows] & 0x0F == channel], stroke_channel == channel
-        is_down = (events.data1[own] == SUSTAIN) & (events.data2[own] >= 64)
+    for channel in np.unique(events.channel_of(rows)):
+        own, strokes = rows[events.channel_of(rows) == channel], stroke_channel == channel
+        is_down = (events.data1[own] == SUSTAIN) & (events.data2[own] >= MIDDLE_VALUE)
         lifts = np.append(events.tick[own][~is_down], events.tick.max() + 1)
         is_caught = np.append(False, is_down)[np.searchsorted(events.tick[own], ends[strokes])]
         ends[strokes] = np.where(is_caught, lifts[np.searchsorted(lifts, ends[strokes])], ends[strokes])

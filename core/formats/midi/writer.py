@@ -8,6 +8,7 @@ import numpy as np
 
 from particella.core.model.midi.codes import (
     CHANNEL_PREFIX,
+    END_OF_SYSEX,
     END_OF_TRACK,
     KEY_SIGNATURE,
     META,
@@ -58,7 +59,7 @@ def well_formed(events: Events) -> tuple[Events, tuple[str, ...]]:
             kind = "key, metre or other meta events" if status == META else "SysEx events"
             warnings[f"Malformed or oversized {kind} were left out of the export."] = True
         elif is_malformed:
-            body = data.removesuffix(b"\xf7")
+            body = data.removesuffix(END_OF_SYSEX)
             payloads[index] = body.translate(CLIPPED) + data[len(body) :]
             warnings["SysEx bytes over 127 were exported as 127."] = True
     return replace(events if wanted.all() else events.take(wanted), payloads=tuple(payloads)), tuple(warnings)

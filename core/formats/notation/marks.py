@@ -19,7 +19,7 @@ from particella.core.model.directions import (
 )
 from particella.core.model.marks import MAX_TEXT_CHARACTERS, Control, KeyChange, Marks, Text
 from particella.core.model.midi.codes import SUSTAIN
-from particella.core.model.spelling import fifths_in
+from particella.core.model.spelling import fifths_in, printable_fifths
 from particella.core.model.voice import Voice
 
 HEADING = re.compile(r"(var(iat\w*|iaz\w*)?|th?[eè]m[ae]|trio|coda)(?![a-z])", re.IGNORECASE)
@@ -51,8 +51,7 @@ def _concert_keys(course: Course) -> dict[int, tuple[int, bool]]:
         votes = Counter((key.fifths + shifts.get(key.staff, 0), key.is_minor) for key in trusted)
         if votes:
             fifths, is_minor = max(votes, key=lambda key: (votes[key], key[0] != 0))
-            in_range = fifths if abs(fifths) <= 7 else (fifths + 6) % 12 - 6
-            keys[course.written_tick(place)] = in_range, is_minor
+            keys[course.written_tick(place)] = printable_fifths(fifths), is_minor
     return keys
 
 

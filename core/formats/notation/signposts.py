@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from particella.core.model.notation import Jump, WrittenBar
 
 LONGEST_SIGNPOST = 80  # characters; longer words are a remark
+SEGNO_SIGN, CODA_SIGN = "𝄋", "𝄌"
 # Capitals count in the short forms, since "d.c." and "ds" have other meanings.
 DA_CAPO = re.compile(r"\bD\. ?C\b|^DC\b|(?i:\bda ?capo\b|\bd\. ?c\.? al )")
 DAL_SEGNO = re.compile(r"\bD\. ?S\b|^DS\b|(?i:\bdal ?(segno\b|𝄋)|\bd\. ?s\.? al )")

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from particella.core.model.midi.codes import KEY_PRESSURE, META, SYSEX
+from particella.core.model.midi.codes import CHANNEL_BITS, KEY_PRESSURE, KIND_BITS, META, SYSEX
 from particella.core.support.arrays import Ints, Mask
 
 
@@ -56,11 +56,15 @@ class Events:
     @cached_property
     def kind(self) -> Ints:
         """The status without its channel."""
-        return np.where(self.status < SYSEX, self.status & 0xF0, self.status)
+        return np.where(self.status < SYSEX, self.status & KIND_BITS, self.status)
 
     @cached_property
     def is_note(self) -> Mask:
         return self.status < KEY_PRESSURE
+
+    def channel_of(self, rows: Ints) -> Ints:
+        """The channel of each of these channel messages."""
+        return self.status[rows] & CHANNEL_BITS
 
     def is_meta(self, meta_type: int) -> Mask:
         found: Mask = (self.status == META) & (self.data1 == meta_type)

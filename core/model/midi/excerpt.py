@@ -14,6 +14,7 @@ from particella.core.model.midi.codes import (
     MARKER,
     META,
     METRE,
+    MIDDLE_VALUE,
     PARAMETER_CONTROLS,
     SECOND_HOLD,
     SOSTENUTO,
@@ -41,8 +42,9 @@ def settings_for(events: Events, layout: Layout, start: int, end: int) -> Mask:
 def _setting_keys(events: Events, rows: Ints) -> Ints:
     """Equal for events that replace one another."""
     status, is_meta = events.status[rows].astype(np.int64), events.status[rows] == META
-    port = track_ports(events)[events.track[rows]] * ~is_meta
-    keys: Ints = port << 16 | status << 8 | events.data1[rows] * (is_meta | (events.kind[rows] == CONTROL))
+    port = np.where(is_meta, 0, track_ports(events)[events.track[rows]])
+    meta_type_or_controller = np.where(is_meta | (events.kind[rows] == CONTROL), events.data1[rows], 0)
+    keys: Ints = port << 16 | status << 8 | meta_type_or_controller
     return keys
 
 
@@ -66,6 +68,6 @@ def _settings_before(events: Events, layout: Layout, start: int) -> Ints:
 
 def _pedal_releases(events: Events, end: int) -> Ints:
     """The first lifting of each pedal from `end` on, without which the last chord would ring for ever."""
-    is_release = (events.kind == CONTROL) & np.isin(events.data1, PEDALS) & (events.data2 < 64)
+    is_release = (events.kind == CONTROL) & np.isin(events.data1, PEDALS) & (events.data2 < MIDDLE_VALUE)
     rows = np.flatnonzero(is_release & (events.tick >= end))
     return rows[np.unique(_setting_keys(events, rows), return_index=True)[1]]

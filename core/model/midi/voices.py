@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from particella.core.model.midi.codes import BANK, CONTROL, DRUM_CHANNEL, PORT, PROGRAM, SYSEX
+from particella.core.model.midi.codes import BANK, CHANNELS, CONTROL, DRUM_CHANNEL, PORT, PROGRAM, SYSEX
 from particella.core.model.midi.events import Events
 from particella.core.model.timeline import MAX_TICKS
 from particella.core.model.voice import Voice
@@ -24,7 +24,7 @@ XG_ON = re.compile(rb"\x43[\x10-\x1f]\x4c\x00\x00\x7e\x00")
 
 def find_voices(events: Events, on_rows: Ints) -> tuple[tuple[Voice, ...], Ints]:
     """The voices, and each note's index among them. `on_rows` must be in time order."""
-    keys = events.track[on_rows] * 16 + (events.status[on_rows] & 0x0F)
+    keys = events.track[on_rows] * CHANNELS + events.channel_of(on_rows)
     first_note = np.full(keys.max(initial=0) + 1, -1)
     first_note[keys[::-1]] = np.arange(len(keys))[::-1]
     is_used = first_note >= 0
@@ -32,7 +32,7 @@ def find_voices(events: Events, on_rows: Ints) -> tuple[tuple[Voice, ...], Ints]
         raise ParticellaError(f"the file has more than the limit of {MAX_VOICES:,} voices.")
 
     rows, ports = on_rows[first_note[is_used]], track_ports(events)
-    track, channel = events.track[rows], events.status[rows] & 0x0F
+    track, channel = events.track[rows], events.channel_of(rows)
     program = _in_force(events, ports, events.kind == PROGRAM, rows)
     bank = _in_force(events, ports, (events.kind == CONTROL) & (events.data1 == BANK), rows)
     bank_number = np.where(bank == NONE, 0, events.data2[bank])
@@ -46,7 +46,7 @@ def find_voices(events: Events, on_rows: Ints) -> tuple[tuple[Voice, ...], Ints]
         is_drum |= np.isin(bank_number, XG_DRUM_BANKS)
     if modes := list(_part_modes(messages, ports)):
         parts, ticks, is_rhythm = np.array(modes).T
-        mode = _latest(parts, ticks, ports[track] * 16 + channel, events.tick[rows])
+        mode = _latest(parts, ticks, ports[track] * CHANNELS + channel, events.tick[rows])
         is_drum = np.where(mode == NONE, is_drum, is_rhythm[mode] > 0)
 
     columns = track, channel, ports[track], np.where(program == NONE, 0, events.data1[program]), is_drum
@@ -67,9 +67,9 @@ def _part_modes(messages: list[tuple[int, int, bytes]], ports: Ints) -> Iterator
     """Part, tick and mode of each SysEx message that makes a part pitched (0) or drums."""
     for track, tick, data in messages:
         if found := GS_RHYTHM_PART.match(data):
-            yield ports[track] * 16 + GS_PART_CHANNELS[found[1][0] & 0x0F], tick, found[2][0]
+            yield ports[track] * CHANNELS + GS_PART_CHANNELS[found[1][0] & 0x0F], tick, found[2][0]
         elif found := XG_PART_MODE.match(data):
-            yield ports[track] * 16 + found[1][0], tick, found[2][0]
+            yield ports[track] * CHANNELS + found[1][0], tick, found[2][0]
 
 
 def _in_force(events: Events, ports: Ints, is_setting: Mask, note_rows: Ints) -> Ints:
@@ -78,7 +78,7 @@ def _in_force(events: Events, ports: Ints, is_setting: Mask, note_rows: Ints) ->
 
     def latest(owner_of_track: Ints) -> Ints:
         parts, note_parts = (
-            owner_of_track[events.track[these]] * 16 + (events.status[these] & 0x0F)
+            owner_of_track[events.track[these]] * CHANNELS + events.channel_of(these)
             for these in (rows, note_rows)
         )
         return np.append(rows, NONE)[_latest(parts, events.tick[rows], note_parts, events.tick[note_rows])]

@@ -6,12 +6,12 @@ from xml.etree.ElementTree import Element
 from particella.core.formats.musicxml.reading.bars import BarMarks
 from particella.core.formats.musicxml.reading.cursor import Cursor
 from particella.core.formats.musicxml.reading.values import text_of, whole
+from particella.core.formats.notation.metres import LARGEST_UNIT
 from particella.core.model.directions import Clef, Key, Transposition
-from particella.core.model.notation import MAX_BAR_GRAINS, Metre
+from particella.core.model.notation import MAX_BAR_GRAINS, USUAL_CLEF_LINES, Metre
+from particella.core.model.spelling import usual_steps
 
-USUAL_LINES = {"G": 2, "F": 4, "C": 3, "percussion": 3, "TAB": 5}
 METRE_SIGNS = {(4, 4, "common"), (2, 2, "cut"), (4, 2, "cut"), (4, 4, "cut"), (2, 2, "common")}
-LARGEST_UNIT = 1024
 NOT_A_NUMBER = 10**6
 
 
@@ -56,8 +56,8 @@ class AttributeReader:
         sign, staff = text_of(clef, "sign"), self._cursor.staff(clef.get("number"))
         if sign == "TAB":
             self.tablatures.add(staff)
-        if sign in USUAL_LINES:
-            line = whole(clef.findtext("line"), USUAL_LINES[sign], 1, 5)
+        if sign in USUAL_CLEF_LINES:
+            line = whole(clef.findtext("line"), USUAL_CLEF_LINES[sign], 1, 5)
             octave = whole(clef.findtext("clef-octave-change"), 0, -3, 3)
             self._cursor.draft.directions.append(Clef(self._cursor.place, staff, sign, line, octave))
 
@@ -76,8 +76,8 @@ class AttributeReader:
         if NOT_A_NUMBER in (semitones, octaves):
             cursor.warn("a transposition that cannot be read was left out.")
             return
-        usual_steps = round(semitones * 7 / 12)
-        steps = whole(transpose.findtext("diatonic"), usual_steps, usual_steps - 1, usual_steps + 1)
+        usual = usual_steps(semitones)
+        steps = whole(transpose.findtext("diatonic"), usual, usual - 1, usual + 1)
         if transpose.find("double") is not None:
             cursor.warn(f"{cursor.player.called} is doubled at the octave, and only its own notes were read.")
         for staff in cursor.staves_numbered(transpose.get("number")):

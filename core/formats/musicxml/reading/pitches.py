@@ -9,7 +9,13 @@ from particella.core.formats.musicxml.reading.cursor import Cursor
 from particella.core.formats.musicxml.reading.values import decimal, whole
 from particella.core.formats.notation.drums import drum_key
 from particella.core.model.directions import Transposition
-from particella.core.model.spelling import LETTERS, SEMITONES_ABOVE_C, fifths_in, pitch_and_spelling
+from particella.core.model.spelling import (
+    SEMITONES_ABOVE_C,
+    fifths_in,
+    letter_and_octave,
+    pitch_and_spelling,
+    steps_above_middle_c,
+)
 
 MIDDLE_LINE = 6  # in steps above middle C
 MICROTONE = "a microtone was read as the nearest semitone."
@@ -60,8 +66,8 @@ class PitchReader:
             if (index in self._drums) != (symbol.staff in drum_staves):
                 draft.warn_of_bar(symbol.bar, MIXED)
                 if index in self._drums:
-                    octaves, letter = divmod(symbol.drum_step, 7)
-                    pitch, spelling = pitch_and_spelling(LETTERS[letter], 0, 4 + octaves)
+                    letter, octave = letter_and_octave(symbol.drum_step)
+                    pitch, spelling = pitch_and_spelling(letter, 0, octave)
                     draft.symbols[index] = symbol._replace(pitch=pitch, spelling=spelling, drum_step=0)
         return drum_staves
 
@@ -89,5 +95,5 @@ def _written(step: str | None, alter: str | None, octave: str | None) -> tuple[i
     if letter not in SEMITONES_ABOVE_C or own_octave == -9 or semitones is None or abs(semitones) > 4:
         return None
     nearest = int(semitones) if abs(semitones) % 1 <= 0.5 else round(semitones)
-    steps = 7 * (own_octave - 4) + LETTERS.index(letter)
+    steps = steps_above_middle_c(letter, own_octave)
     return *pitch_and_spelling(letter, nearest, own_octave), steps, nearest != semitones

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from particella.core.formats.musicxml.writing.markup import element, wrapped
+from particella.core.model.families import SINGERS
 from particella.core.model.notation import Notation, Staff
 from particella.core.model.signs import Drawn
 from particella.core.support.version import VERSION
@@ -15,7 +16,6 @@ PROLOGUE = (
     ' "http://www.musicxml.org/dtds/partwise.dtd">\n'
     '<score-partwise version="4.0">'
 )
-SINGERS = range(52, 55)  # General MIDI programs
 SUPPORTS = '<supports element="accidental" type="yes"/><supports element="beam" type="yes"/>'
 
 

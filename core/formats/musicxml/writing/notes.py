@@ -16,7 +16,7 @@ from particella.core.formats.musicxml.writing.pitches import WrittenPitch, writt
 from particella.core.model.directions import Fingering, Slur, Syllable
 from particella.core.model.notation import QUARTER, Notation, Symbol, as_rows
 from particella.core.model.signs import Drawn, Sign
-from particella.core.model.spelling import LETTERS
+from particella.core.model.spelling import letter_and_octave
 
 ACCIDENTAL_NAMES = {alter: name for name, alter in ACCIDENTALS.items()} | {
     -3: "triple-flat",
@@ -97,9 +97,8 @@ def _body(
     parts += (f"<stem{grey}>{name}</stem>" for name, bit in STEMS.items() if drawn & bit)
     if drawn & (Drawn.CROSS_HEAD | Drawn.GREY) and not drawn & Drawn.REST:
         parts.append(element("notehead", "x" if drawn & Drawn.CROSS_HEAD else "normal", grey))
-    return "".join([*parts, f"<staff>{staff}</staff>"]), _signs(
-        signs, drawn, min(symbol.slashes, MOST_SLASHES)
-    )
+    parts.append(f"<staff>{staff}</staff>")
+    return "".join(parts), _signs(signs, drawn, min(symbol.slashes, MOST_SLASHES))
 
 
 def _sound(symbol: Symbol, pitch: WrittenPitch | None) -> str:
@@ -108,10 +107,8 @@ def _sound(symbol: Symbol, pitch: WrittenPitch | None) -> str:
     if pitch:
         alter = f"<alter>{pitch.alter}</alter>" if pitch.alter else ""
         return f"<pitch><step>{pitch.letter}</step>{alter}<octave>{max(pitch.octave, 0)}</octave></pitch>"
-    octaves, step = divmod(min(max(symbol.drum_step, -28), 41), 7)
-    return wrapped(
-        "unpitched", element("display-step", LETTERS[step]) + element("display-octave", 4 + octaves)
-    )
+    letter, octave = letter_and_octave(min(max(symbol.drum_step, -28), 41))  # octaves 0 to 9
+    return wrapped("unpitched", element("display-step", letter) + element("display-octave", octave))
 
 
 @cache

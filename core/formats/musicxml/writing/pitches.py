@@ -9,7 +9,13 @@ import numpy as np
 from particella.core.model.directions import Key, Line, Transposition
 from particella.core.model.notation import Notation
 from particella.core.model.signs import Drawn
-from particella.core.model.spelling import LETTERS_BY_FIFTHS, Spelt, fifths_in, spelt
+from particella.core.model.spelling import (
+    Spelt,
+    fifths_in,
+    signature_of,
+    spelling_of,
+    spelt,
+)
 
 
 class WrittenPitch(NamedTuple):
@@ -81,10 +87,10 @@ def _pitched_in_time_order(notation: Notation) -> Iterator[tuple[int, ...]]:
 def _written(pitch: int, spelling: int, shift: tuple[int, int]) -> Spelt:
     steps, semitones = shift
     sounding = spelt(pitch, spelling)
-    fifths = LETTERS_BY_FIFTHS.index(sounding.letter) - 1 + 7 * sounding.alter
+    fifths = spelling_of(sounding.letter, sounding.alter)
     return spelt(pitch - semitones, fifths - fifths_in(steps, semitones))
 
 
 @cache
 def _alter_in_key(letter: str, fifths: int) -> int:
-    return (fifths + 6 - LETTERS_BY_FIFTHS.index(letter)) // 7
+    return signature_of(fifths)[letter]
