@@ -9,7 +9,7 @@ from particella.core.arranging.arrangement import Move
 from particella.core.arranging.lines import Line
 from particella.core.arranging.texture import OFF_BEAT, Texture
 from particella.core.support.arrays import Floats, Ints, Mask, run_starts
-from particella.core.support.paths import cheapest_path
+from particella.core.support.viterbi import cheapest_path
 
 LOWEST_KEY, OCTAVES = 24, 7  # the lines keep between C1 and B7
 LOWEST_BASS = 38  # D2; a lower bass needs many ledger lines

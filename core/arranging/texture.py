@@ -12,8 +12,8 @@ from particella.core.analysis.melody.notes import moments
 from particella.core.analysis.metre import EARLY_QUARTERS, pulses_and_groups
 from particella.core.arranging.arrangement import Material
 from particella.core.model.as_written import has_written_values
-from particella.core.model.performance import strokes_of
 from particella.core.model.score import Score
+from particella.core.model.strokes import strokes_of
 from particella.core.support.arrays import Floats, Ints, Mask, combined_over_spans, run_starts
 
 OFF_BEAT, ON_PULSE, ON_GROUP = range(3)

@@ -157,7 +157,10 @@ def _export_one(
 
 
 def _is_release_1_export(data: bytes, new: Record) -> bool:
-    """Release 1 kept no ledger, so its stamp must show the same piece and bars, and no pins set by hand."""
+    """Whether release 1 exported these bytes from the same piece.
+
+    Release 1 kept no ledger, so its stamp must show the same piece and bars, and no pins set by hand.
+    """
     stamp = read_stamp(data)
     if not stamp or not stamp["version"].startswith("1."):
         return False

@@ -38,7 +38,10 @@ def has_written_values(score: Score) -> bool:
 
 
 def as_written(performance: Score) -> AsWritten:
-    """Slips and the notes within a trill are left out, and so are drums. See `follows_a_score`."""
+    """The performance's notes at their written places.
+
+    Slips and the notes within a trill are left out, and so are drums. See `follows_a_score`.
+    """
     if performance not in _known:
         _known[performance] = _as_written(performance)
     return _known[performance]
@@ -85,7 +88,10 @@ def _played_ticks(performance: Score, strict_ticks: Ints) -> Ints:
 
 
 def _written_ends(performance: Score) -> Ints:
-    """A note that a reduction has cut short, to end where another starts, is written so too."""
+    """Each note's written end, in strict ticks.
+
+    A note that a reduction has cut short, to end where another starts, is written so too.
+    """
     source = performance.source
     if not isinstance(source, MidiSource):
         return performance.written_end

@@ -12,7 +12,9 @@ from particella.core.support.arrays import Floats, Ints
 
 @dataclass(frozen=True, eq=False)
 class Bars:
-    """A bar's index counts bars from 0; its number is what a musician calls it.
+    """The bars of a piece, as stretches of equal ones.
+
+    A bar's index counts bars from 0; its number is what a musician calls it.
 
     Numbers can recur: in a first and a second ending, in a repeat played out, in a new movement.
     The fields are in strict ticks; the methods take and give the ticks of the piece. See `rubato`.
@@ -66,7 +68,10 @@ class Bars:
         return index[(index >= self.first_index) & (index < np.append(self.first_index[1:], np.inf))]
 
     def renumbered(self, first_number: int, count_on: bool = False) -> "Bars":
-        """With `count_on`, numbers that start again go on rising instead."""
+        """The bars, numbered from `first_number`.
+
+        With `count_on`, numbers that start again go on rising instead.
+        """
         steps = np.diff(self.first_number)
         if count_on:
             counts = np.diff(self.first_index)
@@ -94,7 +99,10 @@ class Bars:
         return self._stretch_and_place(index)[0]
 
     def _strict(self, ticks: ArrayLike) -> Floats:
-        """Rounding keeps a tick that is on a bar line from falling a hair before it."""
+        """The ticks in strict time.
+
+        Rounding keeps a tick that is on a bar line from falling a hair before it.
+        """
         return self.rubato.strict(ticks).round(6) if self.rubato else np.asarray(ticks)
 
     def _strict_start_of(self, index: ArrayLike) -> Floats:

@@ -151,7 +151,7 @@ class Beats:
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> "Beats":
-        """Other keys, and values that are None, are passed over."""
+        """The choice that `to_dict` gave. Other keys, and values that are None, are passed over."""
         named = zip(fields(cls), BEAT_OPTIONS, strict=True)
         return cls(**{one.name: values[key] for one, key in named if values.get(key) is not None})
 

@@ -8,9 +8,9 @@ from particella.core.model.midi.bar_lines import bar_number_rows
 from particella.core.model.midi.codes import END_OF_TRACK, NOTE_OFF, NOTE_ON, RELEASE_VELOCITY
 from particella.core.model.midi.events import Events, Layout, joined
 from particella.core.model.midi.settings import settings_of
-from particella.core.model.performance import is_played_as_written, strokes_of
 from particella.core.model.score import Score
 from particella.core.model.sources import MidiSource, are_all_original
+from particella.core.model.strokes import is_played_as_written, strokes_of
 from particella.core.support.arrays import Ints
 
 # The order of events at one tick of a track

@@ -20,7 +20,10 @@ MOST_LABELS = 2000
 
 
 class OwnLabel(NamedTuple):
-    """It lasts from the onset of one note to the end of another. Both are indices into the score's notes."""
+    """Words on a stretch of music.
+
+    It lasts from the onset of one note to the end of another. Both are indices into the score's notes.
+    """
 
     first_note: int
     last_note: int

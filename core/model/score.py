@@ -1,7 +1,7 @@
 """A piece of music. Its notes are columns, and they are the truth: change one, and every export follows.
 
 Notes are in order of onset, then of their place in the file. Their times are as written; how graces,
-arpeggios and tremolos are played is left to `performance`.
+arpeggios and tremolos are played is left to `strokes`.
 """
 
 from collections.abc import Mapping

@@ -38,7 +38,7 @@ class Timeline:
         return np.concatenate(([0], np.cumsum(np.diff(self.tempo_ticks) * self.clock_per_tick[:-1])))
 
     def clock(self, ticks: ArrayLike) -> Ints:
-        """Exact for whole ticks."""
+        """The time of these ticks in units of the clock. It is exact for whole ticks."""
         ticks = np.asarray(ticks)
         tempo = np.searchsorted(self.tempo_ticks[1:], ticks, "right")
         since = (ticks - self.tempo_ticks[tempo]) * self.clock_per_tick[tempo]
@@ -82,10 +82,8 @@ class Timeline:
 
     def between(self, start: int, end: int) -> "Timeline":
         """The time of a passage, counted from its start."""
-        first, stop = (
-            np.searchsorted(self.tempo_ticks[1:], start, "right"),
-            self.tempo_ticks.searchsorted(end),
-        )
+        first = np.searchsorted(self.tempo_ticks[1:], start, "right")
+        stop = self.tempo_ticks.searchsorted(end)
         kept = slice(first, max(stop, first + 1))
         return replace(
             self,

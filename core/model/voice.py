@@ -11,6 +11,4 @@ class Voice:
     program: int = 0  # General MIDI, from 0, as in force at its first note
     is_drum: bool = False
     name: str = ""  # the file's own, if it has one
-    is_analytic: bool = (
-        False  # it shows the harmony, and takes no lyrics, slurs or dynamics from its original
-    )
+    is_analytic: bool = False  # it shows the harmony, and takes no lyrics, slurs or dynamics

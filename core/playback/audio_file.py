@@ -30,7 +30,7 @@ def render(score: Score, path: PathLike, progress: Progress = no_progress) -> fl
         )
     expected = math.ceil(score.duration_seconds / BLOCK_SECONDS) + 1
     with (
-        replacing(path, file_kinds.WAV, [score.path]) as scratch,
+        replacing(path, file_kinds.WAV, score.input_paths) as scratch,
         scratch.open("wb") as file,
         wave.open(file, "wb") as audio,
     ):

@@ -16,7 +16,10 @@ CLICK_SECONDS = 0.05
 
 
 class Click:
-    """It remembers the last piece that it joined, since a slider asks for the same one again and again."""
+    """Adds clicks to a piece.
+
+    It remembers the last piece that it joined, since a slider asks for the same one again and again.
+    """
 
     def __init__(self, beats: BeatList) -> None:
         self._beats = beats

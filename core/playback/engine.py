@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from particella.core.model.midi.codes import Message
 from particella.core.model.voice import Voice
 from particella.core.playback.output import Output
-from particella.core.playback.protocol import Bits, Version, unpacked
+from particella.core.playback.protocol import Bits, Slot, unpacked
 from particella.core.playback.routing import Routing
 from particella.core.playback.schedule import Schedule
 from particella.core.playback.sequencer import Sequencer, Span
@@ -33,7 +33,7 @@ class Engine:
         self.output: Output = NoOutput()
         self.piece: Sequencer | None = None
         self._excerpt: Sequencer | None = None
-        self._schedules: dict[Version, Schedule] = {}
+        self._schedules: dict[Slot, Schedule] = {}
         self._open_output = open_output
         self._speed = 1.0
 
@@ -70,7 +70,7 @@ class Engine:
 
     def load(self, schedule: Schedule) -> None:
         self.pause()
-        self._schedules = {Version.LOADED: schedule}
+        self._schedules = {Slot.LOADED: schedule}
         self.piece = Sequencer(schedule, self.output)
         self.piece.set_speed(self._speed)
 
@@ -106,17 +106,17 @@ class Engine:
         if self.piece:
             self.piece.set_wanted(unpacked(bits, self.piece.schedule.note_count))
 
-    def switch_to(self, version: Version, new: Schedule | None, bits: Bits) -> None:
-        """Go on with a version of the piece, which `new` replaces if it is given."""
+    def switch_to(self, slot: Slot, new: Schedule | None, bits: Bits) -> None:
+        """Go on with the schedule in this slot, which `new` replaces if it is given."""
         if self.piece:
-            schedule = self._schedules[version] = new or self._schedules[version]
+            schedule = self._schedules[slot] = new or self._schedules[slot]
             self.piece.switch_to(schedule, unpacked(bits, schedule.note_count))
 
-    def hear_note(self, note: int, source: Version | Schedule | None = None) -> None:
-        """Sound a note. While the piece plays, the channels are set up only for the version being heard."""
+    def hear_note(self, note: int, source: Slot | Schedule | None = None) -> None:
+        """Sound a note. While the piece plays, the channels are set up only for the score being heard."""
         if not self.piece:
             return
-        schedule = self._schedules[source] if isinstance(source, Version) else source or self.piece.schedule
+        schedule = self._schedules[source] if isinstance(source, Slot) else source or self.piece.schedule
         if not self.piece.playing:
             self.pause()
             self._excerpt = Sequencer(schedule, self.output)

@@ -17,7 +17,7 @@ from particella.core.model.score import Score
 from particella.core.playback import BUILT_IN, FASTEST, SLOWEST, VIRTUAL
 from particella.core.playback.ports import release_every_key
 from particella.core.playback.processes import end_process, start_process
-from particella.core.playback.protocol import PlayerStatus, Version
+from particella.core.playback.protocol import PlayerStatus, Slot
 from particella.core.playback.schedule import schedule_of
 from particella.core.support.arrays import Mask
 from particella.core.support.errors import ParticellaError
@@ -92,10 +92,10 @@ class Player:
         bits = np.packbits(np.ones(len(score), dtype=bool) if wanted is None else wanted)
 
         def arguments() -> tuple[object, ...]:
-            if version := self._version_of(score):
-                return version, None, bits
+            if slot := self._slot_of(score):
+                return slot, None, bits
             self._arrangement = score
-            return Version.ARRANGED, schedule_of(score), bits
+            return Slot.ARRANGED, schedule_of(score), bits
 
         if self._last_switch and self._last_switch is self._last_sent and self._last_switch.cancel():
             self._commands_sent -= 1
@@ -125,7 +125,7 @@ class Player:
         if score is None:
             self._send("hear_note", note)
         else:
-            self._send_promptly("hear_note", lambda: (note, self._version_of(score) or schedule_of(score)))
+            self._send_promptly("hear_note", lambda: (note, self._slot_of(score) or schedule_of(score)))
 
     def audition(self, score: Score, start_seconds: float, end_seconds: float | None, transpose: int) -> None:
         """Pause the piece, and play this once."""
@@ -142,11 +142,11 @@ class Player:
         self._reader.join()
         self._watchdog.join()
 
-    def _version_of(self, score: Score) -> Version | None:
-        """The name under which the process holds this score, if it does. Only the sender's thread asks."""
+    def _slot_of(self, score: Score) -> Slot | None:
+        """The slot in which the process holds this score, if it does. Only the sender's thread asks."""
         if score is self._loaded:
-            return Version.LOADED
-        return Version.ARRANGED if score is self._arrangement else None
+            return Slot.LOADED
+        return Slot.ARRANGED if score is self._arrangement else None
 
     def _send(self, command: str, *arguments: object) -> None:
         self._send_promptly(command, lambda: arguments)

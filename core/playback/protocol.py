@@ -12,8 +12,8 @@ from particella.core.support.arrays import Mask
 Bits = NDArray[np.uint8]  # a mask from `np.packbits`, which is quicker to send
 
 
-class Version(Enum):
-    """The two scores that the process holds for a piece."""
+class Slot(Enum):
+    """The process holds two scores for a piece: the one that was loaded, and an arrangement of it."""
 
     LOADED = auto()
     ARRANGED = auto()

@@ -37,7 +37,8 @@ def onto_sixteen_channels(voices: Sequence[Voice]) -> Routing:
         for part, voice in parts.items()
         if voice.is_drum
     }
-    owners = {part: channel for channel, part in {drums[part]: part for part in reversed(drums)}.items()}
+    first_drums_on = {drums[part]: part for part in reversed(drums)}
+    owners = {part: channel for channel, part in first_drums_on.items()}
     guests = {part: channel for part, channel in drums.items() if part not in owners}
     free = [channel for channel in range(CHANNELS) if channel not in (DRUM_CHANNEL, *owners.values())]
 

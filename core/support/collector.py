@@ -7,7 +7,10 @@ from contextlib import contextmanager
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """For work that makes a million objects and no garbage. Searching them takes up to 40% of its time."""
+    """Stop Python's search for garbage within the block.
+
+    It is for work that makes a million objects and no garbage. Searching them takes up to 40% of its time.
+    """
     was_running = gc.isenabled()
     gc.disable()
     try:

@@ -27,7 +27,12 @@ def no_progress(done: int, total: int) -> None:
 def now_and_then(report: Callable[[], None], calls: int = 256) -> Callable[[], None]:
     """A function for the body of a quick loop, which calls `report` once in so many calls."""
     turns = cycle(range(calls))
-    return lambda: None if next(turns) else report()
+
+    def check() -> None:
+        if next(turns) == 0:
+            report()
+
+    return check
 
 
 @contextmanager

@@ -31,7 +31,9 @@ def item_progress(done: int, total: int) -> None:
 
 
 class Pool:
-    """`jobs` local processes, by default one a core, or the workers of the Dask scheduler at an address.
+    """The workers that a function is mapped on.
+
+    They are `jobs` local processes, by default one a core, or those of the Dask scheduler at an address.
 
     With `jobs=1` the work stays in this process. Either executor fails a future with `BrokenExecutor`
     when its worker dies, and goes on taking work.

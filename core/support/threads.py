@@ -15,7 +15,10 @@ def ask_for_one_thread() -> None:
 
 
 def one_thread() -> AbstractContextManager[object]:
-    """The networks' products are small, and on a busy machine more threads are several times slower."""
+    """A block in which matrix products use one thread.
+
+    The networks' products are small, and on a busy machine more threads are several times slower.
+    """
     if all(os.environ.get(name) == "1" for name in THREAD_COUNTS):
         return nullcontext()
     limit: AbstractContextManager[object] = _thread_pools().limit(limits=1, user_api="blas")

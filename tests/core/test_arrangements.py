@@ -12,8 +12,8 @@ from mido import MetaMessage
 
 from particella.core import Fate, ParticellaError, read, reduce, save_notes
 from particella.core.formats.midi.reader import parse_midi
-from particella.core.model.performance import strokes_of
 from particella.core.model.signs import Sign
+from particella.core.model.strokes import strokes_of
 from particella.core.reduction.explain import explain, explain_reduced
 from particella.core.reduction.target import keep_about
 from particella.resources import EXAMPLES

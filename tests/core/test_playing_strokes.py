@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from particella.core.model.performance import GRACE_SECONDS
 from particella.core.model.score import Score
 from particella.core.model.signs import Sign
+from particella.core.model.strokes import GRACE_SECONDS
 from particella.core.model.voice import Voice
-from particella.core.playback.protocol import Version
+from particella.core.playback.protocol import Slot
 from particella.core.playback.schedule import schedule_of
 from tests.support.studio import Studio
 
@@ -151,7 +151,7 @@ def test_an_arrangement_that_ends_early_plays_on_to_the_end_of_the_piece():
 def test_while_paused_a_note_of_the_score_that_is_not_being_heard_sounds_on_its_own_instrument():
     studio = Studio(score_of((0, 4, 72), voices=(VIOLIN,)))
     studio.switch_to(score_of((0, 4, 60), voices=(PIANO,)))
-    studio.engine.hear_note(0, Version.LOADED)
+    studio.engine.hear_note(0, Slot.LOADED)
     assert (studio.synth.sounding, studio.synth.channels[0]["instrument"]) == ({(0, 72)}, (0, 0, 40))
     studio.engine.hear_note(0, schedule_of(score_of((0, 1, 50))))
     assert studio.synth.sounding == {(0, 50)}

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from particella.core.formats.midi.reader import parse_midi
-from particella.core.model.performance import strokes_of
 from particella.core.model.score import Score
+from particella.core.model.strokes import strokes_of
 from tests.support.builders import QUARTER, midi_bytes
 
 TICKS_A_SECOND = 2 * QUARTER

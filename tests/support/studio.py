@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 
 from particella.core.playback.engine import Engine
-from particella.core.playback.protocol import Version
+from particella.core.playback.protocol import Slot
 from particella.core.playback.schedule import schedule_of
 from tests.support.model_synth import ModelPort, ModelSynth
 
@@ -35,10 +35,10 @@ class Studio:
 
     def switch_to(self, arrangement):
         bits = np.packbits(np.ones(len(arrangement), dtype=bool))
-        self.engine.switch_to(Version.ARRANGED, schedule_of(arrangement), bits)
+        self.engine.switch_to(Slot.ARRANGED, schedule_of(arrangement), bits)
 
     def switch_back(self, wanted):
-        self.engine.switch_to(Version.LOADED, None, np.packbits(np.array(wanted, dtype=bool)))
+        self.engine.switch_to(Slot.LOADED, None, np.packbits(np.array(wanted, dtype=bool)))
 
     def take(self):
         """The messages since last asked."""

@@ -9,7 +9,7 @@ from particella.core.model.marks import KeyChange
 from particella.core.model.score import Score
 from particella.core.model.sources import NotationSource
 from particella.core.support.arrays import Floats, Ints, run_starts
-from particella.core.support.paths import cheapest_path
+from particella.core.support.viterbi import cheapest_path
 
 # How often each degree occurs in a passage, in major and in minor (Temperley, Music and Probability, 2007)
 DEGREE_SHARES = np.array(

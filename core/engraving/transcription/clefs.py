@@ -10,7 +10,7 @@ from particella.core.model.directions import Clef, Line, LineKind, Place
 from particella.core.model.notation import QUARTER_GRAINS
 from particella.core.model.voice import Voice
 from particella.core.support.arrays import Floats, Ints, Mask, quantile, run_starts
-from particella.core.support.paths import cheapest_path
+from particella.core.support.viterbi import cheapest_path
 
 
 class Register(NamedTuple):

@@ -4,7 +4,7 @@ import numpy as np
 
 from particella.core.engraving.transcription.notes import Notes
 from particella.core.support.arrays import Floats, Ints, Mask, run_starts
-from particella.core.support.paths import cheapest_path
+from particella.core.support.viterbi import cheapest_path
 
 SPLITS = np.arange(43, 80)  # the lowest pitch of the upper staff
 USUAL_SPLIT = 60

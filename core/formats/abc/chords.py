@@ -3,7 +3,7 @@
 import re
 from fractions import Fraction
 
-from particella.core.formats.abc.voice import Voice, multiple_of, with_length
+from particella.core.formats.abc.voice import TuneVoice, multiple_of, with_length
 from particella.core.model.directions import Slur
 from particella.core.model.notation import EIGHTH, MAX_BAR_GRAINS, Symbol
 from particella.core.model.signs import Drawn, Sign
@@ -14,8 +14,8 @@ TUPLET_NORMALS = {2: 3, 3: 2, 4: 3, 6: 2, 8: 3}  # others take the time of 2, or
 Note = tuple[str, ...]  # the groups of NOTE
 
 
-class Chords:
-    def __init__(self, voice: Voice) -> None:
+class ChordReader:
+    def __init__(self, voice: TuneVoice) -> None:
         self.voice, self._symbols = voice, voice.draft.symbols
         self.signs = 0  # for the next chord
         self.grace = 0  # the signs of the grace notes between braces

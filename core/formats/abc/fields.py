@@ -23,7 +23,7 @@ ACCENTS = {"`": "\u0300", "'": "\u0301", "^": "\u0302", "~": "\u0303", '"': "\u0
 ESCAPE = re.compile(r"""\\(?:([`'^~"c])([A-Za-z])|(ss)|([%&\\]))""")
 
 
-class Settings(NamedTuple):
+class VoiceSettings(NamedTuple):
     """What is in force for a voice."""
 
     metre: Metre | None = None
@@ -44,7 +44,7 @@ class Settings(NamedTuple):
         return self.unit or Fraction(1, 16 if is_short else 8)
 
 
-def with_field(settings: Settings, letter: str, text: str) -> Settings:
+def with_field(settings: VoiceSettings, letter: str, text: str) -> VoiceSettings:
     if letter == "M":
         return settings._replace(metre=_metre(text))
     if letter == "L":
@@ -85,7 +85,7 @@ def _metre(text: str) -> Metre | None:
     return METRE_SIGNS.get(text.upper())
 
 
-def _with_key(settings: Settings, text: str) -> Settings:
+def _with_key(settings: VoiceSettings, text: str) -> VoiceSettings:
     """A tonic and mode, then any accidentals that differ from it, or after "exp" that replace it."""
     signature, is_minor = settings.signature, settings.is_minor
     if key := KEY.match(text):
@@ -104,7 +104,7 @@ def alter_of(accidental: str) -> int:
     return accidental.count("^") - accidental.count("_")
 
 
-def _with_options(settings: Settings, text: str) -> Settings:
+def _with_options(settings: VoiceSettings, text: str) -> VoiceSettings:
     if clef := CLEF.search(re.sub(r'"[^"]*"|\b(name|nm|snm|sname|subname)=\w+', "", text)):
         sign, line = CLEFS[clef[1]]
         settings = settings._replace(clef=(sign, int(clef[2] or line), int(clef[3] or 0) // 8))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from particella.core.formats.abc.chords import LENGTH, NOTE, Chords
+from particella.core.formats.abc.chords import LENGTH, NOTE, ChordReader
 from particella.core.formats.abc.fields import plain_text
 from particella.core.formats.notation.signposts import passes_named, with_signpost
 from particella.core.model.directions import Line, LineKind, Place, Style, Syllable, Words
@@ -54,7 +54,7 @@ UNKNOWN = "something that is not ABC was left out."
 class Music:
     """Reads the lines of one voice."""
 
-    def __init__(self, chords: Chords, coda_signs: set[int]) -> None:
+    def __init__(self, chords: ChordReader, coda_signs: set[int]) -> None:
         self.chords, self.voice, self._draft = chords, chords.voice, chords.voice.draft
         self._coda_signs = coda_signs
         self._hairpin_start: Place | None = None
@@ -62,35 +62,36 @@ class Music:
 
     def read(self, kind: str, text: str) -> None:
         chords = self.chords
-        if kind in ("note", "chord"):
-            length = text.partition("]")[2]
-            if notes := NOTE.findall(re.sub(r'![^!]*!|"[^"]*"', "", text) if kind == "chord" else text):
-                chords.add(notes, length)
-        elif kind == "rest":
-            chords.add([], text[1:], Drawn.REST | (Drawn.HIDDEN if text[0] == "x" else 0))
-        elif kind == "space":
-            chords.end_beam()
-        elif kind == "barline":
-            self._barline(text)
-        elif kind == "ending":
-            chords.end_bar()
-            self.voice.endings = passes_named(text)
-        elif kind == "long_rest":
-            self._long_rest(int(text[1:] or 1))
-        elif kind == "tuplet":
-            chords.start_tuplet(text)
-        elif kind == "broken":
-            chords.break_rhythm(text)
-        elif kind == "grace":
-            chords.grace = {"{": Sign.GRACE, "{/": Sign.GRACE | Sign.SLASH, "}": 0}[text]
-        elif kind == "decoration":
-            self._decoration(text.strip("!+"))
-        elif kind == "words":
-            self._words(text[1:-1])
-        elif kind == "joint":
-            self._joint(text)
-        elif kind == "unknown" and self._draft.bars:
-            self._draft.warn_of_bar(min(self.voice.bar, len(self._draft.bars) - 1), UNKNOWN)
+        match kind:
+            case "note" | "chord":
+                length = text.partition("]")[2]
+                if notes := NOTE.findall(re.sub(r'![^!]*!|"[^"]*"', "", text) if kind == "chord" else text):
+                    chords.add(notes, length)
+            case "rest":
+                chords.add([], text[1:], Drawn.REST | (Drawn.HIDDEN if text[0] == "x" else 0))
+            case "space":
+                chords.end_beam()
+            case "barline":
+                self._barline(text)
+            case "ending":
+                chords.end_bar()
+                self.voice.endings = passes_named(text)
+            case "long_rest":
+                self._long_rest(int(text[1:] or 1))
+            case "tuplet":
+                chords.start_tuplet(text)
+            case "broken":
+                chords.break_rhythm(text)
+            case "grace":
+                chords.grace = {"{": Sign.GRACE, "{/": Sign.GRACE | Sign.SLASH, "}": 0}[text]
+            case "decoration":
+                self._decoration(text.strip("!+"))
+            case "words":
+                self._words(text[1:-1])
+            case "joint":
+                self._joint(text)
+            case "unknown" if self._draft.bars:
+                self._draft.warn_of_bar(min(self.voice.bar, len(self._draft.bars) - 1), UNKNOWN)
 
     def read_lyrics(self, text: str) -> None:
         """A syllable for each note since the last lyrics; if there is none, another verse for those."""

@@ -2,10 +2,10 @@
 
 import re
 
-from particella.core.formats.abc.chords import Chords
-from particella.core.formats.abc.fields import Settings, fraction_in, plain_text, with_field
+from particella.core.formats.abc.chords import ChordReader
+from particella.core.formats.abc.fields import VoiceSettings, fraction_in, plain_text, with_field
 from particella.core.formats.abc.music import Music, tokens_of
-from particella.core.formats.abc.voice import WRITTEN, StaffKey, Voice
+from particella.core.formats.abc.voice import WRITTEN, StaffKey, TuneVoice
 from particella.core.formats.notation.draft import MAX_STAVES, MAX_SYMBOLS, Draft
 from particella.core.formats.notation.signposts import with_coda_signs
 from particella.core.model.directions import Metronome, Place, Style, Tempo, Words
@@ -45,9 +45,9 @@ class _Book:
         self._draft, self._size = draft, size
         self.titles: dict[int, str] = {}  # by each tune's first bar
         self._staves: dict[StaffKey, int] = {}
-        self._defaults: Settings | None = None
+        self._defaults: VoiceSettings | None = None
         self._position = self._steps = 0
-        self._start_tune(Settings())
+        self._start_tune(VoiceSettings())
 
     def read(self, line: str, position: int) -> None:
         self._position = position
@@ -81,7 +81,7 @@ class _Book:
                     draft.bars[first:], {bar - first for bar in self._coda_signs}
                 )
 
-    def _start_tune(self, settings: Settings) -> None:
+    def _start_tune(self, settings: VoiceSettings) -> None:
         self._settings, self._first_bar, self._title = settings, len(self._draft.bars), ""
         self._declared: dict[str, list[tuple[str, str]]] = {}  # the header's fields for each voice
         self._voices: dict[str, Music] = {}
@@ -136,8 +136,8 @@ class _Book:
             for letter, text in self._declared.get(self._current, ()):
                 self._step()
                 settings = with_field(settings, letter, text)
-            voice = Voice(self._draft, settings, self._first_bar, len(self._voices), self._staves)
-            self._voices[self._current] = Music(Chords(voice), self._coda_signs)
+            voice = TuneVoice(self._draft, settings, self._first_bar, len(self._voices), self._staves)
+            self._voices[self._current] = Music(ChordReader(voice), self._coda_signs)
         return self._voices[self._current]
 
     def _read_tempo(self, text: str) -> None:

@@ -4,7 +4,7 @@ import re
 from fractions import Fraction
 from functools import lru_cache
 
-from particella.core.formats.abc.fields import Settings, alter_of
+from particella.core.formats.abc.fields import VoiceSettings, alter_of
 from particella.core.formats.notation.draft import Draft
 from particella.core.formats.notation.drums import drum_key
 from particella.core.model.directions import Clef, Direction, Key, Line, Place, Transposition, Words
@@ -32,9 +32,9 @@ Position = tuple[str, int]  # a capital letter and an octave
 StaffKey = tuple[int, Staff]  # a voice's place in its tune, and its description
 
 
-class Voice:
+class TuneVoice:
     def __init__(
-        self, draft: Draft, settings: Settings, bar: int, number: int, staves: dict[StaffKey, int]
+        self, draft: Draft, settings: VoiceSettings, bar: int, number: int, staves: dict[StaffKey, int]
     ) -> None:
         """`staves` are shared by the file's tunes, so that voices that are alike go on in one staff."""
         self.draft, self.settings = draft, settings
@@ -46,7 +46,7 @@ class Voice:
         self.endings: tuple[int, ...] = ()
         self.has_begun_bar = False
         self._number, self._staves = number, staves
-        self._stated: Settings | None = None
+        self._stated: VoiceSettings | None = None
         self._accidentals: dict[Position, int] = {}
         self.positions: dict[int, tuple[Position, int]] = {}  # and alteration, of the last chord's symbols
         self.tied: dict[tuple[int, Position], int] = {}  # the alteration, by layer and position
@@ -111,7 +111,7 @@ class Voice:
             symbol._replace(pitch=pitch, spelling=spelling, drawn=drawn, drum_step=step)
         )
 
-    def _signs(self, settings: Settings) -> list[Direction]:
+    def _signs(self, settings: VoiceSettings) -> list[Direction]:
         fifths = min(max(sum(settings.signature.values()), -7), 7)
         return [
             Clef(self.place, self.staff, *settings.clef),

@@ -20,7 +20,7 @@ LATE_SECONDS = 30  # beats may go on so long after the last note, as when the pe
 def grid_for(
     performance: Score, beats: Beats, read_score: Callable[[Path], Score], progress: Progress, name: str
 ) -> BeatGrid:
-    """`name` is the performance's in a table of the beats of several."""
+    """The grid that `beats` asks for. `name` is the performance's in a table of the beats of several."""
     if beats.score:
         from particella.core.analysis.beats.alignment import grid_from_score  # spares other pieces its import
 

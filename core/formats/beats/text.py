@@ -26,7 +26,7 @@ TRUTHS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
 SHORTEST_QUARTERS, LONGEST_QUARTERS = 1 / 64, 64
 
 
-class Row(NamedTuple):
+class BeatRow(NamedTuple):
     line: int
     cells: dict[str, str]  # by the names of our own table, and "label"
 
@@ -67,7 +67,7 @@ def read_beats(path: Path, piece_name: str) -> ListedBeats:
     return ListedBeats(seconds, is_downbeat, numbers if fits else None, quarters)
 
 
-def _rows(text: str) -> Iterator[Row]:
+def _rows(text: str) -> Iterator[BeatRow]:
     """The filled rows from the header on, or from the first beat."""
     lines = text.splitlines()
     table = csv.reader(lines, delimiter=_delimiter(lines), skipinitialspace=True)
@@ -82,11 +82,13 @@ def _rows(text: str) -> Iterator[Row]:
             if "seconds" in names and (not has_begun or names == header):
                 header, has_begun = names, True
             elif header:
-                yield Row(table.line_num, dict.fromkeys(header, "") | dict(zip(header, cells, strict=False)))
+                yield BeatRow(
+                    table.line_num, dict.fromkeys(header, "") | dict(zip(header, cells, strict=False))
+                )
             elif has_begun := has_begun or _is_a_beat(cells):
                 label = next((cell for cell in reversed(cells[1:]) if cell), "")
                 is_time_again = label == cells[0] and len(cells) > 2  # as Audacity gives a label's end
-                yield Row(table.line_num, {"seconds": cells[0], "label": "" if is_time_again else label})
+                yield BeatRow(table.line_num, {"seconds": cells[0], "label": "" if is_time_again else label})
     except csv.Error:
         raise ParticellaError(f"line {table.line_num} is not a row of a table.") from None
 
@@ -108,8 +110,8 @@ def _delimiter(lines: list[str]) -> str:
     return next((mark for mark in "\t;,|" if is_usual(mark in line for line in filled)), " ")
 
 
-def _of_piece(rows: list[Row], piece_name: str) -> list[Row]:
-    by_file: dict[str, list[Row]] = {}
+def _of_piece(rows: list[BeatRow], piece_name: str) -> list[BeatRow]:
+    by_file: dict[str, list[BeatRow]] = {}
     for row in rows:
         by_file.setdefault(row.cells.get("file", "").replace("\\", "/"), []).append(row)
     if len(by_file) <= 1:
@@ -123,11 +125,11 @@ def _of_piece(rows: list[Row], piece_name: str) -> list[Row]:
     return by_file[piece_name if piece_name in alike else alike[0]]
 
 
-def _has(rows: list[Row], column: str) -> bool:
+def _has(rows: list[BeatRow], column: str) -> bool:
     return any(row.cells.get(column) for row in rows)
 
 
-def _numbers(rows: list[Row], column: str) -> Floats:
+def _numbers(rows: list[BeatRow], column: str) -> Floats:
     values = []
     for line, cells in rows:
         cell = cells[column]

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
-from particella.core.formats.kern.records import Kind, Record
+from particella.core.formats.kern.records import Record, RecordKind
 from particella.core.formats.kern.segments import Segment, label_in
 from particella.core.formats.kern.text import plain_text
 from particella.core.formats.notation.draft import Draft
@@ -43,15 +43,19 @@ class Form:
         index, heading, title, starts_block = len(self._draft.bars), "", "", False
         metre, has_notes = self._metre, False
         for record in segment.records:
-            if record.kind is Kind.DATA:
+            if record.kind is RecordKind.DATA:
                 has_notes = has_notes or bool(record.notes)
-            elif record.kind is Kind.BLOCK and not has_notes:
+            elif record.kind is RecordKind.BLOCK and not has_notes:
                 if index > self._blocks[-1].first_bar:
                     self._blocks.append(Block(index))
                 self._label, self._repeated_label, self._endings, starts_block = "", "", (), True
-            elif record.kind is Kind.REFERENCE and record.fields[0].startswith("!!!OTL") and not has_notes:
+            elif (
+                record.kind is RecordKind.REFERENCE
+                and record.fields[0].startswith("!!!OTL")
+                and not has_notes
+            ):
                 title = plain_text(record.fields[0].partition(":")[2])
-            elif record.kind is Kind.INTERPRETATION:
+            elif record.kind is RecordKind.INTERPRETATION:
                 self._read_metre(record)
                 metre = metre if has_notes else self._metre
                 heading = heading if has_notes else self._read_section(record) or heading

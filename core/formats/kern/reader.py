@@ -6,7 +6,7 @@ from itertools import chain, count, pairwise
 from particella.core.formats.kern.form import Form
 from particella.core.formats.kern.interpretations import Interpretations
 from particella.core.formats.kern.notes import Notes
-from particella.core.formats.kern.records import Kind, Record, records_of
+from particella.core.formats.kern.records import Record, RecordKind, records_of
 from particella.core.formats.kern.segments import Segment, segments_of
 from particella.core.formats.kern.spines import Spine, Spines
 from particella.core.formats.kern.staves import assign_staves
@@ -71,7 +71,7 @@ class _Reader:
             offset = onsets[done]
             if done < len(segment.timed) and record is segment.timed[done]:
                 done += 1
-            elif record.kind is Kind.DATA and not record.notes and done:  # a dynamic within a note
+            elif record.kind is RecordKind.DATA and not record.notes and done:  # a dynamic within a note
                 offset = (onsets[done - 1] + offset) // 2
             self._read_record(record, Place(bar, offset), timing)
         self._held = self._notes.end_bar(timing, holding)
@@ -85,24 +85,24 @@ class _Reader:
     def _read_record(self, record: Record, place: Place, timing: Timing) -> None:
         if record.spines is not self._spines and record.spines:
             self._follow(record)
-        if record.kind is Kind.DATA:
+        if record.kind is RecordKind.DATA:
             self._notes.add(record, place, timing)
             self._wording.read_data(record, place)
-        elif record.kind is Kind.INTERPRETATION:
+        elif record.kind is RecordKind.INTERPRETATION:
             self._interpretations.read(record, place)
-        elif record.kind is Kind.LAYOUT:
+        elif record.kind is RecordKind.LAYOUT:
             self._wording.read_layout(record, place)
-        elif record.kind is Kind.REFERENCE:
+        elif record.kind is RecordKind.REFERENCE:
             is_after_music = not record.spines and place.offset > 0
             self._wording.read_reference(record.fields[0], place, is_after_music)
-        elif record.kind is Kind.FAULT and self._draft.bars:
+        elif record.kind is RecordKind.FAULT and self._draft.bars:
             self._draft.warn_of_bar(place.bar, record.fields[0])
 
     def _follow(self, record: Record) -> None:
         """Give new spines their staves, and each the first layer that is free there."""
         self._spines, staves = record.spines, self._draft.staves
         if new := list(dict.fromkeys(spine.column for spine in record.spines if spine.column.staff < 0)):
-            assign_staves(new, staves, reusable=range(len(staves) if record.kind is Kind.BLOCK else 0))
+            assign_staves(new, staves, reusable=range(len(staves) if record.kind is RecordKind.BLOCK else 0))
         taken = {(spine.column.staff, spine.layer) for spine in record.spines}
         for spine in reversed(record.spines):
             if spine.is_kern and spine.layer < 0:

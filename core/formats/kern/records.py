@@ -22,7 +22,7 @@ OUTSIDE = "lines that stand in no spine were left out."
 CUT_SHORT = "the file ends here without closing its spines, so it may be cut short."
 
 
-class Kind(Enum):
+class RecordKind(Enum):
     BLOCK = auto()  # a line of exclusive interpretations, which starts the music or starts it anew
     REFERENCE = auto()
     LAYOUT = auto()
@@ -33,7 +33,7 @@ class Kind(Enum):
 
 
 class Record(NamedTuple):
-    kind: Kind
+    kind: RecordKind
     spines: Spines
     fields: list[str]
     notes: dict[Spine, Token]  # of the kern spines that have anything in a line of data
@@ -53,29 +53,31 @@ def records_of(text: str, draft: Draft) -> Iterator[Record]:
         line = match[0][:LONGEST_LINE].strip()
         if line.startswith("!!") or not line:
             if line.startswith(("!!!", "!!LO:TX")):
-                yield Record(Kind.REFERENCE if line[2] == "!" else Kind.LAYOUT, spines, [line], {})
+                yield Record(
+                    RecordKind.REFERENCE if line[2] == "!" else RecordKind.LAYOUT, spines, [line], {}
+                )
             continue
         fields = TABS.split(line, MAX_SPINES) if " " in line or "\t\t" in line else line.split("\t")
         if line[0] == "*" and all(field.startswith("**") for field in fields):
             if any(" **" in field for field in fields):
                 raise ParticellaError("the spines are separated by spaces, but Humdrum needs tabs.")
             spines, has_begun, is_in_header = opened(fields), True, True
-            yield Record(Kind.BLOCK, spines, fields, {})
+            yield Record(RecordKind.BLOCK, spines, fields, {})
         elif not spines:
             if has_begun and line[0] not in "!\x1a":
                 yield _fault(OUTSIDE)
         elif line[0] == "=":
-            yield Record(Kind.BARLINE, spines, fields, {})
+            yield Record(RecordKind.BARLINE, spines, fields, {})
         elif line[0] == "!":
             if "!LO:TX" in line:
-                yield Record(Kind.LAYOUT, spines, _padded(fields, len(spines), "!"), {})
+                yield Record(RecordKind.LAYOUT, spines, _padded(fields, len(spines), "!"), {})
         elif line[0] == "*":
             if all(field == "*-" for field in fields):
                 spines = ()
                 continue
             fields = _padded(fields, len(spines), "*")
             _add_to_headers(spines, fields)
-            yield Record(Kind.INTERPRETATION, spines, fields, {})
+            yield Record(RecordKind.INTERPRETATION, spines, fields, {})
             if not PATH_SIGNS.isdisjoint(fields) or "**" in line:
                 spines, is_in_header = after_paths(spines, fields), True
         else:
@@ -92,13 +94,13 @@ def records_of(text: str, draft: Draft) -> Iterator[Record]:
                 if field != "." and spine.is_kern
             }
             last_notes.update(notes)
-            yield Record(Kind.DATA, spines, fields, notes)
+            yield Record(RecordKind.DATA, spines, fields, notes)
     if spines:
         yield _fault(CUT_SHORT)
 
 
 def _fault(warning: str) -> Record:
-    return Record(Kind.FAULT, (), [warning], {})
+    return Record(RecordKind.FAULT, (), [warning], {})
 
 
 def _padded(fields: list[str], count: int, null: str) -> list[str]:

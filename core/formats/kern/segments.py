@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from particella.core.formats.kern.records import Kind, Record
+from particella.core.formats.kern.records import Record, RecordKind
 from particella.core.model.notation import MAX_BAR_GRAINS
 
 SECTION_LABEL = re.compile(r"\*>([^\[]+)")
@@ -34,19 +34,21 @@ def segments_of(records: Iterable[Record]) -> Iterator[Segment]:
     grains = fields = 0  # at least as much as the segment holds
     for record in records:
         fields += len(record.fields)
-        if record.kind is Kind.BARLINE:
+        if record.kind is RecordKind.BARLINE:
             if not barlines and segment.timed:
-                segment.records += [one for one in waiting if one.kind in (Kind.LAYOUT, Kind.FAULT)]
-                waiting = [one for one in waiting if one.kind not in (Kind.LAYOUT, Kind.FAULT)]
+                segment.records += [
+                    one for one in waiting if one.kind in (RecordKind.LAYOUT, RecordKind.FAULT)
+                ]
+                waiting = [one for one in waiting if one.kind not in (RecordKind.LAYOUT, RecordKind.FAULT)]
             barlines.append(record.fields)
-        elif record.kind is not Kind.DATA:
-            starts_section = starts_section or record.kind is Kind.BLOCK or bool(label_in(record))
+        elif record.kind is not RecordKind.DATA:
+            starts_section = starts_section or record.kind is RecordKind.BLOCK or bool(label_in(record))
             waiting.append(record)
 
-        is_data = record.kind is Kind.DATA
+        is_data = record.kind is RecordKind.DATA
         is_full = grains > UNBARRED_GRAINS or fields > UNBARRED_FIELDS
         if is_full or (is_data and (barlines or starts_section)):
-            between = [barline for line in barlines for barline in dict.fromkeys(reversed(line))]
+            between = _distinct(barlines)
             if segment.timed or is_full:
                 segment.closing = between
                 yield segment
@@ -64,13 +66,18 @@ def segments_of(records: Iterable[Record]) -> Iterator[Segment]:
                     grains += token.length
                     break
     segment.records += waiting
-    segment.closing = [barline for line in barlines for barline in dict.fromkeys(reversed(line))]
+    segment.closing = _distinct(barlines)
     yield segment
+
+
+def _distinct(lines: list[list[str]]) -> list[str]:
+    """The different bar lines of each line, from the top staff down."""
+    return [barline for line in lines for barline in dict.fromkeys(reversed(line))]
 
 
 def label_in(record: Record) -> str:
     """The name of the section that this line starts, if it does."""
-    if record.kind is Kind.INTERPRETATION:
+    if record.kind is RecordKind.INTERPRETATION:
         for text in record.fields:
             if label := SECTION_LABEL.fullmatch(text):
                 return label[1].strip()

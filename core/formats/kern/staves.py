@@ -35,6 +35,10 @@ class Header(NamedTuple):
     drum_clef: str = ""
 
     @property
+    def names_an_instrument(self) -> bool:
+        return any((self.name, self.short_name, self.code, self.family))
+
+    @property
     def is_keyboard(self) -> bool:
         return self.code in KEYBOARDS or self.family == "klav" or "piano" in self.name.lower()
 
@@ -50,9 +54,8 @@ def assign_staves(columns: list[Column], staves: list[Staff], reusable: range) -
     sharing: dict[object, list[Column]] = {}
     for column in kern:
         header = header_of(column)
-        sharing.setdefault((header.part, header.staff, header.code) if header.staff else column, []).append(
-            column
-        )
+        named_staff = header.part, header.staff, header.code
+        sharing.setdefault(named_staff if header.staff else column, []).append(column)
     has_lyrics = any(column.kind in LYRICS for column in columns)
     described = _described([header_of(group[0]) for group in sharing.values()], has_lyrics, len(staves))
 
@@ -81,7 +84,9 @@ def assign_staves(columns: list[Column], staves: list[Staff], reusable: range) -
 
 def _described(headers: list[Header], has_lyrics: bool, first_part: int) -> list[Staff]:
     """Two staves that say nothing of themselves are taken for a keyboard's."""
-    is_plain_pair = len(headers) == 2 and not has_lyrics and not any(any(one[:4]) for one in headers)
+    is_plain_pair = (
+        len(headers) == 2 and not has_lyrics and not any(one.names_an_instrument for one in headers)
+    )
     parts: list[list[Header]] = []
     for header in headers:
         if parts and _continues(parts[-1], header, is_plain_pair):
@@ -110,4 +115,4 @@ def _continues(part: list[Header], header: Header, is_plain_pair: bool) -> bool:
     if is_plain_pair:
         return True
     is_same = header.name in ("", first.name) or not first.name
-    return first.is_keyboard and is_same and (header.is_keyboard or not any(header[:4]))
+    return first.is_keyboard and is_same and (header.is_keyboard or not header.names_an_instrument)

@@ -27,7 +27,9 @@ class Timing:
 
 
 def timing_of(lines: list[Record], full: int, held: Lengths, holding: Collection[Spine]) -> Timing:
-    """`full` is the metre's length or 0. `held` is what is left of notes that last over the bar line before.
+    """The onsets of a bar's lines, and its length.
+
+    `full` is the metre's length or 0. `held` is what is left of notes that last over the bar line before.
 
     `holding` are the spines with nothing new on the first line of the next bar.
     """

@@ -16,7 +16,7 @@ LATER_BEAT = re.compile(r"\s*(?:([0-9]{1,5})m\s*\+)?\s*([0-9.]+)")
 
 
 @dataclass(slots=True)
-class Control:
+class ControlEvent:
     """An element with the means to find where it starts and ends, by notes or by beats."""
 
     element: Element

@@ -102,7 +102,10 @@ class Layer:
         return chord
 
     def _head(self, element: Element, valued: Element) -> Head:
-        """`valued` is the element itself, or what gives the value of a chord's note that has none."""
+        """The head of a note or rest.
+
+        `valued` is the element itself, or what gives the value of a chord's note that has none.
+        """
         own, rhythm = element.attrib, valued.attrib
         if "type" in rhythm and rhythm["type"] == "straddle" and "dur.ges" in rhythm:
             # Verovio's mark for what is printed longer than its share of a bar that a line break splits

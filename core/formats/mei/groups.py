@@ -11,6 +11,7 @@ from particella.core.model.signs import Drawn, Sign
 
 UNBEAMED = ~(Drawn.BEAM_START | Drawn.BEAM_STOP)
 LARGEST_RATIO = 10_000
+COMPOUND_NORMALS = {2: 3, 4: 3, 8: 6}  # as a duplet takes the time of three
 _remembered_grains = lru_cache(maxsize=256)(grains_of)
 
 
@@ -74,7 +75,8 @@ def ratio_of(element: Element, chords: list[Chord] | None = None) -> tuple[int, 
     if actual < 1:
         actual = sum(length_of(chord[0]) for chord in chords or []) * 16 // grains_of(QUARTER) or 1
         actual //= actual & -actual  # its odd factor
-    usual = 3 * actual // (2 if actual == 2 else 4) if actual in (2, 4, 8) else 1 << actual.bit_length() - 1
+    power_of_two_below = 1 << (actual.bit_length() - 1)
+    usual = COMPOUND_NORMALS.get(actual, power_of_two_below)
     return actual, max(whole_in(element.get("numbase"), usual), 1)
 
 

@@ -127,7 +127,7 @@ class Heads:
         return chords
 
     def onsets(self, bar: int, staff: int) -> Onsets:
-        """For when all measures have been read."""
+        """The chords of a bar and staff by time. Ask only when all measures have been read."""
         if (bar, staff) not in self._onsets:
             self._onsets[bar, staff] = Onsets(self.in_bar(bar, staff))
         return self._onsets[bar, staff]
@@ -141,7 +141,7 @@ class Heads:
         return chords[start:stop]
 
     def finish(self) -> None:
-        """Put them into the draft."""
+        """Put the heads into the draft, as symbols."""
         symbols, columns = self.draft.symbols, attrgetter(*Symbol._fields)
         for start in range(0, len(self._all), CHECK_STEPS):
             heads = self._all[start : start + CHECK_STEPS]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import ClassVar
 
-from particella.core.formats.mei.controls import Control
+from particella.core.formats.mei.controls import ControlEvent
 from particella.core.formats.mei.groups import beam
 from particella.core.formats.mei.heads import Head, Heads
 from particella.core.formats.mei.tree import number_in, text_of, whole_in
@@ -39,13 +39,13 @@ NO_OTTAVA = "an octave line has no end that can be found, so it was ended with i
 DOUBLED = "notes marked to be doubled at the octave are played only as written."
 
 
-class Marks:
+class MarkReader:
     def __init__(self, heads: Heads) -> None:
         self._heads, self._draft, self._add = heads, heads.draft, heads.draft.directions.append
         self._pedals: list[tuple[Place, bool, int]] = []  # whether it goes down, and the staff
         self._coda_signs: set[int] = set()
 
-    def read(self, control: Control) -> None:
+    def read(self, control: ControlEvent) -> None:
         if reader := self._READERS.get(control.element.tag):
             reader(self, control)
         self._heads.step(8)
@@ -63,7 +63,7 @@ class Marks:
                 down[draft.staves[staff].part] = Line(place, Place(len(draft.bars), 0), staff, LineKind.PEDAL)
         draft.directions += down.values()
 
-    def _words(self, control: Control) -> None:
+    def _words(self, control: ControlEvent) -> None:
         element, place, bars = control.element, control.place, self._draft.bars
         text = text_of(element).translate(GLYPHS) or REPEAT_MARKS.get(element.get("func", ""), "")
         style = STYLES.get(element.tag, Style.PLAIN)
@@ -87,10 +87,10 @@ class Marks:
                     Words(place, staff, *piece, is_below) for piece in pieces if piece[0]
                 ]
 
-    def _one_of_each_part(self, control: Control) -> list[int]:
+    def _one_of_each_part(self, control: ControlEvent) -> list[int]:
         return list({self._draft.staves[staff].part: staff for staff in control.all_staves[::-1]}.values())
 
-    def _tempo(self, control: Control, place: Place) -> bool:
+    def _tempo(self, control: ControlEvent, place: Place) -> bool:
         """Returns whether there is a metronome mark. Without @mm.unit, it counts the metre's unit."""
         get, metre = control.element.get, self._draft.bars[place.bar].metre
         microseconds = number_in(get("midi.mspb", "")[:-3]) * 1000
@@ -101,25 +101,25 @@ class Marks:
             self._add(Metronome(place, value, min(max(whole_in(get("mm.dots")), 0), 3), per_minute))
         return per_minute > 0
 
-    def _ornament(self, control: Control) -> None:
+    def _ornament(self, control: ControlEvent) -> None:
         tag = control.element.tag
         sign = OTHER_FORMS.get((tag, control.element.get("form", "")), USUAL_FORMS[tag])
         chord = control.first_chord()
         for head in chord if tag == "fermata" else self._named_heads(control, "startid") or chord[-1:]:
             head.signs |= sign
 
-    def _named_heads(self, control: Control, attribute: str) -> list[Head]:
+    def _named_heads(self, control: ControlEvent, attribute: str) -> list[Head]:
         """The one note that is named, or all of the chord that is."""
         chord, element = control.named(attribute), control.tree.find(control.element.get(attribute))
         self._heads.step(len(chord))
         return [head for head in chord if head.element is element] or chord
 
-    def _slur(self, control: Control) -> None:
+    def _slur(self, control: ControlEvent) -> None:
         first, last = control.first_chord(), control.last_chord()
         if first and last and first is not last and first[0].place <= last[0].place:
             self._add(Slur(first[0].index, last[0].index))
 
-    def _tie(self, control: Control) -> None:
+    def _tie(self, control: ControlEvent) -> None:
         firsts = self._named_heads(control, "startid") or control.first_chord()
         lasts = self._named_heads(control, "endid") or control.last_chord()
         if len(firsts) > 1 or len(lasts) > 1:
@@ -131,7 +131,7 @@ class Marks:
             for head in heads:
                 head.drawn |= 0 if head.drawn & Drawn.REST else drawn
 
-    def _arpeggio(self, control: Control) -> None:
+    def _arpeggio(self, control: ControlEvent) -> None:
         if control.element.get("order") != "nonarp":  # that is a bracket, which forbids one
             chords = [chord for chord in (*control.listed(), control.named("startid")) if chord]
             for chord in chords or [control.chord_at(control.place, staff) for staff in control.all_staves]:
@@ -139,17 +139,17 @@ class Marks:
                 for head in chord:
                     head.signs |= Sign.ARPEGGIO
 
-    def _beam(self, control: Control) -> None:
+    def _beam(self, control: ControlEvent) -> None:
         first, last = control.first_chord(), control.last_chord()
         if first and last and len({(head.bar, head.staff, head.layer) for head in (first[0], last[0])}) == 1:
             beam(self._heads.between(first[0], last[0]))
 
-    def _fingering(self, control: Control) -> None:
+    def _fingering(self, control: ControlEvent) -> None:
         heads, text = self._named_heads(control, "startid") or control.first_chord(), text_of(control.element)
         if heads and text:
             self._add(Fingering(heads[0].index, text))
 
-    def _hairpin(self, control: Control) -> None:
+    def _hairpin(self, control: ControlEvent) -> None:
         place, end, last = control.place, control.last_place, control.named("endid")
         if last or end is None or end <= place:
             last = last or control.first_chord()
@@ -158,13 +158,13 @@ class Marks:
         for staff in self._one_of_each_part(control) if end > place else ():
             self._add(Line(place, end, staff, kind, is_below=control.element.get("place") != "above"))
 
-    def _pedal(self, control: Control) -> None:
+    def _pedal(self, control: ControlEvent) -> None:
         if control.element.get("func", "sustain") == "sustain":
             self._pedals.append((control.place, control.element.get("dir") != "up", control.staff))
             if end := control.last_place:
                 self._pedals.append((end, False, control.staff))
 
-    def _ottava(self, control: Control) -> None:
+    def _ottava(self, control: ControlEvent) -> None:
         """The notes under the line are written where they are printed, and sound higher or lower."""
         element, place, last = control.element, control.place, control.last_chord()
         if element.get("coll"):
@@ -187,7 +187,7 @@ class Marks:
                     if is_under and place <= head.place < end:
                         head.ottava = octaves
 
-    _READERS: ClassVar[dict[str, Callable[["Marks", Control], None]]] = {
+    _READERS: ClassVar[dict[str, Callable[["MarkReader", ControlEvent], None]]] = {
         **dict.fromkeys(("dir", "dynam", "tempo", "reh", "repeatMark"), _words),
         **dict.fromkeys(USUAL_FORMS, _ornament),
         **dict.fromkeys(("slur", "phrase"), _slur),

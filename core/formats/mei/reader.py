@@ -4,11 +4,11 @@ import re
 from itertools import pairwise
 from xml.etree.ElementTree import Element
 
-from particella.core.formats.mei.controls import Control
+from particella.core.formats.mei.controls import ControlEvent
 from particella.core.formats.mei.definitions import Definitions
 from particella.core.formats.mei.events import DEFINITIONS
 from particella.core.formats.mei.heads import Heads
-from particella.core.formats.mei.marks import Marks
+from particella.core.formats.mei.marks import MarkReader
 from particella.core.formats.mei.measures import Measures
 from particella.core.formats.mei.pitches import Pitches
 from particella.core.formats.mei.tree import BROKEN_COPY, NO_REPEATS, Tree, text_of
@@ -75,9 +75,9 @@ class _Reader:
 
     def finish(self) -> None:
         draft, heads = self._draft, self._heads
-        marks = Marks(heads)
+        marks = MarkReader(heads)
         for element, bar, staves in self._measures.controls if draft.staves else ():
-            marks.read(Control(element, bar, staves, self._tree, heads))
+            marks.read(ControlEvent(element, bar, staves, self._tree, heads))
         marks.finish()
         Pitches(heads, self._definitions).give()
         heads.finish()

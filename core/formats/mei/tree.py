@@ -26,13 +26,13 @@ LONGEST_TEXT = 1000
 
 
 class Tree:
-    """Making one changes the elements under `root`."""
+    """A document's elements, found by their ids. Making one changes the elements under `root`."""
 
     def __init__(self, root: Element, draft: Draft) -> None:
         self._draft = draft
         self._by_id: dict[str | None, Element] = {}
         self._sizes: dict[Element, int | None] = {}  # with descendants; None while they are being resolved
-        self.tags: dict[str, str] = {}  # without their namespace, by their full names
+        self._tags: dict[str, str] = {}  # without their namespace, by their full names
         self.attributes: set[str] = set()  # with the tags, they tell which steps a file does not need
         elements = list(root.iter())[::-1]  # so that of two with one name, the first counts
         for start in range(0, len(elements), CHECK_ELEMENTS):
@@ -43,12 +43,12 @@ class Tree:
         self.bodies = [body for music in root.iter("music") for body in music.findall("body")]
         has_copies = not self.attributes.isdisjoint(("copyof", "sameas"))
         for body in self.bodies:
-            if has_copies or any(_holds(body, tag) for tag in EDITORIAL.intersection(self.tags.values())):
+            if has_copies or any(_holds(body, tag) for tag in EDITORIAL.intersection(self._tags.values())):
                 self._resolve(body)
 
     def _strip_namespaces(self, elements: list[Element]) -> None:
         """It also notes each element's name and attributes."""
-        tags, attributes = self.tags, [element.attrib for element in elements]
+        tags, attributes = self._tags, [element.attrib for element in elements]
         for tag in {element.tag for element in elements}:
             tags[tag] = tag.rpartition("}")[2]
         for element in elements:

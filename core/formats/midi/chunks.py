@@ -33,7 +33,10 @@ def unwrap(data: bytes) -> bytes:
 
 
 def find_tracks(data: bytes, promised: int) -> Iterator[Track]:
-    """Junk is searched for tracks only while some that the header promised are missing."""
+    """The tracks, in the order of the file.
+
+    Junk is searched for tracks only while some that the header promised are missing.
+    """
     at = _stated_end(data, 0) if _is_chunk(data, _stated_end(data, 0)) else HEADER_BYTES
     chunks = 0
     while 0 <= at <= len(data) - 8:
@@ -62,7 +65,10 @@ def _is_chunk(data: bytes, at: int) -> bool:
 
 
 def _true_end(data: bytes, at: int) -> int:
-    """A stated length is trusted if it ends where a track can end, and does not run over another."""
+    """Where the track that starts at this byte ends.
+
+    A stated length is trusted if it ends where a track can end, and does not run over another.
+    """
     start, end = at + 8, _stated_end(data, at)
     closed = end <= len(data) and data.endswith(END_BYTES, start, end)
     if not (closed or end == len(data) or _is_chunk(data, end)):

@@ -21,12 +21,14 @@ def pair_notes(events: Events) -> tuple[Events, Ints, Ints]:
     if not is_surplus.any():
         return events, on_rows, off_rows
 
+    # A surplus note ends before its key is struck again, or else with its track.
     surplus = np.flatnonzero(is_surplus)
     unreleased = rows[surplus]
     has_next_strike = ~np.append(first_of_key, True)[surplus + 1]
     track_end = np.flatnonzero(events.is_meta(END_OF_TRACK))[events.track[unreleased]]
     before = np.where(has_next_strike, np.append(rows, 0)[surplus + 1], track_end)
     end_ticks = events.tick[before]
+    # One whose note-off came just before it, at the same tick, has no length.
     is_reversed = (
         ~first_of_key[surplus]
         & is_stray[surplus - 1]
@@ -69,5 +71,6 @@ def _unmatched(is_on: Mask, first_of_key: Mask) -> tuple[Mask, Mask]:
     sizes = np.diff(firsts, append=len(step))
     apart = np.repeat((2 * firsts + sizes).astype(np.int32), sizes)
     falling, rising = balance - apart, balance + apart
-    is_stray = falling < np.minimum.accumulate(falling - step)
-    return is_stray, is_on & (np.minimum.accumulate(rising[::-1])[::-1] == rising)
+    lowest_before = np.minimum.accumulate(falling - step)
+    lowest_from_here = np.minimum.accumulate(rising[::-1])[::-1]
+    return falling < lowest_before, is_on & (lowest_from_here == rising)

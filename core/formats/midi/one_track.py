@@ -37,7 +37,10 @@ ABOUT_ONE_TRACK = (
 
 
 def as_one_track(messages: Messages, score: Score) -> Messages:
-    """Parts on further ports move to free channels. When none is left, parts take turns on a channel."""
+    """The messages merged into one track.
+
+    Parts on further ports move to free channels. When none is left, parts take turns on a channel.
+    """
     messages = _with_tempo_at_each_start(messages)
     source, on_row, off_row = messages.events, messages.on_row, messages.off_row
     part = track_ports(source)[source.track] * CHANNELS + (source.status & CHANNEL_BITS)

@@ -60,7 +60,10 @@ def _in_time_order(events: Events, on_rows: Ints, off_rows: Ints) -> tuple[Ints,
 
 
 def _in_force(metas: Events, layout: Layout) -> Events:
-    """In type 2, a tempo set as one piece ends must not carry over into the next."""
+    """The meta events that count for the timeline.
+
+    In type 2, a tempo set as one piece ends must not carry over into the next.
+    """
     if layout.file_type != 2:
         return metas
     next_start = np.append(layout.track_start_ticks[1:], -1)[metas.track]

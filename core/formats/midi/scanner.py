@@ -110,7 +110,7 @@ class _Found:
             _refuse(MAX_EVENTS, "events")
 
     def events(self, consecutive: bool) -> tuple[Events, tuple[int, ...]]:
-        """Also the tick at which each track starts."""
+        """The events, and the tick at which each track starts."""
         self.decode_block()
         tick, status, data1, data2 = map(np.concatenate, zip(*self._blocks, strict=True))
         self._blocks.clear()

@@ -25,7 +25,9 @@ MAX_COUNT = 127
 
 
 def with_polyphony_table(messages: Messages, melody: Floats, is_bass: Mask) -> Messages:
-    """The table follows the reset, which is added if the file has none. It replaces any earlier table.
+    """The messages with a table of the channels' priority and polyphony.
+
+    The table follows the reset, which is added if the file has none. It replaces any earlier table.
 
     `melody` is each note's probability of being the tune.
     """

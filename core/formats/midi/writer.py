@@ -66,7 +66,7 @@ def well_formed(events: Events) -> tuple[Events, tuple[str, ...]]:
 
 
 def encode_midi(events: Events, layout: Layout) -> bytes:
-    """Every track of `events` must close with its end-of-track event."""
+    """The bytes of the file. Every track of `events` must close with its end-of-track event."""
     events = _bridge_long_gaps(events, layout)
     status, delta = events.status, _deltas(events, layout)
     delta_size = 1 + sum((delta >> shift > 0).view(np.int8) for shift in (7, 14, 21))

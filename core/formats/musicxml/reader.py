@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 
 from particella.core.formats.musicxml.reading.bars import BarMarks
 from particella.core.formats.musicxml.reading.cursor import Cursor
-from particella.core.formats.musicxml.reading.header import Player, players_of, title_and_composer
+from particella.core.formats.musicxml.reading.header import ScorePart, players_of, title_and_composer
 from particella.core.formats.musicxml.reading.part import PartReader
 from particella.core.formats.notation.draft import Draft
 from particella.core.model.notation import Notation, WrittenBar
@@ -68,8 +68,8 @@ def _parts(root: Element) -> list[tuple[str, Measures]]:
 
 
 def _with_players(
-    parts: list[tuple[str, Measures]], players: dict[str, Player], draft: Draft
-) -> list[tuple[Player, Measures]]:
+    parts: list[tuple[str, Measures]], players: dict[str, ScorePart], draft: Draft
+) -> list[tuple[ScorePart, Measures]]:
     """In the order of the part list. A part that is not listed takes a listed player who has no music."""
     with_music = {part_id for part_id, measures in parts if measures}
     idle = (player for part_id, player in players.items() if part_id not in with_music)
@@ -80,14 +80,14 @@ def _with_players(
         player = players.get(part_id) or next(idle, None)
         if player is None:
             draft.warn("A part that is not in the score's list of parts was read without a name.")
-            player = Player(len(players))
+            player = ScorePart(len(players))
         paired.append((player, measures))
     if names := [player.called for player in idle]:
         draft.warn(f"The file lists parts that it has no music for: {', '.join(names)[:200]}.")
     return sorted(paired, key=lambda pair: pair[0].rank)
 
 
-def _bars_of(measures: Measures, player: Player, draft: Draft) -> list[int]:
+def _bars_of(measures: Measures, player: ScorePart, draft: Draft) -> list[int]:
     """The bar of each measure. In a part that lacks some, their numbers say which, if they can."""
     bars = list(range(len(measures)))
     if len(measures) < len(draft.bars):

@@ -127,7 +127,10 @@ def _is_cadenza(bar: WrittenBar, layers: list[LayerFill]) -> bool:
 
 
 def _length(bar: WrittenBar, layers: list[LayerFill], parts: list[int], rest_length: int) -> int:
-    """`parts` says how far each part reaches that has more than a bar's rest."""
+    """The length of a bar that does not simply fill its metre.
+
+    `parts` says how far each part reaches that has more than a bar's rest.
+    """
     full = bar.metre.grains if bar.metre else 0
     if not parts:
         return rest_length or full or EMPTY_BAR

@@ -10,7 +10,10 @@ PRINTED_NUMBER = re.compile(r"\s*([0-9]{1,6})")  # 8a and 8b are both bar 8
 
 
 def number_bars(bars: Sequence[WrittenBar], labels: Sequence[str]) -> tuple[WrittenBar, ...]:
-    """A bar without a number follows on, unless it completes the last or the next number leaves no room."""
+    """The bars with their numbers, and with their upbeats marked.
+
+    A bar without a number follows on, unless it completes the last or the next number leaves no room.
+    """
     printed = [int(match[1]) if (match := PRINTED_NUMBER.match(label)) else None for label in labels]
     if len(bars) > 2 and len(set(printed)) == 1:  # some programs give every bar the number 0
         printed = [None] * len(bars)

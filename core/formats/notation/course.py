@@ -67,7 +67,10 @@ class Course:
         return ticks.round().astype(np.int64)
 
     def written_tick(self, place: Place) -> int:
-        """A place outside its bar counts as the nearer end of the bar."""
+        """The tick of a place, with each bar taken once.
+
+        A place outside its bar counts as the nearer end of the bar.
+        """
         self.check()
         bar = place.bar
         if bar >= len(self.notation.bars):
@@ -104,7 +107,9 @@ class Course:
         for bar, played_start in zip(self.played_bars, self.played_edges, strict=False):
             start, end = self.written_edges[bar : bar + 2]
             shift = played_start - start
-            runs.append((runs.pop()[0] if runs and runs[-1][2] == shift else start, end, shift))
+            if runs and runs[-1][2] == shift:  # the last run goes on
+                start = runs.pop()[0]
+            runs.append((start, end, shift))
         return runs
 
     def bars(self) -> Bars:

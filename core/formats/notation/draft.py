@@ -31,7 +31,10 @@ MENSURAL = "this is mensural or neume notation; only common music notation can b
 
 
 class Draft:
-    """`bars` need no number, length or `is_upbeat`: `finish` works them out, unless a length is given."""
+    """What a reader has found so far.
+
+    `bars` need no number, length or `is_upbeat`: `finish` works them out, unless a length is given.
+    """
 
     def __init__(self, progress: Progress) -> None:
         self.title = self.composer = ""
@@ -47,7 +50,7 @@ class Draft:
         self._warnings: dict[str, None] = {}  # an ordered set
 
     def add_bar(self, label: str, bar: WrittenBar) -> int:
-        """Returns the new bar's index."""
+        """Add a bar with its printed number. Returns the new bar's index."""
         self.labels.append(label)
         self.bars.append(bar)
         return len(self.bars) - 1
@@ -56,7 +59,10 @@ class Draft:
         self._warnings[sentence] = None
 
     def warn_of_bar(self, bar: int, fault: str) -> None:
-        """`fault` completes "Bar 12: ...", with a full stop. Bars with the same fault share a sentence."""
+        """Note a fault in a bar.
+
+        `fault` completes "Bar 12: ...", with a full stop. Bars with the same fault share a sentence.
+        """
         self._bar_faults[fault].add(bar)
 
     def check(self, done: int, total: int) -> None:
@@ -106,7 +112,10 @@ class Draft:
         return columns
 
     def _within_bounds(self, symbol: Symbol) -> Symbol:
-        """A symbol with an impossible time or pitch becomes a hidden rest, so that no index moves."""
+        """The symbol, if it is possible.
+
+        A symbol with an impossible time or pitch becomes a hidden rest, so that no index moves.
+        """
         offset, length = symbol.offset, symbol.length
         if offset >= 0 and 0 <= length <= MAX_BAR_GRAINS - offset:
             if 0 <= symbol.pitch <= 127 and -36 < symbol.spelling < 36:

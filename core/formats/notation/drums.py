@@ -16,7 +16,9 @@ CROSSED_KEYS_BY_STEP = {7: 37, 9: 46, 10: 51}
 
 
 def drum_key(name: str, step: int, is_crossed: bool = False) -> int:
-    """The instrument's name decides; failing that, the note's place and head, as on a drum kit's staff.
+    """The General MIDI key of an unpitched note.
+
+    The instrument's name decides; failing that, the note's place and head, as on a drum kit's staff.
 
     >>> drum_key("Triangle", 7), drum_key("Drums", 3)
     (81, 36)

@@ -55,9 +55,7 @@ def velocities(course: Course) -> Ints:
     is_accented = (symbols["signs"] & (Sign.ACCENT | Sign.MARCATO)) != 0
     for number in changes.keys() | stresses.keys():
         own = np.flatnonzero(part == number)
-        velocity[own] = np.interp(
-            ticks[own], *_curve(sorted(changes[number], key=lambda one: one[:1]), course)
-        )
+        velocity[own] = np.interp(ticks[own], *_curve(changes[number], course))
         if stressed := stresses[number]:
             own = own[is_among(ticks[own], np.array(list(stressed)))]
             at_least = [stressed[tick] for tick in ticks[own].tolist()]
@@ -102,7 +100,10 @@ def _meaning(words: Words) -> tuple[re.Match[str] | None, int]:
     text = words.text.lower() if words.style is Style.DYNAMIC else words.text
     gradual = GRADUAL.search(text)
     marks = map(DYNAMIC.fullmatch, text[: gradual.start() if gradual else None].split())
-    return next(filter(None, marks), None), 0 if gradual is None else 1 if gradual["louder"] else -1
+    mark = next(filter(None, marks), None)
+    if gradual is None:
+        return mark, 0
+    return mark, 1 if gradual["louder"] else -1
 
 
 def _level(letters: str) -> int:

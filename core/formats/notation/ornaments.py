@@ -35,12 +35,14 @@ def spread_of(heads: Symbols, part: Ints, onsets: Ints) -> Ints:
     rolled = rolled[np.lexsort((heads["pitch"][rolled], onsets[rolled], part[rolled]))]
     is_lowest = run_starts(part[rolled], onsets[rolled])
     place = np.arange(len(rolled))
-    spread[rolled] = place - np.maximum.accumulate(place * is_lowest)
+    place_of_lowest = np.maximum.accumulate(np.where(is_lowest, place, 0))
+    spread[rolled] = place - place_of_lowest
 
     graces = np.flatnonzero(is_grace)
     graces = graces[np.lexsort((heads["layer"][graces], heads["staff"][graces], onsets[graces]))]
     opens_run = run_starts(onsets[graces], heads["staff"][graces], heads["layer"][graces])
     turn = np.cumsum(opens_run | ((heads["drawn"][graces] & Drawn.IN_CHORD) == 0))
-    last_turn = turn[np.roll(opens_run, -1)][np.cumsum(opens_run) - 1]
+    closes_run, run = np.roll(opens_run, -1), np.cumsum(opens_run) - 1
+    last_turn = turn[closes_run][run]
     spread[graces] = turn - last_turn - 1
     return spread.clip(-LONGEST_RUN, LONGEST_RUN)

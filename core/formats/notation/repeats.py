@@ -67,7 +67,10 @@ def _without_endings_that_open_repeats(bars: Sequence[WrittenBar]) -> Iterator[W
 
 
 def _through_movement(bars: Sequence[WrittenBar]) -> Iterator[int]:
-    """Each jump is made once, when its section has been repeated."""
+    """The bars of one movement as they are played.
+
+    Each jump is made once, when its section has been repeated.
+    """
     bars, start = list(_without_endings_that_open_repeats(bars)), 0
     while start < len(bars):
         jumps = (index for index in range(start, len(bars)) if bars[index].jump)
@@ -83,7 +86,10 @@ def _through_movement(bars: Sequence[WrittenBar]) -> Iterator[int]:
 
 
 def _with_repeats(bars: Sequence[WrittenBar], first: int, stop: int) -> Iterator[int]:
-    """A repeat sign leads back to the last opening sign, or else to the end of the last repeated section."""
+    """The bars from `first` to `stop`, with their repeats.
+
+    A repeat sign leads back to the last opening sign, or else to the end of the last repeated section.
+    """
     index, section, passing = first, first, 1
     while index < stop:
         bar = bars[index]

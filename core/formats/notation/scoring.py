@@ -12,7 +12,7 @@ from particella.core.formats.notation.repeats import played_order
 from particella.core.formats.notation.tempo import timeline_of_course
 from particella.core.formats.notation.ties import first_heads
 from particella.core.model.directions import Syllable
-from particella.core.model.notation import Notation
+from particella.core.model.notation import Notation, Symbols
 from particella.core.model.score import MAX_NOTES, Score, note_columns
 from particella.core.model.signs import Drawn, Sign
 from particella.core.model.sources import NotationSource
@@ -42,12 +42,7 @@ def score_of(notation: Notation, repeats: bool = False, progress: Progress = no_
     first_head = first_heads(heads, part, played_bar, onsets, ends, now_and_then(lambda: progress(1, STEPS)))
     begins_note = first_head == np.arange(len(heads))
     firsts, note_of_head = begins_note.nonzero()[0], begins_note.cumsum()[first_head] - 1
-    notes = heads.take(firsts)
-    note_ends, signs = ends[firsts], notes["signs"].copy()
-    np.maximum.at(note_ends, note_of_head, ends)
-    np.bitwise_or.at(signs, note_of_head, heads["signs"] & Sign.FERMATA)
-    signs[note_ends > onsets[firsts]] &= ~(Sign.GRACE | Sign.SLASH)  # a grace note tied to its main note
-    notes["signs"] = signs
+    notes, note_ends = _tied_notes(heads, onsets, ends, firsts, note_of_head)
     head_strikes = strikes_of(heads)
     strikes = np.bincount(note_of_head, head_strikes * (head_strikes > 1), len(notes))
     if strikes.sum() > MAX_NOTES:
@@ -66,7 +61,7 @@ def score_of(notation: Notation, repeats: bool = False, progress: Progress = no_
         spelling=np.where(is_drum, UNSPELT, notes["spelling"]),
         layer=np.minimum(notes["layer"], 127),
         crossing=np.minimum(np.maximum(notes["crossing"], -127), 127),
-        signs=signs,
+        signs=notes["signs"],
         strikes=np.minimum(np.maximum(strikes, 1), 2**15 - 1),
         spread=spread_of(notes, part[firsts], onsets[firsts]),
         origin=np.arange(len(notes)),
@@ -87,6 +82,19 @@ def score_of(notation: Notation, repeats: bool = False, progress: Progress = no_
         warnings=notation.warnings + ((f"{bars_named(quoted_bars)}: {QUOTED}",) if quoted_bars else ()),
         source=NotationSource(notation, played_bars, played_edges, symbol, played_bar, note_of_head),
     )
+
+
+def _tied_notes(
+    heads: Symbols, onsets: Ints, ends: Ints, firsts: Ints, note_of_head: Ints
+) -> tuple[Symbols, Ints]:
+    """Each note as its first head, with any fermata of its later ones; and the tick at which it ends."""
+    notes, note_ends = heads.take(firsts), ends[firsts]
+    np.maximum.at(note_ends, note_of_head, ends)
+    signs = notes["signs"].copy()
+    np.bitwise_or.at(signs, note_of_head, heads["signs"] & Sign.FERMATA)
+    signs[note_ends > onsets[firsts]] &= ~(Sign.GRACE | Sign.SLASH)  # a grace note tied to its main note
+    notes["signs"] = signs
+    return notes, note_ends
 
 
 def _played_heads(

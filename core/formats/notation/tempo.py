@@ -55,9 +55,8 @@ def _stated_tempos(course: Course) -> dict[int, int]:
         course.check()
         word = TEMPO_WORD.search(words.text.lower()) if words.style is Style.TEMPO else None
         if word and course.written_tick(words.place) < first_number:
-            speeds[course.written_tick(words.place)] = BEATS_A_MINUTE[word[1]] * _quarters_a_beat(
-                course, words
-            )
+            speed = BEATS_A_MINUTE[word[1]] * _quarters_a_beat(course, words)
+            speeds[course.written_tick(words.place)] = speed
     return {tick: round(60 * MICROSECONDS / speed) for tick, speed in speeds.items()}
 
 

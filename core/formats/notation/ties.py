@@ -26,6 +26,7 @@ def first_heads(
     if not starts_tie.any():
         return first
     stops_tie = (heads["drawn"] & Drawn.TIE_STOP) != 0
+    # Values are compared together as bits of one number: 7 for a pitch, and 16 for a layer or a part.
     layer = heads["staff"] << 8 | heads["layer"] & 0xFF
 
     # Some files mark only where a tie starts.

@@ -24,7 +24,10 @@ BAR_NUMBER = re.compile(re.escape(BAR_NUMBER_START) + rb"(\d{1,6});(\d{1,4}\.\d{
 
 
 def bars_of(events: Events, ticks_per_quarter: float, last_note_tick: int) -> Bars:
-    """Bars restart at each time signature. A first bar shorter than the second is a pickup, bar 0."""
+    """A MIDI file's bars.
+
+    Bars restart at each time signature. A first bar shorter than the second is a pickup, bar 0.
+    """
     metres = {0: (4, 2)}
     for _, tick, data in events.contents(events.is_meta(METRE)):
         if len(data) >= 4 and data[0] and data[1] <= SHORTEST_BEAT_EXPONENT:

@@ -33,7 +33,10 @@ class Layout:
 
 @dataclass(frozen=True, eq=False)
 class Events:
-    """A meta event's type is its `data1`. Meta and SysEx bytes are `payloads[payload[row]]`."""
+    """A row for each event.
+
+    A meta event's type is its `data1`. Meta and SysEx bytes are `payloads[payload[row]]`.
+    """
 
     track: Ints
     tick: Ints

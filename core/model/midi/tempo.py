@@ -10,7 +10,7 @@ from particella.core.support.errors import ParticellaError
 
 
 def timeline_of(events: Events, division: int, piece_start_ticks: Ints) -> Timeline:
-    """Each piece of a type 2 file starts afresh at the default tempo."""
+    """A MIDI file's timeline. Each piece of a type 2 file starts afresh at the default tempo."""
     if division & 0x8000:
         timeline = _smpte_timeline(256 - (division >> 8), division & 0xFF)
     else:
@@ -26,7 +26,10 @@ def timeline_of(events: Events, division: int, piece_start_ticks: Ints) -> Timel
 
 
 def _smpte_timeline(frames_per_second: int, ticks_per_frame: int) -> Timeline:
-    """Half a second counts as a quarter note. The rate written as 29 is 30 / 1.001."""
+    """The timeline of a file that counts frames.
+
+    Half a second counts as a quarter note. The rate written as 29 is 30 / 1.001.
+    """
     frames, clock_per_tick = (30, 1_001_000) if frames_per_second == 29 else (frames_per_second, MICROSECONDS)
     clock_rate = frames * ticks_per_frame * MICROSECONDS
     return Timeline(clock_rate / clock_per_tick / 2, clock_rate, np.array([0]), np.array([clock_per_tick]))

@@ -37,7 +37,7 @@ def with_names(metas: Events, voices: tuple[Voice, ...]) -> tuple[tuple[Voice, .
 
 
 def _lyrics(metas: Events) -> tuple[Text, ...]:
-    """Karaoke files hold theirs as text events, after an @ header."""
+    """The syllables in time order. Karaoke files hold theirs as text events, after an @ header."""
     syllables = _texts(metas, LYRIC)
     if not syllables:
         texts = _texts(metas, TEXT)
@@ -49,7 +49,7 @@ def _lyrics(metas: Events) -> tuple[Text, ...]:
 
 
 def _concert_keys(metas: Events, voices: tuple[Voice, ...]) -> tuple[KeyChange, ...]:
-    """Where tracks disagree, most of those at concert pitch decide."""
+    """The changes of key. Where tracks disagree, most of those at concert pitch decide."""
     stated = [
         (track, KeyChange(tick, fifths, bool(data[1])))
         for track, tick, data in metas.contents(metas.is_meta(KEY_SIGNATURE))

@@ -63,12 +63,8 @@ def oscillators_of(zones: list[Zone], key: int) -> Oscillators:
         oscillator["gain"] = 10 ** (-ATTENUATION_SCALE * zone["attenuation"] / 200)
         oscillator["resonance"] = np.abs(RESONANCES - zone["resonance"]).argmin()
         oscillator["position"], oscillator["pan"] = zone["start"], zone["pan"] / 500
-    oscillators["key"], oscillators["released"], oscillators["is_down"], oscillators["sides"] = (
-        key,
-        NEVER,
-        True,
-        np.nan,
-    )
+    oscillators["key"], oscillators["is_down"], oscillators["released"] = key, True, NEVER
+    oscillators["sides"] = np.nan  # until its first block
     return oscillators
 
 

@@ -141,7 +141,8 @@ class Sampler(Output):
         controls = np.array([sounds[channel] for channel in channels])
         sound, level = mix(oscillators, self.now() - BLOCK_SECONDS, controls)
         if (excess := len(oscillators) - POLYPHONY) > 0:
-            self._cut(self.now(), level.argsort().argsort() < excess)
+            rank_from_faintest = level.argsort().argsort()
+            self._cut(self.now(), rank_from_faintest < excess)
         if not level.all():
             self._oscillators = self._room[: np.count_nonzero(level)]
             self._oscillators[:] = oscillators[level > 0]
@@ -175,9 +176,8 @@ class Sampler(Output):
         elif number >= midi.ALL_NOTES_OFF:
             oscillators["is_down"][self._on(channel)] = False
         elif (state.controls[midi.SOSTENUTO] >= MIDDLE_VALUE) != was_catching:
-            oscillators["is_caught"][self._on(channel)] = oscillators["is_down"][self._on(channel)] & (
-                not was_catching
-            )
+            own = self._on(channel)
+            oscillators["is_caught"][own] = False if was_catching else oscillators["is_down"][own]
         if number >= midi.RESET_CONTROLLERS or number in (midi.SUSTAIN, midi.SOSTENUTO):
             self._damp(when, channel)
 
@@ -191,10 +191,8 @@ class Sampler(Output):
     def _cut(self, when: float, chosen: Mask) -> None:
         """Fade these quickly, each from the level that it has reached."""
         oscillators = self._oscillators
-        release, since = (
-            oscillators["release"][chosen, VOLUME],
-            np.maximum(when - oscillators["released"][chosen], 0),
-        )
+        release = oscillators["release"][chosen, VOLUME]
+        since = np.maximum(when - oscillators["released"][chosen], 0)
         faster = np.minimum(release, 2 * SHORTEST_RELEASE)
         oscillators["released"][chosen] = when - since / release * faster
         oscillators["release"][chosen, VOLUME] = faster

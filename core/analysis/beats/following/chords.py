@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from particella.core.model.performance import Strokes, strokes_of
 from particella.core.model.score import Score
 from particella.core.model.signs import Sign
+from particella.core.model.strokes import Strokes, strokes_of
 from particella.core.support.arrays import Floats, Ints, Mask, concatenated_ranges, is_among, run_starts
 
 PITCHES = 128

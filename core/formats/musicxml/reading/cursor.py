@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from particella.core.formats.musicxml.reading.clock import Clock
-from particella.core.formats.musicxml.reading.header import Player
+from particella.core.formats.musicxml.reading.header import ScorePart
 from particella.core.formats.musicxml.reading.values import whole
 from particella.core.formats.notation.draft import STEP_SYMBOLS, Draft
 from particella.core.model.directions import Instrument, Place
@@ -14,7 +14,7 @@ MOST_STAVES = 32  # of one part
 
 
 class Cursor:
-    def __init__(self, draft: Draft, player: Player, check: Callable[[], None]) -> None:
+    def __init__(self, draft: Draft, player: ScorePart, check: Callable[[], None]) -> None:
         """`check` reports progress and enforces the limits."""
         self.draft, self.player, self.check = draft, player, check
         self.clock = Clock()

@@ -75,7 +75,8 @@ class DirectionReader:
     def _words(self, direction: Element, marks: list[Element], place: Place, staff: int) -> None:
         """A phrase is split into several <words> wherever its font changes."""
         pieces = [mark for mark in marks if mark.tag == "words" and not is_hidden(mark)]
-        if not pieces or not (text := one_line(_joined(pieces).translate(NOTE_GLYPHS))):
+        text = one_line("".join(piece.text or "" for piece in pieces).translate(NOTE_GLYPHS))
+        if not text:
             return
         sets_tempo = direction.find("sound[@tempo]") is not None or any(m.tag == "metronome" for m in marks)
         style = Style.TEMPO if sets_tempo or TEMPO_WORD.search(text.lower()) else Style.PLAIN
@@ -89,10 +90,6 @@ class DirectionReader:
         number = FIRST_NUMBER.search(text_of(mark, "per-minute"))
         if value is not None and number:
             self._add(Metronome(place, value, min(len(mark.findall("beat-unit-dot")), 3), float(number[0])))
-
-
-def _joined(pieces: list[Element]) -> str:
-    return "".join(piece.text or "" for piece in pieces)
 
 
 def dynamic_letters(dynamics: Element) -> list[str]:

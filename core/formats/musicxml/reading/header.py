@@ -24,8 +24,8 @@ class Sound(NamedTuple):
 
 
 @dataclass
-class Player:
-    """A <score-part>."""
+class ScorePart:
+    """A <score-part>: the player of one part."""
 
     rank: int
     name: str = ""
@@ -75,9 +75,9 @@ def _credit(root: Element, kind: str, side: str) -> str:
     return max(candidates, key=lambda candidate: candidate[0], default=(0, ""))[1]
 
 
-def players_of(root: Element) -> dict[str, Player]:
+def players_of(root: Element) -> dict[str, ScorePart]:
     """By id, from the top down. Of brackets within brackets, the outermost is kept."""
-    players: dict[str, Player] = {}
+    players: dict[str, ScorePart] = {}
     open_brackets: set[str] = set()
     bracket = 0
     for entry in root.iterfind("part-list/*"):
@@ -87,7 +87,7 @@ def players_of(root: Element) -> dict[str, Player]:
             sounds = _sounds(entry)
             name = _given(entry, "part-name") or _given(entry, "score-instrument/instrument-name")
             short_name = text_of(entry, "part-abbreviation")
-            player = Player(len(players), name, short_name, bracket - 1 if open_brackets else None, sounds)
+            player = ScorePart(len(players), name, short_name, bracket - 1 if open_brackets else None, sounds)
             players.setdefault(entry.get("id", ""), player)
         elif entry.get("type") == "stop":
             open_brackets.discard(entry.get("number", "1"))

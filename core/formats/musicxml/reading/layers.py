@@ -34,7 +34,7 @@ class Layers:
         self._voice = "1"
 
     def add(self, symbol: Symbol, voice: str | None) -> None:
-        """A symbol with no voice is in that of the one before."""
+        """Add a symbol to the draft and to its voice. A symbol with no voice is in that of the one before."""
         self._voice = voice = voice or self._voice
         strand = self._latest.get(voice)
         if strand is None or strand.bar != symbol.bar or symbol.offset < strand.end - ROUNDING:

@@ -33,7 +33,7 @@ class LineReader:
             self._spans.start(key, place, Line(place, place, staff, LineKind.OTTAVA, octaves, octaves < 0))
 
     def lines(self) -> Iterator[Line]:
-        """A line that is never stopped ends with its bar."""
+        """All the part's lines. A line that is never stopped ends with its bar."""
         for line, end in self._spans.pairs:
             if end > line.place:
                 yield line._replace(end=end)

@@ -24,7 +24,10 @@ VERSE = re.compile(r"[0-9]{1,2}$")  # Sibelius writes "part1verse2"
 
 
 class NotationReader:
-    """Each method reads for the symbol that the draft will be given next."""
+    """Reads the marks and lyrics of a part's notes.
+
+    Each method reads for the symbol that the draft will be given next.
+    """
 
     def __init__(self, cursor: Cursor) -> None:
         self._cursor, self._draft = cursor, cursor.draft

@@ -10,7 +10,10 @@ Stop = TypeVar("Stop")
 
 
 class Spans(Generic[Start, Stop]):
-    """A file writes one voice after another, so within a bar a stop may come before its start."""
+    """Starts and stops, paired by a key.
+
+    A file writes one voice after another, so within a bar a stop may come before its start.
+    """
 
     def __init__(self) -> None:
         self.pairs: list[tuple[Start, Stop]] = []

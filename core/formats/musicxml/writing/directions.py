@@ -43,7 +43,7 @@ class Mark(NamedTuple):
 
 
 def marks_of(notation: Notation) -> Iterator[Mark]:
-    """Where marks share a place, the ends of lines come first."""
+    """All the printed marks. Where marks share a place, the ends of lines come first."""
     yield from _lines(notation)
     yield from _words_and_metronomes(notation)
     for index, (place, text, row) in enumerate(notation.all_of(Annotation)):
@@ -69,7 +69,10 @@ def sounds_of(notation: Notation, part_ids: Sequence[str]) -> Iterator[Mark]:
 
 
 def setting_element(setting: Clef | Key | Transposition, number: str) -> str:
-    """`number` is the attribute that names a staff, or "" for all of the part's."""
+    """A <clef>, <key> or <transpose>.
+
+    `number` is the attribute that names a staff, or "" for all of the part's.
+    """
     match setting:
         case Clef(_, _, sign, line, octave):
             inside = element("sign", sign) + (element("line", line) if sign != "percussion" else "")

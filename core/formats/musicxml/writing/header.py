@@ -20,7 +20,10 @@ SUPPORTS = '<supports element="accidental" type="yes"/><supports element="beam" 
 
 
 def header(notation: Notation, parts: Sequence[range], source: str, stamp: str) -> Iterator[str]:
-    """`parts` holds the staves of each. `source` tells a reader where the music came from."""
+    """The document up to its first part.
+
+    `parts` holds the staves of each. `source` tells a reader where the music came from.
+    """
     yield PROLOGUE
     if notation.title:
         yield wrapped("work", element("work-title", notation.title))

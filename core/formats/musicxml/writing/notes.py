@@ -41,7 +41,10 @@ class NoteWriter:
             self._notations[fingering.symbol] += wrapped("technical", element("fingering", fingering.text))
 
     def note(self, index: int, grains: int, voice: int, staff: int, part_id: str) -> str:
-        """`grains` make one division. `voice` and `staff` are numbered within the part."""
+        """The <note> of a symbol.
+
+        `grains` make one division. `voice` and `staff` are numbered within the part.
+        """
         symbol = self.symbols[index]
         length, drawn = symbol.length, symbol.drawn
         grey = GREY if drawn & Drawn.GREY else ""

@@ -147,17 +147,17 @@ class _PartWriter:
                     crossing = symbols[index].crossing
                     printed_on = min(max(number + crossing, 1), len(staves)) if crossing else number
                     lines.append(self._notes.note(index, grains, voice, printed_on, part_id))
-                yield "\n".join(lines + before.get(-1 - layer[-1], []))
+                yield "\n".join(lines + before.get(_after(layer), []))
 
     def _before_notes(self, bar: int, staff: int, staves: range, layers: list[range]) -> dict[int, list[str]]:
-        """The elements that precede a note, by its index; by -1 less its index, those that end its layer."""
+        """The elements that precede a note, by its index, and those that end a layer, by `_after`."""
         marks = self._marks[bar, staff]
         changes = [one for one in self._settings[bar, staff] if one.place.offset]
         found: dict[int, list[str]] = defaultdict(list)
         if not marks and not changes:
             return found
         symbols = self._notes.symbols
-        anchor_at = {self._notation.bars[bar].length: -1 - layers[-1][-1]}
+        anchor_at = {self._notation.bars[bar].length: _after(layers[-1])}
         for layer in layers:
             for index in layer:
                 if not symbols[index].drawn & Drawn.IN_CHORD:
@@ -173,6 +173,11 @@ class _PartWriter:
             on_staff = "" if mark.closing == "</sound>" else element("staff", staff - staves[0] + 1)
             found[anchor_at[offset]].append(mark.opening + delay + on_staff + mark.closing)
         return found
+
+
+def _after(layer: range) -> int:
+    """A key for the end of a layer, which is no note's index."""
+    return -1 - layer[-1]
 
 
 def _layer_ranges(symbols: Symbols) -> dict[tuple[int, int], list[range]]:

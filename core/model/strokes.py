@@ -17,7 +17,7 @@ ARPEGGIO_SECONDS = 0.035  # from one note of the chord to the next
 
 @dataclass(frozen=True, eq=False)
 class Strokes:
-    """In order of onset."""
+    """A row for each stroke, in order of onset."""
 
     note: Ints
     onset_ticks: Ints
