@@ -47,6 +47,12 @@ def as_written(performance: Score) -> AsWritten:
     return _known[performance]
 
 
+def main_notes_as_written(performance: Score) -> AsWritten:
+    """The same without grace notes, which are never judged by themselves."""
+    written, played_note = as_written(performance)
+    return AsWritten(written.select(~written.is_grace), played_note[~written.is_grace])
+
+
 def written_within(score: Score, start: int, end: int) -> Score:
     """With its written times counted from the tick `start`, for an excerpt that lasts until `end`."""
     if not follows_a_score(score):

@@ -16,6 +16,7 @@ from particella.core.analysis.melody.weights import MelodyModel
 from particella.core.analysis.skyline import skyline
 from particella.core.arranging.arrangement import Arrangement, Material
 from particella.core.arranging.kinds import ARRANGEMENTS, arrange
+from particella.core.model.as_written import follows_a_score, main_notes_as_written
 from particella.core.model.score import Score
 from particella.core.reduction.entropy import entropies
 from particella.core.reduction.pins import Pin, Pins
@@ -113,8 +114,12 @@ class Evidence:
 
     @cached_property
     def bass(self) -> Mask:
-        bass = self.judged.copy()
-        bass[self.judged] = BASS_RULES[self.settings.bass_rule](self._judged_score)
+        score, notes = self._judged_score, np.flatnonzero(self.judged)
+        if follows_a_score(score):
+            score, played_note = main_notes_as_written(score)
+            notes = notes[played_note]
+        bass = np.zeros(len(self.score), dtype=bool)
+        bass[notes] = BASS_RULES[self.settings.bass_rule](score)
         return bass
 
     @property

@@ -7,6 +7,7 @@ from particella.core import harmony, read, reduce
 from particella.core.analysis.beats.alignment import grid_from_score
 from particella.core.analysis.beats.following import search
 from particella.core.analysis.beats.following.pairing import best_rising_chain
+from particella.core.analysis.melody.reasons import melody_reasons
 from particella.core.engraving.writing_down import written_score
 from particella.core.model.as_written import as_written
 from particella.core.model.beats import BeatGrid
@@ -230,6 +231,16 @@ def test_an_excerpt_counts_its_written_notes_from_its_own_start():
     part = as_written(excerpt(followed(played(score).performance, score), (3, 6))).score
     expected = excerpt(score, (3, 6))
     assert np.allclose(*(one.timeline.quarters(one.onset_ticks) for one in (part, expected)), atol=0.01)
+
+
+def test_the_tune_and_the_bass_are_those_of_the_score():
+    score = read(SONATA)
+    barred = followed(played(score).performance, score)
+    of_score, of_performance = reduce(score, "melody-and-bass"), reduce(barred, "melody-and-bass")
+    kept = [np.bincount(one.reduced.pitch, minlength=128) for one in (of_score, of_performance)]
+    assert np.abs(kept[0] - kept[1]).sum() <= 0.03 * len(score)  # the tempo differs, and counts a little
+    assert len(of_score.reduced) < len(score)
+    assert melody_reasons(barred, int(barred.pitch.argmax()))
 
 
 def test_the_harmony_is_that_of_the_score():

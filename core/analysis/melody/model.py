@@ -8,6 +8,7 @@ from particella.core.analysis.melody.network import Network
 from particella.core.analysis.melody.notes import Notes, pitched_notes
 from particella.core.analysis.melody.profiles import voice_profiles
 from particella.core.analysis.melody.weights import MelodyModel, shipped_model
+from particella.core.model.as_written import follows_a_score, main_notes_as_written
 from particella.core.model.score import Score
 from particella.core.support.arrays import Floats
 from particella.core.support.errors import Progress, no_progress
@@ -24,10 +25,19 @@ def melody_probability(
 ) -> Floats:
     """Each note's probability, from pitch, time and voice alone, by the shipped model unless one is given.
 
-    Drums get exactly 0, and every other note more.
+    Drums get exactly 0, and every other note more. A performance whose score was named is judged as it is
+    written, where the hands are apart and the chords together; only its other notes are judged as played.
     """
-    notes, row = pitched_notes(score)
     network = Network((model or shipped_model()).weights)
+    probability = _of_score(score, network, progress)
+    if follows_a_score(score):
+        written, played_note = main_notes_as_written(score)
+        probability[played_note] = _of_score(written, network, progress)
+    return probability
+
+
+def _of_score(score: Score, network: Network, progress: Progress) -> Floats:
+    notes, row = pitched_notes(score)
     probability = np.zeros(len(score))
     probability[~score.is_drum] = probability_of(notes, network, progress)[row]
     return probability

@@ -13,6 +13,7 @@ from particella.core.analysis.melody.network import Network
 from particella.core.analysis.melody.notes import pitched_notes
 from particella.core.analysis.melody.profiles import voice_profiles
 from particella.core.analysis.melody.weights import MelodyModel, shipped_model
+from particella.core.model.as_written import main_notes_as_written
 from particella.core.model.score import Score
 from particella.core.support.arrays import Floats, Ints, Mask
 
@@ -24,6 +25,9 @@ LEAST_LOG_ODDS = 0.3
 
 def melody_reasons(score: Score, note: int, model: MelodyModel | None = None) -> list[str]:
     """Up to three phrases, the weightiest first. One that tells against the verdict starts with "but"."""
+    if score.written_end[note] > score.written_onset[note]:  # the model has judged it as it is written
+        score, played_note = main_notes_as_written(score)
+        note = int(np.argmax(played_note == note))
     if score.is_drum[note]:
         return ["drums are never melody"]
     start = max(note - PROFILE_NOTES, 0)
