@@ -2,25 +2,27 @@
 
 The shorter piece of a pair leads: it sets the frame, and its frames are the rows of a local alignment
 (Smith and Waterman). Each key and speed of each partner is a trial. A row needs only earlier rows, so
-many trials lie side by side as columns and numpy fills a row of them at once.
+many trials lie side by side as columns and numpy fills a row of them at once. A pair with a performance
+gets one more trial, in `note_order`.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise, starmap
 from typing import NamedTuple
 
 import numpy as np
 
 from particella.core.similarity.harmony import FRAME_SIZE, STEPS_PER_QUARTER, Harmony
+from particella.core.similarity.note_order import trial_by_note_order
 from particella.core.similarity.pitches import CLASSES, RAISED
+from particella.core.similarity.trial import SKIP_COST, Trial, share_of_perfect
 from particella.core.support.arrays import Floats, Ints, Mask, concatenated_ranges, run_starts
 
 
 class Speed(NamedTuple):
     """The two frame lengths, in units of the leader's own, and when the trial is worth making."""
 
-    leader: int
+    leader: float
     partner: float
     weight: float
     least_length: float  # of the partner, as a multiple of the leader's
@@ -31,32 +33,21 @@ SCOUTED_LENGTH = 2  # a partner this much longer may hold the leader in a key th
 SPEEDS = (
     Speed(1, 1, 1, 0, SCOUTED_LENGTH),  # beyond that, in the scouted key alone
     Speed(1, 2, 1, 1.05, np.inf),
-    Speed(1, 1.5, 0.9, 1.15, np.inf),  # another metre, such as 3/4 for 2/4
     Speed(1, 4, 0.9, 2, np.inf),
     Speed(2, 1, 0.9, 0, 3),
+    # A bar of one metre for a bar of another, such as 3/4 for 2/4 or for 4/4.
+    Speed(1, 3 / 2, 0.9, 1.15, np.inf),
+    Speed(1, 3, 0.9, 1.5, np.inf),
+    Speed(1, 4 / 3, 0.85, 1.15, 1.7),
+    Speed(4 / 3, 1, 0.85, 1.15, np.inf),
 )
-SAME_SPEED, FOUR_TO_ONE = 0, 3  # rows of SPEEDS
+SAME_SPEED, FOUR_TO_ONE = 0, 2  # rows of SPEEDS
 LEADER_SCALES, PARTNER_SCALES, WEIGHTS, LEAST_LENGTHS, MOST_LENGTHS = np.array(SPEEDS).T
 USUAL_FRAMES, MOST_FRAMES = 80, 256
-SKIP_COST = 1.0
-CHANCE_GAIN = 1.5  # what a few frames of unrelated music earn
-LONGER_SHARE = 0.35  # under a half, so that a coda does not hide the variation before it
-KEY_MARGIN = 0.2  # keys that fit within this of the best are tried
+KEY_MARGIN = 1.2  # for a leader of one quarter note; it narrows with the root of the length
 MODULATING_STEPS = 512 * STEPS_PER_QUARTER  # so long a piece may hold a passage in any key
 WALL = 2  # columns before each trial that no step can cross
-CELLS_AT_ONCE = 2**20
-
-
-@dataclass(frozen=True, eq=False)
-class Trial:
-    """One key and speed for a pair, worked out in full."""
-
-    distance: float
-    up: int  # the leader's classes, raised by this, meet the partner's
-    leader_steps: int  # of a frame
-    partner_steps: int
-    likeness: Floats  # [leader's frame, partner's frame]
-    gains: Floats  # of the best passage that ends at each of those cells
+CELLS_AT_ONCE = 2**21
 
 
 def alignment_distances(rows: Sequence[Harmony], columns: Sequence[Harmony]) -> Floats:
@@ -68,16 +59,29 @@ def alignment_distances(rows: Sequence[Harmony], columns: Sequence[Harmony]) -> 
 
 def best_trial(leader: Harmony, partner: Harmony) -> Trial:
     """The trial that gives the pair its distance. The leader must not rank above its partner."""
+    by_value = _trial_by_note_values(leader, partner)
+    by_order = trial_by_note_order(leader.note_order, partner.note_order)
+    return by_order if by_order and by_order.distance < by_value.distance else by_value
+
+
+def _trial_by_note_values(leader: Harmony, partner: Harmony) -> Trial:
     frame = _frame_steps(leader)
     partners = _Partners([partner], frame)
     _, speeds, ups, distances = partners.trials(leader, np.array([0]))
     best = int(distances.argmin())
-    speed, up = SPEEDS[speeds[best]], int(ups[best])
-    steps = frame * speed.leader, int(frame * speed.partner)
-    likeness = partners.likeness(leader.frames(steps[:1])[0], np.array([0]), speeds[[best]], ups[[best]])
+    speed = SPEEDS[speeds[best]]
+    leader_steps, partner_steps = round(frame * speed.leader), round(frame * speed.partner)
+    likeness = partners.likeness(leader.frames([leader_steps])[0], np.array([0]), speeds[[best]], ups[[best]])
     gains = likeness.copy()
     _accumulate(gains)
-    return Trial(float(distances[best]), up, *steps, likeness[:, WALL:], gains[:, WALL:])
+    return Trial(
+        distance=float(distances[best]),
+        up=int(ups[best]),
+        leader_ticks=leader.ticks(leader.frame_edges(leader_steps)),
+        partner_ticks=partner.ticks(partner.frame_edges(partner_steps)),
+        likeness=likeness[:, WALL:],
+        gains=gains[:, WALL:],
+    )
 
 
 def _frame_steps(leader: Harmony) -> int:
@@ -95,6 +99,7 @@ def _led_by(leaders: Sequence[Harmony], others: Sequence[Harmony]) -> Floats:
     """The distances of the pairs that `leaders` lead. The rest are left at 1."""
     distances = np.ones((len(leaders), len(others)))
     frames = [_frame_steps(leader) for leader in leaders]
+    is_played = np.array([other.note_order.is_played for other in others])
     for frame in set(frames):
         rows = [row for row, own in enumerate(frames) if own == frame]
         least = min(leaders[row].rank for row in rows)
@@ -106,6 +111,9 @@ def _led_by(leaders: Sequence[Harmony], others: Sequence[Harmony]) -> Floats:
             led = np.flatnonzero([rank >= leaders[row].rank for rank in partners.ranks])
             pieces, _, _, of_trials = partners.trials(leaders[row], led)
             np.minimum.at(distances[row], columns[pieces], of_trials)
+            for column in columns[led[is_played[columns[led]] | leaders[row].note_order.is_played]].tolist():
+                if trial := trial_by_note_order(leaders[row].note_order, others[column].note_order):
+                    distances[row, column] = min(distances[row, column], trial.distance)
     return distances
 
 
@@ -118,8 +126,8 @@ class _Partners:
         self._scratch = np.empty(0, dtype=np.float32)  # fresh memory for each batch would cost page faults
         self._steps = np.array([piece.steps for piece in pieces])
         self._profiles = np.array([piece.profile.ravel() for piece in pieces])
-        lengths, length_of_speed = np.unique((frame_steps * PARTNER_SCALES).astype(int), return_inverse=True)
-        framed = [piece.frames(lengths.tolist()) for piece in pieces]
+        lengths, length_of_speed = np.unique(np.rint(frame_steps * PARTNER_SCALES), return_inverse=True)
+        framed = [piece.frames(lengths.astype(int).tolist()) for piece in pieces]
         widths = np.concatenate([counts for _, counts in framed]) + WALL
         starts = np.cumsum(widths) - widths
         # A last value, which leaders meet with 1, makes walls utterly unlike any frame.
@@ -136,8 +144,9 @@ class _Partners:
 
     def trials(self, leader: Harmony, pieces: Ints) -> tuple[Ints, Ints, Ints, Floats]:
         """The piece, speed, transposition and distance of each trial against the chosen pieces."""
-        frames, counts = leader.frames([self._frame_steps * scale for scale in (1, 2, 4)])
-        fine, medium, coarse = np.split(frames, np.cumsum(counts)[:-1])
+        scales = sorted({speed.leader for speed in SPEEDS})
+        frames, counts = leader.frames([round(self._frame_steps * scale) for scale in (*scales, 4)])
+        *scaled, coarse = np.split(frames, np.cumsum(counts)[:-1])
         lengths = self._steps[pieces] / leader.steps
         fitting = (lengths[:, None] >= LEAST_LENGTHS) & (lengths[:, None] <= MOST_LENGTHS)
         wanted = self._likely_keys(leader, pieces)[:, :, None] & fitting
@@ -145,11 +154,12 @@ class _Partners:
         wanted[self._scouted_keys(coarse, pieces[longer]), longer, SAME_SPEED] = True
         ups, which, speeds = np.nonzero(wanted)
         pieces, shares = pieces[which], np.empty(len(which))
-        for scale, rows in ((1, fine), (2, medium)):
+        for scale, rows in zip(scales, scaled, strict=True):
             chosen = LEADER_SCALES[speeds] == scale
             trials = pieces[chosen], speeds[chosen]
             energy = float(np.square(rows, dtype=float).sum())
-            shares[chosen] = _share(self._gains(rows, *trials, ups[chosen]), energy, self._energies[trials])
+            gains = self._gains(rows, *trials, ups[chosen])
+            shares[chosen] = share_of_perfect(gains, energy, self._energies[trials])
         return pieces, speeds, ups, 1 - WEIGHTS[speeds] * shares
 
     def likeness(self, frames: Floats, pieces: Ints, speeds: Ints, ups: Ints) -> Floats:
@@ -170,7 +180,8 @@ class _Partners:
     def _likely_keys(self, leader: Harmony, pieces: Ints) -> Mask:
         """[up, piece]: the transpositions under which the two pieces use the most alike pitch classes."""
         fits = leader.profile[:, RAISED].swapaxes(0, 1).reshape(12, -1) @ self._profiles[pieces].T
-        likely: Mask = (fits >= fits.max(axis=0) - KEY_MARGIN) | (self._steps[pieces] > MODULATING_STEPS)
+        margin = KEY_MARGIN / leader.quarters**0.5  # a short piece gives less evidence of its key
+        likely: Mask = (fits >= fits.max(axis=0) - margin) | (self._steps[pieces] > MODULATING_STEPS)
         return likely
 
     def _scouted_keys(self, coarse_frames: Floats, pieces: Ints) -> Ints:
@@ -206,13 +217,3 @@ def _accumulate(cells: Floats) -> None:
         reach += row
         np.maximum(reach, zeros, out=row)
         two_rows_back = diagonal
-
-
-def _share(gains: Floats, leader_energy: float, partner_energies: Floats) -> Floats:
-    """Gains as a share of what a perfect match would earn. Energy is close to the number of frames."""
-    less, more = np.minimum(leader_energy, partner_energies), np.maximum(leader_energy, partner_energies)
-    is_featureless = less == 0  # all twelve classes equally, in every stream and every frame
-    perfect = np.where(is_featureless, 1, less * (more / np.where(is_featureless, 1, less)) ** LONGER_SHARE)
-    chance = np.minimum(CHANCE_GAIN, perfect / 2)
-    shares: Floats = ((gains - chance) / (perfect - chance)).clip(0, 1)
-    return shares

@@ -13,7 +13,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from particella.core.model.score import Score
-from particella.core.similarity.pitches import CLASSES, RAISED, pitched_notes
+from particella.core.similarity.note_order import NoteOrder, note_order_of
+from particella.core.similarity.pitches import (
+    CLASSES,
+    MEAN_SHARE,
+    RAISED,
+    centred,
+    grained,
+    pitched_notes,
+    unit,
+)
 from particella.core.support.arrays import Floats, Ints, combined_over_spans, concatenated_ranges
 from particella.core.support.errors import ParticellaError
 
@@ -23,8 +32,11 @@ MAX_QUARTERS = 2**16
 # A frame has two sides, each a blend of the streams. Keeping all three is slower and no more accurate.
 SIDES = np.array([[1, 1, -0.3], [1, -0.3, 1]], dtype=np.float32)
 FRAME_SIZE = 24
-MEAN_SHARE = 0.95  # subtracting all of the mean frame would leave nothing of a piece of one chord
-GRAIN = 128  # in whole 128ths, float sums are exact, so no result depends on how the work is divided
+# In a broken chord the lowest note is the bass, however short. So a frame's bass counts double for each
+# minor third that it is lower, and the top line likewise for being higher.
+DOUBLING_SEMITONES = 3
+WIDEST_SEMITONES = 36  # from the first bass note, or two octaves above it, in either direction
+LINGERING = np.array([0.2, 0.3, 0], dtype=np.float32)[:, None]  # of each stream, into the next frame
 
 # How strongly each degree marks a major key, then a minor one.
 KEY_SHAPES = np.array(
@@ -32,7 +44,7 @@ KEY_SHAPES = np.array(
 )
 MINOR_DEGREES = np.array([3, 8])
 RAISED_SHARE = 0.75
-CLASSES_OF_CHROMA = (np.arange(4096)[:, None] >> CLASSES & 1).astype(np.float32)
+CLASSES_OF_CHROMA = (np.arange(4096)[:, None] >> CLASSES & 1).astype(float)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,11 +52,13 @@ class Harmony:
     edge_steps: Ints  # where the sound changes
     edge_ticks: Floats
     chromas: Ints  # [stretch between edges, stream], a bit for each pitch class
+    weights: Floats  # [stretch, stream]
     accents: Floats  # for each stretch, the summed lengths of the notes that start it
     to_major: Floats  # [class, class]; lets a variation in the minor match its theme
     profile: Floats  # [stream, class]: how much the whole piece uses each class
     root: int  # the real pitch class of class 0
     rank: tuple[int, bytes]  # orders pieces by length, and equal lengths by their notes
+    note_order: NoteOrder
 
     @property
     def steps(self) -> int:
@@ -74,14 +88,29 @@ class Harmony:
         """
         edges = [self.frame_edges(length) for length in frame_lengths]
         counts = np.array([len(row) - 1 for row in edges])
-        elapsed = _sounded_until(np.concatenate(edges).clip(0, self.steps), self.edge_steps, self.chromas)
-        rows = concatenated_ranges(np.cumsum(counts + 1) - counts - 1, counts)
-        durations = (elapsed[rows + 1] - elapsed[rows]).reshape(-1, 12) @ self.to_major
-        frames = _centred(_unit(np.sqrt(durations))).reshape(-1, 36)
-        means = np.add.reduceat(frames, np.cumsum(counts) - counts) / counts[:, None].astype(np.float32)
+        firsts = np.cumsum(counts) - counts
+        elapsed = self._sounded_until(np.concatenate(edges).clip(0, self.steps))
+        rows = concatenated_ranges(firsts + np.arange(len(counts)), counts)
+        durations = (elapsed[rows + 1] - elapsed[rows]).astype(np.float32).clip(0)
+        lingering = np.roll(durations, 1, axis=0) * LINGERING
+        lingering[firsts] = 0
+        heard = (durations + lingering).reshape(-1, 12) @ self.to_major
+        frames = centred(unit(np.sqrt(heard))).reshape(-1, 36)
+        means = np.add.reduceat(frames, firsts) / counts[:, None].astype(np.float32)
         frames -= np.repeat(MEAN_SHARE * means, counts, axis=0)
-        sides = (SIDES @ _unit(frames.reshape(-1, 12)).reshape(-1, 3, 12)).reshape(-1, FRAME_SIZE)
-        return _grained(_unit(sides)).reshape(-1, 2, 12), counts
+        sides = (SIDES @ frames.reshape(-1, 3, 12)).reshape(-1, FRAME_SIZE)
+        return grained(unit(sides)).reshape(-1, 2, 12), counts
+
+    def _sounded_until(self, steps: Ints) -> Floats:
+        """[step, stream, class]: for how long each class has sounded by each of `steps`, by its weight."""
+        stretch = np.searchsorted(self.edge_steps[1:-1], steps, "right")
+        until_end = CLASSES_OF_CHROMA.take(self.chromas, axis=0)  # large, so it is worked on in place
+        sounding = until_end[stretch]
+        until_end *= (self.weights * np.diff(self.edge_steps)[:, None])[:, :, None]
+        np.cumsum(until_end, axis=0, out=until_end)
+        to_come = self.weights[stretch] * (self.edge_steps[stretch + 1] - steps)[:, None]
+        sounded: Floats = until_end[stretch] - sounding * to_come[:, :, None]
+        return sounded
 
 
 def harmony_of(score: Score) -> Harmony:
@@ -104,53 +133,33 @@ def harmony_of(score: Score) -> Harmony:
     chromas = np.stack((chroma, 1 << (lowest - root) % 12, 1 << (highest - root) % 12), axis=1)
     chromas[chroma == 0] = 0
 
-    totals = _sounded_until(edge_steps[-1:], edge_steps, chromas).reshape(3, 12)
+    outwards = np.stack((np.zeros_like(lowest), root - lowest, highest - root - 24), axis=1)
+    weights = np.exp2(outwards.clip(-WIDEST_SEMITONES, WIDEST_SEMITONES) / DOUBLING_SEMITONES)
+    weights[chroma == 0] = 0
+
+    totals = np.tensordot(lengths, CLASSES_OF_CHROMA.take(chromas, axis=0), 1).astype(np.float32)
     to_major = _to_major(totals[0] / totals[0].sum() + 0.5 * totals[1] / totals[1].sum())
     accents = np.bincount(firsts, (off_steps - on_steps).clip(max=2 * STEPS_PER_QUARTER), len(lengths))
-    digest = hashlib.sha256(edge_steps.tobytes() + chromas.tobytes() + accents.tobytes()).digest()
+    digest = hashlib.sha256(edge_steps.tobytes() + chromas.tobytes() + weights.tobytes() + accents.tobytes())
     return Harmony(
         edge_steps=edge_steps,
         edge_ticks=score.timeline.ticks_at_quarters(onsets[0] + times / STEPS_PER_QUARTER),
         chromas=chromas,
+        weights=weights,
         accents=accents.astype(np.float32),
         to_major=to_major,
-        profile=_grained(_unit(_centred(totals @ to_major)) / 3**0.5),
+        profile=grained(unit(centred(totals @ to_major)) / 3**0.5),
         root=root % 12,
-        rank=(int(edge_steps[-1]), digest),
+        rank=(int(edge_steps[-1]), digest.digest()),
+        note_order=note_order_of(score, root),
     )
-
-
-def _sounded_until(steps: Ints | Floats, edge_steps: Ints, chromas: Ints) -> Floats:
-    """For how long each class of each stream has sounded by each of `steps`."""
-    stretch = np.searchsorted(edge_steps[1:-1], steps, "right")
-    until_end = CLASSES_OF_CHROMA.take(chromas, axis=0).reshape(-1, 36)  # large, so it is worked on in place
-    sounding = until_end[stretch]
-    until_end *= np.diff(edge_steps).astype(np.float32)[:, None]
-    np.cumsum(until_end, axis=0, out=until_end)
-    to_come = (edge_steps[stretch + 1] - steps).astype(np.float32)
-    sounded: Floats = until_end[stretch] - sounding * to_come[:, None]
-    return sounded
-
-
-def _grained(values: Floats) -> Floats:
-    return np.rint(values * GRAIN) / GRAIN
 
 
 def _to_major(shares: Floats) -> Floats:
     """For a piece in a minor key, moves most of its third and sixth up a semitone."""
-    is_minor, tonic = divmod(int((_unit(_centred(KEY_SHAPES))[:, RAISED] @ shares).argmax()), 12)
+    is_minor, tonic = divmod(int((unit(centred(KEY_SHAPES))[:, RAISED] @ shares).argmax()), 12)
     moves = np.eye(12, dtype=np.float32)
     if is_minor:
         degrees = (tonic + MINOR_DEGREES) % 12
         moves[degrees, degrees], moves[degrees, (degrees + 1) % 12] = 1 - RAISED_SHARE, RAISED_SHARE
     return moves
-
-
-def _centred(rows: Floats) -> Floats:
-    centred: Floats = rows - np.einsum("ij->i", rows)[:, None] / 12
-    return centred
-
-
-def _unit(rows: Floats) -> Floats:
-    scaled: Floats = rows / np.sqrt(np.einsum("ij,ij->i", rows, rows) + 1e-9)[:, None]
-    return scaled

@@ -6,13 +6,12 @@ import numpy as np
 
 from particella.core.model.score import Score
 from particella.core.model.sections import BarRange, bar_range_name
-from particella.core.similarity.alignment import SKIP_COST, best_trial
+from particella.core.similarity.alignment import best_trial
 from particella.core.similarity.harmony import Harmony, harmony_of
 from particella.core.similarity.matrix import CsvTable
 from particella.core.support.arrays import Floats, Ints
 from particella.core.support.errors import concerning
 
-STEPS = ((1, 1, 0.0), (2, 1, SKIP_COST), (1, 2, SKIP_COST))  # frames back in each piece, and the cost
 MATCHED_BARS_HEADER = ["bar", "other_bar", "transposition", "likeness"]
 CHANCE_STRENGTH = 0.24  # nineteen in twenty pairs of unrelated pieces are weaker
 
@@ -85,9 +84,8 @@ def match(first: Score, second: Score) -> PairMatch:
     first_leads = first_harmony.rank <= second_harmony.rank
     leader, partner = (first_harmony, second_harmony) if first_leads else (second_harmony, first_harmony)
     trial = best_trial(leader, partner)
-    rows, columns = _path(trial.gains)
-    of_leader = leader.ticks(leader.frame_edges(trial.leader_steps)), rows
-    of_partner = partner.ticks(partner.frame_edges(trial.partner_steps)), columns
+    rows, columns = trial.path()
+    of_leader, of_partner = (trial.leader_ticks, rows), (trial.partner_ticks, columns)
     up, likeness = trial.up + partner.root - leader.root, trial.likeness
     of_first, of_second = of_leader, of_partner
     if not first_leads:
@@ -100,19 +98,3 @@ def match(first: Score, second: Score) -> PairMatch:
 def _harmony(score: Score) -> Harmony:
     with concerning(score.name):
         return harmony_of(score)
-
-
-def _path(gains: Floats) -> tuple[Ints, Ints]:
-    """Follow the best passage back from its end."""
-    cells = [divmod(int(gains.argmax()), gains.shape[1])]
-    while True:
-        row, column = cells[-1]
-        earlier = {
-            (row - down, column - across): gains[row - down, column - across] - cost
-            for down, across, cost in STEPS
-            if row >= down and column >= across
-        }
-        if max(earlier.values(), default=0) <= 0:
-            rows, columns = np.array(cells[::-1]).T
-            return rows, columns
-        cells.append(max(earlier, key=earlier.__getitem__))

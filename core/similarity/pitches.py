@@ -1,4 +1,4 @@
-"""The notes that every distance starts from, and how pitch classes are transposed."""
+"""The notes that every distance starts from, and the arithmetic of rows of pitch classes."""
 
 import numpy as np
 
@@ -9,6 +9,8 @@ from particella.core.support.errors import ParticellaError
 CLASSES = np.arange(12)
 RAISED = (CLASSES - CLASSES[:, None]) % 12
 """`values[RAISED[up]]` moves twelve values, one for each pitch class, up by so many semitones."""
+GRAIN = 128
+MEAN_SHARE = 0.95  # of a piece's mean frame; subtracting all would leave nothing of a piece of one chord
 
 
 def pitched_notes(score: Score) -> tuple[Floats, Floats, Ints]:
@@ -19,3 +21,20 @@ def pitched_notes(score: Score) -> tuple[Floats, Floats, Ints]:
     quarters = score.timeline.quarters
     pitch = score.pitch[pitched].astype(np.int16)
     return quarters(score.onset_ticks[pitched]), quarters(score.end_ticks[pitched]), pitch
+
+
+def centred(rows: Floats) -> Floats:
+    """Rows of twelve values, each less its mean."""
+    less_mean: Floats = rows - np.einsum("ij->i", rows)[:, None] / 12
+    return less_mean
+
+
+def unit(rows: Floats) -> Floats:
+    """Each row at length 1. A row of zeros stays so."""
+    scaled: Floats = rows / np.sqrt(np.einsum("ij,ij->i", rows, rows) + 1e-9)[:, None]
+    return scaled
+
+
+def grained(values: Floats) -> Floats:
+    """In whole 128ths. Float sums of their products are exact, however the work is divided."""
+    return np.rint(values * GRAIN) / GRAIN

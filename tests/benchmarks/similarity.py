@@ -1,6 +1,7 @@
 """How often each distance finds the right theme: `python -m tests.benchmarks.similarity [FOLDER]`.
 
-FOLDER holds a folder for each work, with a theme.mid and its variations. The default is corpora/variations.
+FOLDER holds a folder for each work, with a theme.mid and its variations. The default is corpora/variations,
+which is followed by the figures on held-out works and on performances.
 """
 
 import sys
@@ -17,7 +18,9 @@ from particella.core.similarity.pieces import gather
 from particella.core.similarity.symbols import optimal_transposition, symbols_of
 from particella.core.support.parallel import worker_pool
 from tests.benchmarks.common import print_table
+from tests.benchmarks.similarity_held_out import print_performances, print_themes
 from tests.support.corpora import CORPORA
+from tests.support.variation_sets import perturbed, transposed
 
 PUBLISHED = {
     "bzip2": Comparison("bzip2"),
@@ -29,21 +32,6 @@ PUBLISHED = {
 WAYS = {**PUBLISHED, "alignment": Comparison(), "length alone": "length", "key and length": "key"}
 PAPER_ACCURACY = dict(zip(PUBLISHED, (0.393, 0.536, 0.250, 0.291, 0.190), strict=True))
 DRAWS, STARTS = 5, 5
-
-
-def transposed(score, random):
-    return replace(score, pitch=score.pitch.astype(np.int16) + random.integers(-5, 7))
-
-
-def perturbed(score, random):
-    """Transposed, cut by up to a quarter at each end, and with note values halved or doubled."""
-    start, end = score.end_ticks.max() * (np.array([0, 1]) + random.uniform(0, 0.25, 2) * [1, -1])
-    part = transposed(score.select((score.onset_ticks >= start) & (score.onset_ticks < end)), random)
-    scale = random.choice([0.5, 2])
-    onsets, ends = (
-        ((ticks - start) * scale).astype(int) for ticks in (part.onset_ticks, part.end_ticks.clip(0, end))
-    )
-    return replace(part, onset_ticks=onsets, end_ticks=ends)
 
 
 def changed(pieces, change, seed):
@@ -119,4 +107,9 @@ def main(folder):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1] if len(sys.argv) > 1 else CORPORA / "variations")
+    if len(sys.argv) > 1:
+        main(sys.argv[1])
+    else:
+        main(CORPORA / "variations")
+        print_themes()
+        print_performances()

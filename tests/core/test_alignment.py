@@ -11,6 +11,7 @@ from particella.core.similarity import alignment
 from particella.core.similarity.distances import distances
 from particella.core.similarity.harmony import harmony_of
 from particella.core.similarity.match import match
+from particella.core.similarity.trial import SKIP_COST
 from tests.support import similarity_oracle as oracle
 from tests.support.builders import QUARTER, make_score, tune
 from tests.tools.make_variations import VARIATIONS
@@ -54,7 +55,7 @@ def test_a_transposed_copy_is_at_distance_0(score, up):
 @given(PIECE, PIECE)
 def test_gains_follow_the_recurrence(one, other):
     trial = alignment.best_trial(*sorted(map(harmony_of, (one, other)), key=lambda piece: piece.rank))
-    assert trial.gains.tolist() == oracle.gains(trial.likeness.tolist(), alignment.SKIP_COST)
+    assert trial.gains.tolist() == oracle.gains(trial.likeness.tolist(), SKIP_COST)
 
 
 def test_no_passage_runs_from_one_partner_into_the_next():
@@ -105,3 +106,25 @@ def test_a_note_months_after_the_rest_hardly_changes_the_distance():
     wait = np.where(theme.onset_ticks == theme.onset_ticks.max(), 10**10, 0)
     late = replace(theme, onset_ticks=theme.onset_ticks + wait, end_ticks=theme.end_ticks + wait)
     assert match(theme, late).distance < 0.25
+
+
+@pytest.mark.parametrize("stretch", [4 / 3, 3 / 2, 3])
+def test_a_variation_in_another_metre_matches_the_whole_theme(stretch):
+    found = match(make_score(tune(wander(1, 48))), make_score(tune(wander(1, 48), round(stretch * QUARTER))))
+    assert (found.first.bars, found.second.bars) == ((1, 12), (1, 12 * stretch))
+    assert found.distance < 0.16
+
+
+def test_the_lowest_note_of_a_broken_chord_is_its_bass():
+    """The two themes differ only in inversion, and the figures dwell longest on the third."""
+    roots = np.array(wander(4, 48)) - 24
+
+    def theme(bass, inner):
+        chords = zip(roots + bass, roots + inner + 12, roots + 31, strict=True)
+        return make_score(
+            [(at * QUARTER, QUARTER, pitch) for at, chord in enumerate(chords) for pitch in chord]
+        )
+
+    figures = make_score(tune((roots[:, None] + [0, 16, 31, 16]).ravel().tolist(), QUARTER // 4))
+    in_root_position, inverted = distances(figures, [theme(0, 4), theme(4, 0)]).values[0]
+    assert in_root_position < inverted - 0.1
