@@ -3,6 +3,8 @@
 Every note keeps its pitch. It is for reading, so it need not fit two hands.
 """
 
+from itertools import compress
+
 import numpy as np
 
 from particella.core.analysis.melody.importance import BASS, DOUBLING_SHARE, TUNE
@@ -22,7 +24,9 @@ UNHEARD_COST = 1000.0  # the bass takes only an octave that the original plays
 TREMOLO_SECONDS = 0.2  # quicker repetitions are written as one note with strokes through its stem
 TREMOLO_SIZES = (4, 6, 8, 12, 16, 24, 32)
 CROWDED_PULSE = 6  # notes
-LEAST_STAFF_SHARE = 0.08  # of the inner notes; fewer do not earn a second staff
+SHARED_SEMITONES = 5  # from middle C: either inner staff can print these with two ledger lines
+HIGHEST_TENOR_MEAN = 62  # a voice that lies lower on average belongs on the lower staff
+LEAST_STAFF_SHARE = 0.08  # of all the notes; fewer do not earn a second inner staff
 
 
 def short_score_draft(material: Material, progress: Progress) -> Draft:
@@ -32,7 +36,7 @@ def short_score_draft(material: Material, progress: Progress) -> Draft:
     bass = written_bass(texture, texture.is_lowest & is_under_tune, unheard_cost=UNHEARD_COST)
     inner = _inner_notes(texture, tune, bass)
     progress(1, 2)
-    staves = _inner_staves(inner)
+    staves = _inner_staves(inner, material.score.voice, len(tune) + len(bass))
     notes = _line_notes(texture, tune, 0, Role.TUNE, TUNE)
     for staff, written in enumerate(staves, 1):
         notes += in_two_layers(written, staff)
@@ -127,12 +131,19 @@ def _left_by_outer_lines(texture: Texture, tune: Line, bass: Line) -> tuple[Mask
     return is_left, is_doubling
 
 
-def _inner_staves(notes: list[Written]) -> list[list[Written]]:
-    """None, one, or an upper and a lower that part at middle C."""
-    is_upper = [note.pitch >= MIDDLE_C for note in notes if note.role == Role.HARMONY]
-    if not is_upper or not LEAST_STAFF_SHARE < np.mean(is_upper) < 1 - LEAST_STAFF_SHARE:
-        return [notes] if notes else []
-    return [[note for note in notes if (note.pitch >= MIDDLE_C) == is_high] for is_high in (True, False)]
+def _inner_staves(notes: list[Written], voice_of: Ints, outer_count: int) -> list[list[Written]]:
+    """None, one, or an upper and a lower. Near middle C a note stays on the usual staff of its voice."""
+    if not notes:
+        return []
+    pitch, voice = np.array([note.pitch for note in notes]), voice_of[[note.source for note in notes]]
+    usual_pitch = np.bincount(voice, pitch) / np.bincount(voice).clip(1)
+    fits_both = np.abs(pitch - MIDDLE_C) <= SHARED_SEMITONES
+    is_upper = np.where(fits_both, usual_pitch[voice] >= HIGHEST_TENOR_MEAN, pitch > MIDDLE_C)
+    is_harmony = np.array([note.role == Role.HARMONY for note in notes])
+    fewer = min((is_harmony & is_upper).sum(), (is_harmony & ~is_upper).sum())
+    if fewer <= LEAST_STAFF_SHARE * (is_harmony.sum() + outer_count):
+        return [notes]
+    return [list(compress(notes, is_upper)), list(compress(notes, ~is_upper))]
 
 
 def _instrument_labels(texture: Texture, tune: Line) -> tuple[Label, ...]:

@@ -8,7 +8,7 @@ import numpy as np
 from particella.core.analysis.melody.bass import lowest_attacks
 from particella.core.analysis.melody.importance import Roles, prominence
 from particella.core.analysis.melody.lines import LEGATO_SECONDS
-from particella.core.analysis.melody.notes import moments
+from particella.core.analysis.melody.notes import TOGETHER_SECONDS, moments
 from particella.core.analysis.metre import EARLY_QUARTERS, pulses_and_groups
 from particella.core.arranging.arrangement import Material
 from particella.core.model.as_written import has_written_values
@@ -96,8 +96,8 @@ def texture_of(material: Material) -> Texture:
         written.select(strokes.note), onset_ticks=strokes.onset_ticks, end_ticks=strokes.end_ticks
     )
     note = notes[strokes.note]
-    first = moments(played.onset_seconds)
     roles = Roles._make(column[note] for column in material.roles)
+    first = _moments(played, roles.line)
     is_lowest = np.zeros(len(note), dtype=bool)
     is_lowest[lowest_attacks(played)] = True
     is_tune = _one_a_moment(roles.line, first, roles.melody)
@@ -133,6 +133,17 @@ def texture_of(material: Material) -> Texture:
         is_lowest=is_lowest,
         is_bass=is_bass,
     )
+
+
+def _moments(played: Score, is_line: Mask) -> Ints:
+    """Each stroke's moment. Other parts that fall between two quick notes of the tune do not join them."""
+    moment = moments(played.onset_seconds)
+    line = np.flatnonzero(is_line)
+    is_apart = np.diff(played.onset_seconds[line]) > TOGETHER_SECONDS
+    hidden = line[1:][is_apart & (np.diff(moment[line]) == 0)]
+    opens = run_starts(moment)
+    opens[played.onset_ticks.searchsorted(played.onset_ticks[hidden])] = True
+    return np.cumsum(opens) - 1
 
 
 def _whole_ticks(score: Score, quarters: float, from_ticks: Ints) -> Ints:

@@ -177,6 +177,21 @@ def test_no_hand_plays_two_against_three(monkeypatch):
         assert np.diff(np.unique(piano.onset_ticks[piano.voice == hand])).min() >= QUARTER // 3
 
 
+def test_a_hand_holds_its_keys_through_a_triplet_that_the_other_goes_on_with(monkeypatch):
+    arpeggio = tune([48, 74, 76], QUARTER // 3, track=1)
+    piano = piano_of(monkeypatch, [*tune([79, 79]), *arpeggio, (0, 2 * QUARTER, 43, 2)])
+    assert piano.end_ticks[piano.pitch == 48].tolist() == [QUARTER]
+
+
+@pytest.mark.parametrize("name", KINDS)
+def test_a_quick_tune_keeps_the_notes_that_another_part_falls_between(monkeypatch, name):
+    turn = tune([72, 74, 72, 71, 72], 48)  # 50 ms apart
+    score = make_score([*turn, (0, 24, 48, 1), (24, 216, 55, 1)])
+    with_melody(monkeypatch, np.where(score.voice == 0, 0.9, 0.001))
+    arranged = reduce(score, name).reduced
+    assert arranged.onset_ticks[arranged.pitch == 74].tolist() == [48]
+
+
 def test_a_note_moved_under_a_low_tune_does_not_become_the_bass(monkeypatch):
     notes = [
         (0, 4 * QUARTER, 63),
@@ -211,6 +226,19 @@ def test_the_short_score_names_each_instrument_that_takes_the_tune(monkeypatch):
     assert [(label.tick, label.text) for label in short.marks.labels] == [(0, "Flute"), (4 * QUARTER, "Oboe")]
     staves = [short.pitch[short.voice == voice].tolist() for voice in range(len(short.voices))]
     assert staves == [[84, 86, 88, 89, 72, 74, 76, 77], [67], [48]]
+
+
+def test_an_inner_voice_that_crosses_middle_c_stays_on_its_staff(monkeypatch):
+    soprano, alto, tenor, bass = lines = (
+        [77, 76, 74, 76],
+        [69, 67, 65, 67],
+        [59, 60, 64, 57],
+        [43, 45, 46, 38],
+    )
+    score = make_score([note for track, line in enumerate(lines) for note in tune(line, track=track)])
+    with_melody(monkeypatch, np.where(score.voice == 0, 0.9, 0.001))
+    short = reduce(score, "short-score").reduced
+    assert [short.pitch[short.voice == staff].tolist() for staff in range(4)] == [soprano, alto, tenor, bass]
 
 
 def test_the_short_score_writes_only_pitches_that_the_original_has(ensemble):

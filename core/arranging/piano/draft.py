@@ -13,6 +13,7 @@ from particella.core.arranging.piano.hand import Chord, Hand, Key
 from particella.core.arranging.piano.outer import outer_lines
 from particella.core.arranging.piano.placing import Keyboard
 from particella.core.arranging.piano.repetitions import inner_tones, with_octave_tremolos
+from particella.core.arranging.piano.triplets import close_triplet_gaps
 from particella.core.arranging.texture import Grid, Texture, texture_of
 from particella.core.model.signs import Sign
 from particella.core.support.arrays import Mask
@@ -36,7 +37,9 @@ def piano_draft(material: Material, progress: Progress) -> Draft:
     right = Hand(grid, _chords_of(texture, tune, np.ones(len(grid), dtype=bool)), reach)
     left = Hand(grid, _chords_of(texture, bass, left_has_tune), reach)
 
-    Filler(grid, Keyboard(grid, lines, right, left)).fill(inner_tones(texture, tune, bass), progress)
+    keyboard = Keyboard(grid, lines, right, left)
+    Filler(grid, keyboard).fill(inner_tones(texture, tune, bass), progress)
+    close_triplet_gaps(keyboard)
     return Draft(STAFF_NAMES, [*_written(grid, right, 0), *_written(grid, left, 1)])
 
 

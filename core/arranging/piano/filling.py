@@ -63,8 +63,6 @@ class Filler:
             if opens_pulse:
                 self._heard_in_pulse.clear()
             self._fill_moment(struck, held)
-            for hand in self._hands:
-                self._keyboard.prolong(hand, struck)
             self._heard_in_pulse.update(pitch % 12 for hand in self._hands for pitch in hand.down)
 
     def _fill_moment(self, struck: list[Tone], held: list[Tone]) -> None:

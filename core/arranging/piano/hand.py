@@ -70,7 +70,7 @@ class Hand:
             self._outer_at[chord.first : chord.stop] = [chord] * (chord.stop - chord.first)
         self._busy_pulses = {self._pulses[chord.first] for chord in outer if not self._accents[chord.first]}
         self._upcoming = outer[::-1]
-        self._last_attack = 0
+        self.last_attack = 0
         self._strikes: list[float] = []  # the time of each key struck so far
         self._strikes_of_key: dict[int, list[float]] = defaultdict(list)
 
@@ -86,7 +86,7 @@ class Hand:
 
     def go_to(self, moment: int) -> None:
         if self.struck:
-            self.last_struck, self._last_attack = self.struck, self.now
+            self.last_struck, self.last_attack = self.struck, self.now
             for pitch in self.struck:
                 self._strikes.append(self._seconds[self.now])
                 self._strikes_of_key[pitch].append(self._seconds[self.now])
@@ -99,7 +99,7 @@ class Hand:
         self.neighbours = []
         if last := self.last_struck:
             self.neighbours.append(
-                Neighbour(seconds - self._strikes[-1], min(last), max(last), self._last_attack)
+                Neighbour(seconds - self._strikes[-1], min(last), max(last), self.last_attack)
             )
         if self._upcoming:
             chord = self._upcoming[-1]
@@ -191,12 +191,6 @@ class Hand:
         self.chord.end_ticks = min(self.chord.end_ticks, end_ticks)
         self.chord.add(key)
         self.struck.append(key.pitch)
-        self._list_keys_down()
-
-    def prolong(self, stop: int, end_ticks: int) -> None:
-        """Keep the inner chord that has just ended down for longer."""
-        self.chord = self.inner[-1]
-        self.chord.stop, self.chord.end_ticks = stop, end_ticks
         self._list_keys_down()
 
     def leave_line(self) -> None:

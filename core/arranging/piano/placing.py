@@ -11,7 +11,6 @@ from particella.core.arranging.texture import Grid
 from particella.core.arranging.tones import Tone
 
 LOWEST_RIGHT, HIGHEST_LEFT = 52, 74  # for inner notes, unless the hand's own line is beyond
-STEP = 2  # semitones
 LONGEST_HOLD = 64  # moments
 LENGTHENING_SECONDS = 0.25  # a note that is held longer past its end blurs the next chord
 QUICK_SECONDS, GAP_SECONDS = 0.19, 0.6
@@ -21,6 +20,7 @@ LOWEST_CLEAR = (0, 50, 49, 46, 44, 43, 44, 33, 40, 39, 39, 40)
 SECOND_LAYER_COST = 0.8
 CROSS_RHYTHM_COST = 4.4  # both layers of a hand move within one pulse
 POLYRHYTHM_COST = 5.0  # besides, if the inner layer does not simply halve the outer
+FRAGMENT_COST = 2.5  # a hand joins a triplet that it has not been playing
 GAP_COST = 2.0  # a chord in a short rest of the tune is heard as part of it
 TANGLE_COST = 3.0  # a held key lies among the notes of a stem
 SHORTENED_COST = 0.9  # for losing all of its length
@@ -68,26 +68,6 @@ class Keyboard:
     def struck(self) -> list[int]:
         return self.right.struck + self.left.struck
 
-    def prolong(self, hand: Hand, tones: list[Tone]) -> None:
-        """Hold an inner chord on through those `tones` of its triplet that the hand leaves out."""
-        now, chord = self.now, hand.inner[-1] if hand.inner else None
-        if (
-            not (self.is_triplet[now] and chord and tones)
-            or hand.struck
-            or chord.end_ticks != self.ticks[now]
-        ):
-            return
-        pitches = {key.pitch for key in chord.keys}
-        is_clear = self.floor[now] < chord.low and chord.high < self.ceiling[now]
-        moves_on = any(0 < abs(tone.pitch - pitch) <= STEP for tone in tones for pitch in pitches)
-        if is_clear and not moves_on and pitches.isdisjoint(self.right.down + self.left.down):
-            shortest = min(tones, key=lambda tone: tone.end_ticks)
-            stop = min(
-                hand.before_next_attack(shortest.stop),
-                *(self.clear_until(pitch, now, shortest.stop) for pitch in pitches),
-            )
-            hand.prolong(stop, min(shortest.end_ticks, self.ticks[stop]))
-
     def is_down(self, pitch_class: int) -> bool:
         return any(pitch % 12 == pitch_class for pitch in self.right.down + self.left.down)
 
@@ -128,6 +108,7 @@ class Keyboard:
         if pitch in hand.struck or (pitch in hand.down and not is_held) or hand.is_worn(pitch):
             return
         effort = self.harshness(hand, pitch) + self._haste(hand, pitch)
+        effort += FRAGMENT_COST * self._enters_within_triplet(hand)
         if line and not is_held and self.fits_stem(hand, tone, pitch):
             cost = self._loss(tone, line.stop) + LENGTHENED_COST * (tone.stop < line.stop)
             cost += TANGLE_COST * bool(chord and _lies_between(chord.low, line.keys[0].pitch, pitch))
@@ -186,6 +167,11 @@ class Keyboard:
         if len(hand.down) >= 2:
             cost += WIDE_COST * max(max(*hand.down, pitch) - min(*hand.down, pitch) - 9, 0)
         return cost
+
+    def _enters_within_triplet(self, hand: Hand) -> bool:
+        if hand.struck or not self.is_triplet[self.now]:
+            return False
+        return hand.last_attack < self.now - 1
 
     def _haste(self, hand: Hand, pitch: int) -> float:
         """What it costs to get there and away in time. A key that the hand has just played is at hand."""
