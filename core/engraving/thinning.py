@@ -108,8 +108,10 @@ class _KeptNotes:
         )
 
     def slur(self, slur: Slur) -> list[Slur]:
-        """An end that is removed moves inward, to a kept note of its layer."""
+        """An end that is removed moves inward, to a kept note of its layer. A slur over rests goes."""
         first, last = slur
+        if self._is_mostly_removed(slur):
+            return []
         if not self._is_removed[first] and not self._is_removed[last]:
             return [slur]
         start, end = self._moment(first), self._moment(last)
@@ -142,6 +144,18 @@ class _KeptNotes:
         if start >= line.end:
             return []
         return [line._replace(place=start, end=min(line.end, notes.end_of_those_before(line.end)))]
+
+    def _is_mostly_removed(self, slur: Slur) -> bool:
+        """Whether more than half of the chords under the slur have lost all their heads."""
+        rows = slice(slur.symbol, slur.last_symbol + 1)
+        if not any(self._is_removed[rows]):
+            return False
+        symbols, first = self._symbols[rows], self._symbols[slur.symbol]
+        is_own = (symbols["staff"] == first["staff"]) & (symbols["layer"] == first["layer"])
+        places = symbols[["bar", "offset"]]
+        kept = set(places[is_own & self._written.is_head[rows]].tolist())
+        removed = set(places[is_own & (self._written.note_of_symbol[rows] == REMOVED)].tolist())
+        return len(removed - kept) > len(kept)
 
     def _of_staves(self, staves: tuple[int, ...]) -> _Notes:
         if staves not in self._found:

@@ -78,6 +78,11 @@ def test_a_slur_shrinks_to_the_notes_that_stay_and_goes_with_the_last_but_one():
     assert not kinds(tree_of(without(score, 0, 1, 3)), "slur")
 
 
+def test_a_slur_goes_with_most_of_its_notes():
+    alberti = kern("(8C 8G 8E 8G 8C 8G 8E 8G)")
+    assert not kinds(tree_of(without(alberti, 1, 2, 3, 5, 6, 7)), "slur")
+
+
 def test_a_fermata_outlasts_its_note():
     notes = list(tree_of(without(kern("2c 2d;"), 1)).iter("note"))
     assert notes[1].find("rest") is not None and notes[1].find(".//fermata") is not None

@@ -7,7 +7,7 @@ import pytest
 
 from particella.core.engraving.transcription import transcribe
 from particella.core.formats.notation.scoring import score_of
-from particella.core.model.directions import Key, Place, Slur, Style, Syllable, Words
+from particella.core.model.directions import Key, Line, LineKind, Place, Slur, Style, Syllable, Words
 from particella.core.model.marks import Label
 from particella.core.model.notation import (
     HALF,
@@ -73,6 +73,26 @@ def test_bars_key_and_one_line_of_markings_carry_over():
     assert [key.fifths for key in notation.all_of(Key)] == [-1, -1]
     words = sorted((one.text, one.staff) for one in notation.all_of(Words))
     assert words == [("Cello", 1), ("Largo", 0), ("p", 0)]
+
+
+def with_directions(original, *directions):
+    return score_of(replace(original.source.notation, directions=directions))
+
+
+def test_the_dynamics_are_those_of_the_part_with_the_tune():
+    third_beat = Place(0, 2 * QUARTER_GRAINS)
+    marks = Words(START, 0, "p", Style.DYNAMIC), Words(third_beat, 1, "pp", Style.DYNAMIC)
+    original = with_directions(duet(), *marks, Words(SECOND_BAR, 1, "f", Style.DYNAMIC))
+    words = written(original, **tune_columns(TUNE)).notation.all_of(Words)
+    assert [one.text for one in words if one.style is Style.DYNAMIC] == ["p", "f"]
+
+
+def test_no_hairpin_runs_through_a_dynamic():
+    swell = Line(START, Place(1, QUARTER_GRAINS), 0, LineKind.CRESCENDO)
+    original = with_directions(duet(), swell, Words(SECOND_BAR, 1, "f", Style.DYNAMIC))
+    assert [line.end for line in written(original, **tune_columns(TUNE)).notation.all_of(Line)] == [
+        SECOND_BAR
+    ]
 
 
 def test_slurs_and_syllables_stay_only_where_their_notes_do():

@@ -55,6 +55,8 @@ def written(notes, extra=()):
         ((3, 4), [960, 480, 480, -960], "2 4 | 4 r4 r4"),
         ((6, 8), [960, 240, 240], "4.~ [8 8 8]"),
         ((6, 8), [480, 240, -720], "4 8 r4."),
+        ((6, 4), [240, 480, 480, 240, 1440], "8 4 4 8 2."),
+        ((2, 4), [-320, 160, 160, 160, 160], "3(r4 8) 3([8 8 8])"),
         ((5, 8), [240] * 5, "[8 8 8] [8 8]"),
         ((2, 4), [160, 160, 160, 320, 160], "3([8 8 8]) 3(4 8)"),
         ((4, 4), [320, 320, 320, 960], "3(4 4 4) 2"),
@@ -266,3 +268,11 @@ def test_a_band_s_swing_is_written_even_and_its_true_triplets_stay(drum_lengths,
 def test_real_files_lose_no_note_and_every_bar_adds_up(path):
     score = read(path, beats=OWN_GRID)  # in the beats of a performance, a trill is written as one note
     check_is_whole(score, transcribe(score))
+
+
+def test_a_reduction_prints_no_triplet_for_a_note_that_is_left_alone_on_the_beat():
+    score = make_score(line([160] * 12))
+    reduced = score.select(np.isin(np.arange(12), [0, 3, 4, 5, 6]))
+    source = transcribe(reduced, score)
+    check_is_whole(reduced, source)
+    assert rhythm(source.notation) == "8 r8 3([8 8 8]) 8 r8 r4"

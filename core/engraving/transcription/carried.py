@@ -6,11 +6,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from particella.core.engraving.transcription.barring import Barring
+from particella.core.engraving.transcription.dynamics import carried_dynamics
 from particella.core.engraving.transcription.phrasing import carried_phrasing
 from particella.core.model.directions import (
     Direction,
     Line,
-    LineKind,
     Metronome,
     Place,
     Style,
@@ -25,8 +25,6 @@ from particella.core.support.arrays import Ints
 
 Placed = Tempo | Metronome | Words | Line
 
-HAIRPINS = LineKind.CRESCENDO, LineKind.DIMINUENDO
-GRADUAL_WORDS = "cresc", "decresc", "dim", "morendo", "smorz", "calando"
 TEMPO_WORDS = (
     "rit",
     "rall",
@@ -76,7 +74,7 @@ def carried_directions(
     ]
     yield from _tempo_and_rehearsal(placed)
     if not is_analytic:
-        yield from _dynamics(placed)
+        yield from carried_dynamics(placed, source.notation, played, symbols)
         yield from carried_phrasing(source.notation, played, symbols)
 
 
@@ -118,35 +116,3 @@ def _tempo_and_rehearsal(placed: list[Placed]) -> Iterator[Direction]:
         ):
             once.setdefault((one.place, one.text), one._replace(staff=0, is_below=False))
     yield from once.values()
-
-
-def _dynamics(placed: list[Placed]) -> Iterator[Direction]:
-    """One line under the top staff: at each place what most parts have, unless it says nothing new."""
-    marks: dict[Place, list[Words]] = defaultdict(list)
-    for one in placed:
-        if isinstance(one, Words) and (
-            one.style is Style.DYNAMIC or one.text.lower().startswith(GRADUAL_WORDS)
-        ):
-            marks[one.place].append(one)
-    hairpins = sorted(
-        (one for one in placed if isinstance(one, Line) and one.kind in HAIRPINS),
-        key=lambda one: (one.place, one.end),
-    )
-    free_from, swells = Place(0, 0), []
-    for hairpin in hairpins:
-        if free_from <= hairpin.place < hairpin.end:
-            swells.append(hairpin.place)
-            free_from = hairpin.end
-            yield hairpin._replace(staff=0, is_below=True)
-
-    last_text, last_place = "", Place(-1, 0)
-    for place in sorted([*marks, *swells]):
-        if place not in marks:
-            last_text = ""
-            continue
-        texts = [words.text for words in marks[place]]
-        text = max(texts, key=texts.count)
-        is_accent = "z" in text or text.startswith(("sf", "fp", "rf"))
-        if place != last_place and (text != last_text or is_accent):
-            yield marks[place][texts.index(text)]._replace(staff=0, is_below=True)
-            last_text, last_place = text, place

@@ -23,6 +23,11 @@ class Material:
     has_staves: bool  # each voice is a staff already
 
     @property
+    def is_thinned(self) -> bool:
+        """Whether some of the notes to time are not printed."""
+        return bool((self.printed_as == LEFT_OUT).any())
+
+    @property
     def notation(self) -> NotationSource | None:
         """The original's written music, if it has any."""
         return self.original.source if isinstance(self.original.source, NotationSource) else None

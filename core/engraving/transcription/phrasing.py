@@ -31,7 +31,7 @@ def carried_phrasing(original: Notation, played: Ints, arranged: Symbols) -> Ite
 
     once: dict[tuple[int, int, int], Syllable] = {}
     for syllable, (bar, offset, pitch_class) in zip(
-        syllables, _sounds(original.symbols[[one.symbol for one in syllables]]), strict=True
+        syllables, sounds_of(original.symbols[[one.symbol for one in syllables]]), strict=True
     ):
         for shift in shifts[bar]:
             if (head := outer.heads.get((bar + shift, offset, pitch_class), {}).get(TUNE)) is not None:
@@ -43,8 +43,8 @@ class _OuterLines:
     """The heads of layer 0 in each staff of an arrangement."""
 
     def __init__(self, symbols: Symbols) -> None:
-        rows = np.flatnonzero(_is_main_head(symbols) & (symbols["layer"] == 0))
-        self.sounds = dict(zip(rows.tolist(), _sounds(symbols[rows]), strict=True))
+        rows = np.flatnonzero(is_main_head(symbols) & (symbols["layer"] == 0))
+        self.sounds = dict(zip(rows.tolist(), sounds_of(symbols[rows]), strict=True))
         self.heads: dict[Sound, dict[int, int]] = defaultdict(dict)  # by staff
         for (row, sound), staff in zip(self.sounds.items(), symbols["staff"][rows].tolist(), strict=True):
             self.heads[sound][staff] = row
@@ -62,8 +62,8 @@ def _slurs(
     slurs: list[Slur], original: Symbols, shifts: dict[int, list[int]], outer: _OuterLines
 ) -> Iterator[Slur]:
     """Those whose notes one staff follows from first to last. Of two that overlap, the earlier is kept."""
-    rows = np.flatnonzero(_is_main_head(original) & np.isin(original["bar"], list(shifts)))
-    sounds = dict(zip(rows.tolist(), _sounds(original[rows]), strict=True))
+    rows = np.flatnonzero(is_main_head(original) & np.isin(original["bar"], list(shifts)))
+    sounds = dict(zip(rows.tolist(), sounds_of(original[rows]), strict=True))
     lines: dict[int, set[Sound]] = defaultdict(set)
     staves = original["staff"].tolist()
     for row, sound in sounds.items():
@@ -93,17 +93,18 @@ def _slurs(
 def _sung_syllables(notation: Notation) -> list[Syllable]:
     syllables, symbols = notation.all_of(Syllable), notation.symbols
     staves = symbols["staff"][[syllable.symbol for syllable in syllables]].tolist()
-    is_struck = _is_main_head(symbols) & ((symbols["drawn"] & (Drawn.IN_CHORD | Drawn.TIE_STOP)) == 0)
+    is_struck = is_main_head(symbols) & ((symbols["drawn"] & (Drawn.IN_CHORD | Drawn.TIE_STOP)) == 0)
     note_counts = np.bincount(symbols["staff"][is_struck], minlength=len(notation.staves))
     sung = {staff for staff, count in Counter(staves).items() if count >= SUNG_SHARE * note_counts[staff]}
     return [syllable for syllable, staff in zip(syllables, staves, strict=True) if staff in sung]
 
 
-def _is_main_head(symbols: Symbols) -> Mask:
+def is_main_head(symbols: Symbols) -> Mask:
+    """Which symbols are neither rests nor grace notes."""
     return np.asarray(((symbols["drawn"] & Drawn.REST) == 0) & ((symbols["signs"] & Sign.GRACE) == 0))
 
 
-def _sounds(symbols: Symbols) -> list[Sound]:
+def sounds_of(symbols: Symbols) -> list[Sound]:
     return list(
         zip(
             symbols["bar"].tolist(), symbols["offset"].tolist(), (symbols["pitch"] % 12).tolist(), strict=True

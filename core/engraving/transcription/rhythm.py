@@ -104,7 +104,10 @@ def _tuplet_stems(edges: list[int], are_rests: list[bool]) -> list[Stem]:
     stems = []
     for (first, last), is_rest in zip(pairwise(edges), are_rests, strict=True):
         written = (first - start) * actual // normal, (last - start) * actual // normal
-        for begin, end in plain_values(written, (0, written_length), beat, is_rest):
+        is_one_rest = is_rest and actual == 3 and written[1] - written[0] == 2 * beat
+        for begin, end in (
+            [written] if is_one_rest else plain_values(written, (0, written_length), beat, is_rest)
+        ):
             times = start + begin * normal // actual, (end - begin) * normal // actual
             stems.append(Stem(*times, *VALUE_AND_DOTS[end - begin], actual, normal, Drawn.REST * is_rest))
     _mark(stems, 0, Drawn.TUPLET_START)

@@ -8,6 +8,7 @@ from particella.core.engraving.transcription.barring import Barring
 from particella.core.engraving.transcription.carried import add_fermatas, carried_barring, carried_directions
 from particella.core.engraving.transcription.clefs import clef_signs
 from particella.core.engraving.transcription.drums import place_drums
+from particella.core.engraving.transcription.fragments import round_off_tuplets
 from particella.core.engraving.transcription.lyrics import lyrics_of
 from particella.core.engraving.transcription.markings import key_signs, tempo_signs, words_of
 from particella.core.engraving.transcription.material import Material, material_of
@@ -97,6 +98,8 @@ def _written_staves(
     signs: list[Direction] = [Words(Place(0, 0), 0, swing.words, Style.TEMPO)] if swing else []
     for staff, notes in enumerate(timed_staves(material, plans, whole, bars, swing)):
         progress(staff, len(plans))
+        if material.is_thinned:
+            round_off_tuplets(notes, barring)
         staves.append(written_staff(notes, staff, barring))
         check_symbol_count(sum(len(one.symbols) for one in staves))
         if plans[staff].staff.is_drum:

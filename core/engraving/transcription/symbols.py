@@ -52,7 +52,10 @@ def written_staff(notes: Notes, staff: int, barring: Barring) -> Written:
 
 
 def _set_apart(symbols: Symbols, bar_count: int) -> None:
-    """Where layers share a bar, the highest has its stems up. Only the first that has notes shows rests."""
+    """Where layers share a bar, the highest has its stems up.
+
+    Only the first that has notes shows its rests, but a tuplet with its stems down is printed whole.
+    """
     is_rest = (symbols["drawn"] & Drawn.REST) != 0
     bar, layer = symbols["bar"], symbols["layer"]
     counts, pitch_sums = np.zeros((2, bar_count, layer.max() + 1))
@@ -61,7 +64,8 @@ def _set_apart(symbols: Symbols, bar_count: int) -> None:
     highest = (pitch_sums / counts.clip(1)).argmax(axis=1)
     is_shared = (counts > 0).sum(axis=1) > 1
     first_with_notes = (counts > 0).argmax(axis=1)
-    symbols["drawn"][is_rest & (layer != first_with_notes[bar])] |= Drawn.HIDDEN
+    fills_tuplet = (symbols["tuplet_actual"] != symbols["tuplet_normal"]) & (layer != highest[bar])
+    symbols["drawn"][is_rest & ~fills_tuplet & (layer != first_with_notes[bar])] |= Drawn.HIDDEN
     stem = np.where(layer == highest[bar], Drawn.STEM_UP, Drawn.STEM_DOWN)
     symbols["drawn"] |= np.where(is_shared[bar] & ~is_rest, stem, 0)
 

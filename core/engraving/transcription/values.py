@@ -4,7 +4,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from particella.core.engraving.transcription.metre import Span, divisions, is_dotted
-from particella.core.model.notation import BREVE, grains_of
+from particella.core.model.notation import BREVE, QUARTER_GRAINS, grains_of
 
 SHORTEST_VALUE = 10
 VALUE_AND_DOTS = {
@@ -47,4 +47,5 @@ def _may_stand(note: Span, edges: tuple[int, ...], beat: int, is_rest: bool) -> 
     is_syncope = end - start == part and 2 * (start - edges[0]) % part == 0
     if len(edges) == 3:
         return opens or (closes and dots == 1) or is_syncope
-    return (start in edges and dots < 2) or (is_syncope and not is_within_beat)
+    counts_parts = not is_within_beat or part >= QUARTER_GRAINS  # half a bar of 6/4 reads as 3/4 does
+    return (start in edges and dots < 2) or (is_syncope and counts_parts)
