@@ -24,7 +24,7 @@ from PySide6.QtWidgets import QApplication
 from particella.app.shell.window import MainWindow
 from particella.core.formats.reading import read
 from particella.core.playback.audio_file import render
-from particella.core.playback.synth.soundfont import WHISTLE, soundfont_path
+from particella.core.playback.synth.soundfont import FLAT_LOOPS, WHISTLE, general_midi, soundfont_path
 from particella.core.reduction.recipe import as_recipe
 from particella.widgets.common.transport_bar import Hearing
 from tests.benchmarks.common import large_piece, print_table
@@ -239,11 +239,16 @@ def rendering(folder, _):
     print_table(("Rendering, CPU seconds", "Particella", "FluidSynth", "No reverb or chorus"), rows)
 
 
+def is_retuned(program, pitch):
+    zones = general_midi().zones(False, program, pitch)
+    return program == WHISTLE or any(zone["sample"] in FLAT_LOOPS for zone in zones)
+
+
 def agreement(folder, _):
     groups = {
-        "Programs 1-112 but the whistle, at C2, C4, C6": list(
-            itertools.product(set(range(112)) - {WHISTLE}, (36, 60, 84))
-        ),
+        "Programs 1-112 at C2, C4, C6, unless retuned": [
+            case for case in itertools.product(range(112), (36, 60, 84)) if not is_retuned(*case)
+        ],
         "Percussion and effects, 113-128": list(itertools.product(range(112, 128), (36, 60, 84))),
         "Drum kit": [(DRUMS, pitch) for pitch in range(35, 82)],
     }

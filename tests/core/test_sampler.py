@@ -44,6 +44,15 @@ def test_a_key_for_which_the_soundfont_has_no_zone_sounds_at_its_own_pitch(progr
     assert cents_between(strongest_hertz(sound, hertz / 1.4, hertz * 1.4), hertz) < 50
 
 
+@pytest.mark.parametrize(
+    ("program", "pitch"),
+    [(21, 74), (21, 78), (21, 82), (21, 90), (22, 68), (22, 72), (57, 98), (58, 100), (61, 96), (81, 93)],
+)
+def test_a_key_whose_sample_has_a_loop_that_is_too_long_is_in_tune(program, pitch):
+    sound, hertz = sound_of([(0, SECOND, pitch)], program=program).sum(axis=1), hertz_of(pitch)
+    assert cents_between(strongest_hertz(during(sound, 0.3, 1), hertz / 1.2, hertz * 1.2), hertz) < 15
+
+
 def test_every_key_of_every_program_has_a_sample():
     silent = []
     for program, key in itertools.product(range(128), range(128)):

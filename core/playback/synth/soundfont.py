@@ -19,6 +19,14 @@ from particella.core.support.errors import ParticellaError
 
 DRUM_BANK = 128
 WHISTLE, WHISTLE_ROOT_KEY = 78, 79  # the file gives its lower zone the root 88, a major sixth too high
+# A loop is a whole number of samples. In these high waves it is longer than the period of their attack,
+# so that the held note is flat. By the number of the wave: how many cents.
+FLAT_LOOPS = {
+    201: 146, 217: 146, 484: 146,  # brass
+    190: 78,  # the sawtooth
+    334: 34, 335: 28,  # the harmonica
+    339: 65, 340: 65, 341: 52, 342: 42,  # the reed organ and the accordions
+}  # fmt: skip
 RUN_OUT = 4096  # samples that may be read past the end of a wave or its loop
 
 # Generators by their number in section 8.1.2 of the specification.
@@ -79,7 +87,7 @@ def general_midi() -> SoundFont:
     headers = list(struct.iter_unpack("<20x5IBb4x", chunks[b"shdr"]))
     zones = [DEFAULTS | zone for zone in _zones(chunks[b"ibag"], chunks[b"igen"])]
     waves: list[NDArray[Any]] = []
-    placed: dict[tuple[int, int, int], int] = {}
+    placed: dict[tuple[int, int, int], tuple[int, int]] = {}  # its start and end in the pool
     size = 0
     for zone in zones:
         start, end, loop_start, loop_end, rate, root_key, correction = headers[zone["sample"]]
@@ -87,14 +95,17 @@ def general_midi() -> SoundFont:
         if zone["mode"] & 1:
             end = min(loop_end + zone["loop_end_offset"], end)
             loop_length = end - max(loop_start + zone["loop_start_offset"], start)
+        flat_cents = FLAT_LOOPS.get(zone["sample"], 0)
         if (start, end, loop_length) not in placed:
-            placed[start, end, loop_length] = size
-            loop = samples[end - loop_length : end] if loop_length else np.zeros(1, samples.dtype)
-            waves += [samples[start:end], loop[np.arange(RUN_OUT) % len(loop)]]
-            size += end - start + RUN_OUT
-        at = placed[start, end, loop_length]
-        zone.update(start=at, end=at + end - start, loop_length=loop_length, rate=rate)
-        zone["fine_tune"] += correction
+            wave = samples[start:end]
+            wave = _with_attack_lowered(wave, loop_length, flat_cents) if flat_cents else wave
+            loop = wave[-loop_length:] if loop_length else np.zeros(1, samples.dtype)
+            waves += [wave, loop[np.arange(RUN_OUT) % len(loop)]]
+            placed[start, end, loop_length] = size, size + len(wave)
+            size += len(wave) + RUN_OUT
+        zone["start"], zone["end"] = placed[start, end, loop_length]
+        zone.update(loop_length=loop_length, rate=rate)
+        zone["fine_tune"] += correction + flat_cents
         zone["root_key"] = root_key if zone["root_key"] < 0 else zone["root_key"]
 
     firsts = [first for (first,) in struct.iter_unpack("<20xH", chunks[b"inst"])]
@@ -106,6 +117,14 @@ def general_midi() -> SoundFont:
     }
     presets[0, WHISTLE][0]["root_key"] = WHISTLE_ROOT_KEY
     return SoundFont(np.concatenate(waves) * np.float32(2**-15), presets)
+
+
+def _with_attack_lowered(wave: NDArray[Any], loop_length: int, cents: int) -> NDArray[Any]:
+    """The wave with its attack made as flat as its loop, so that one tuning suits both."""
+    loop_start, step = len(wave) - loop_length, 2 ** (-cents / 1200)
+    positions = np.arange(loop_start - step, 0, -step)[::-1]
+    attack = np.interp(positions, np.arange(len(wave)), wave).astype(wave.dtype)
+    return np.concatenate((attack, wave[loop_start:]))
 
 
 def _chunks(data: memoryview) -> dict[bytes, memoryview]:
