@@ -15,7 +15,6 @@ from particella.core.formats.finding import find_pieces
 from particella.core.model.beats import OWN_GRID
 from particella.core.model.score import Reading
 from particella.core.model.sections import parse_optional_bars
-from particella.core.model.titles import told_apart
 from particella.core.reduction.method import Method
 from particella.core.similarity.piece_ref import PieceRef
 from particella.core.similarity.pieces import (
@@ -29,6 +28,7 @@ from particella.core.similarity.pieces import (
 )
 from particella.core.similarity.splitting import NAMED_EXAMPLE, Split, named_ranges, parse_split
 from particella.core.support.errors import Progress, concerning
+from particella.core.support.namesakes import told_apart
 from particella.resources import FOLDER
 from particella.widgets.compare.panels import PiecesPanel
 

@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from particella.core.model.score import Score
 from particella.core.model.sources import NotationSource
+from particella.core.support.namesakes import told_apart
 
 # What sequencers call a first track or a new song, which a MIDI file then gives as its title.
 JUNK_TITLE = re.compile(
@@ -79,13 +80,3 @@ def distinct_titles(pieces: Sequence[Listed]) -> list[str]:
 def has_telling_end(title: str) -> bool:
     """Whether it ends in a file's name, a number or the like, and so must be shortened in its middle."""
     return bool(TELLING_END.search(title))
-
-
-def told_apart(names: Iterable[str]) -> list[str]:
-    """The names, with a number added to each that comes again."""
-    seen: Counter[str] = Counter()
-    distinct = []
-    for name in names:
-        seen[name] += 1
-        distinct.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    return distinct

@@ -1,8 +1,7 @@
 """Finding a MIDI port by its name."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from particella.core.support.errors import ParticellaError
 
@@ -28,16 +27,6 @@ def find_again(remembered: str, names: Sequence[str]) -> str | None:
         return remembered
     alike = [name for name in names if _lasting_part(name) == _lasting_part(remembered)]
     return alike[0] if len(alike) == 1 else None
-
-
-def told_apart(names: Iterable[str]) -> list[str]:
-    """The names, with a number added to the second and later devices of one name."""
-    seen: Counter[str] = Counter()
-    distinct = []
-    for name in names:
-        seen[name] += 1
-        distinct.append(f"{name} #{seen[name]}" if name and seen[name] > 1 else name)
-    return distinct
 
 
 def _lasting_part(name: str) -> str:

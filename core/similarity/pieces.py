@@ -12,11 +12,12 @@ from particella.core.formats.finding import find_pieces
 from particella.core.formats.reading import read
 from particella.core.model.score import AS_WRITTEN, Reading, Score
 from particella.core.model.sections import BarRange, bar_range_name, excerpt, section_names, split
-from particella.core.model.titles import Heading, Listed, distinct_titles, told_apart
+from particella.core.model.titles import Heading, Listed, distinct_titles
 from particella.core.reduction.method import Method
 from particella.core.similarity.splitting import Split
 from particella.core.support.errors import ParticellaError, Progress, concerning, no_progress
 from particella.core.support.files import PathLike, change_mark
+from particella.core.support.namesakes import told_apart
 
 Inputs = PathLike | Score | Iterable[PathLike | Score]
 Item = TypeVar("Item")

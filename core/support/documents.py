@@ -9,7 +9,7 @@ from typing import Any
 
 from particella.core.support import file_kinds
 from particella.core.support.errors import ParticellaError
-from particella.core.support.files import decode_text, read_bytes
+from particella.core.support.files import read_lines
 
 PROJECT_SUFFIX = file_kinds.PROJECT.suffixes[0]
 KIND_NAMES = {
@@ -64,7 +64,7 @@ class Table:
 @contextmanager
 def read_document(path: Path, kind: str, newest_version: int) -> Iterator[Table]:
     """The file's values, less its version. A `BadSetting` raised in the block gets its line number."""
-    lines = decode_text(read_bytes(path)).splitlines()
+    lines = read_lines(path)
     try:
         values = tomllib.loads("\n".join(lines))
     except (tomllib.TOMLDecodeError, RecursionError) as error:

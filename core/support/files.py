@@ -23,6 +23,7 @@ MAX_FILE_BYTES = 64 * 2**20
 PARTIAL_SUFFIX = ".partial"
 SCRATCH_NAME = re.compile(rf"\.[0-9a-f]{{16}}{re.escape(PARTIAL_SUFFIX)}")
 SIGNATURE_BYTES = 4096
+LINE_END = re.compile(r"\r\n?|\n")
 
 
 def read_bytes(path: Path) -> bytes:
@@ -47,6 +48,11 @@ def decode_text(data: bytes) -> str:
     """The text that the bytes hold, in the encoding that a web browser would take them to have."""
     guess = chardetng_py.detect(data, allow_utf8=True)
     return str(webencodings.decode(data, webencodings.Encoding(guess, codecs.lookup(guess)))[0])
+
+
+def read_lines(path: Path) -> list[str]:
+    """The lines of a text file. `str.splitlines` would also part them at letters that a name may hold."""
+    return LINE_END.split(decode_text(read_bytes(path)))
 
 
 def same_file(one: Path, other: Path) -> bool:

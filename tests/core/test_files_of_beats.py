@@ -87,3 +87,8 @@ def test_a_table_of_several_pieces_gives_each_its_own_rows(load):
 def test_a_bad_file_is_refused_with_its_cause(load, text, cause):
     with pytest.raises(ParticellaError, match=f"beats.txt: .*{cause}"):
         load(text)
+
+
+def test_only_a_line_end_parts_two_beats(load):
+    score = load("".join(f"{seconds}\tpoco\u2028rit.\r" for seconds in SECONDS))
+    assert score.grid.seconds == pytest.approx(SECONDS, abs=1e-6)

@@ -254,3 +254,16 @@ def test_real_sets_of_variations_open_whole():
     assert len(read(path).marks.markers) == path.read_text().count("**kern\t**kern")
     assert headings(read(CORPORA / "notation/kern/K265.krn"))[1] == (48, "Variation 1")
     assert any("78 and 90" in warning for warning in read(CORPORA / "scores/K025.krn").warnings)
+
+
+@pytest.mark.parametrize(
+    ("name", "program"),  # General MIDI's, counted from 1
+    [
+        ("Violoncelle", 43), ("Violoncell", 43), ("Violons", 41), ("Contrabbasso", 44), ("Englischhorn", 70),
+        ("Corno di bassetto", 72), ("Bassetthorn", 72), ("Cornet à pistons", 57), ("Célesta", 9),
+        ("Glockenspiel", 10), ("Xylophon", 14), ("Singstimme", 53), ("Canto", 53), ("Voix", 53),
+    ],
+)  # fmt: skip
+def test_an_instrument_that_is_only_named_gets_its_sound_in_four_languages(name, program, tmp_path):
+    (tmp_path / "a.krn").write_text(f'**kern\n*I"{name}\n4c\n*-\n', "utf-8")
+    assert read(tmp_path / "a.krn").voices[0].program + 1 == program

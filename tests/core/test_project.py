@@ -218,3 +218,13 @@ def test_a_stored_recipe_of_version_1_opens_whole():
         thresholds={"melody": 0.1, "mixed": 0.7, "pitch": 0.9},
         weights=(1, 2, 3),
     )
+
+
+@pytest.mark.parametrize("letter", ["\x85", "\u2028"])
+def test_a_project_opens_though_its_source_is_named_with_a_letter_that_unicode_calls_a_line_end(
+    tmp_path, letter
+):
+    source = tmp_path / f"Ach{letter}nein.mid"  # the first is what a wrong encoding makes of an ellipsis
+    source.write_bytes(midi_bytes(NOTES))
+    Project(reduce(read(source), "skyline")).save(tmp_path / "a.particella")
+    assert open_project(tmp_path / "a.particella").reduction.score.name == source.name

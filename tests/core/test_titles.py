@@ -4,6 +4,7 @@ import pytest
 
 from particella.core import Score
 from particella.core.model.titles import Heading, Listed, distinct_titles, heading_of
+from particella.core.support.namesakes import told_apart
 
 NOTE = Score.from_notes(onset_ticks=[0], end_ticks=[480], pitch=[60])
 
@@ -40,3 +41,7 @@ def test_composers_are_named_where_they_differ_and_the_work_where_there_are_seve
     assert distinct_titles(sections) == ["Theme", "Double"]
     other = Listed("b.krn", Heading("Air", "Bach"))
     assert distinct_titles([*sections, other]) == ["Air, Handel, Theme", "Air, Handel, Double", "Air, Bach"]
+
+
+def test_a_number_that_tells_namesakes_apart_is_not_one_that_another_name_has():
+    assert told_apart(["Lied", "Lied", "Lied (2)"]) == ["Lied", "Lied (3)", "Lied (2)"]

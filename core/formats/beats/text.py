@@ -15,7 +15,7 @@ import numpy as np
 from particella.core.model.beat_list import MAX_BEATS
 from particella.core.support.arrays import Floats, Ints, Mask, run_starts
 from particella.core.support.errors import ParticellaError
-from particella.core.support.files import decode_text, read_bytes
+from particella.core.support.files import read_lines
 
 NUMBER = re.compile(r"\+?(\d{1,9}([.,]\d*)?|[.,]\d+)(e[+-]?\d{1,2})?", re.IGNORECASE)
 BAR_AND_BEAT = re.compile(r"(\d{1,5})[.,:](\d{1,2})")
@@ -42,7 +42,7 @@ class ListedBeats(NamedTuple):
 
 def read_beats(path: Path, piece_name: str) -> ListedBeats:
     """The beats in a file; of a table for several pieces, those of this one. Call it inside `concerning`."""
-    rows = _of_piece(list(_rows(decode_text(read_bytes(path)))), piece_name)
+    rows = _of_piece(list(_rows(read_lines(path))), piece_name)
     if not 2 <= len(rows) <= MAX_BEATS:
         raise ParticellaError(
             f"a file of beats has from 2 to {MAX_BEATS:,} lines, each with a time in seconds."
@@ -67,9 +67,8 @@ def read_beats(path: Path, piece_name: str) -> ListedBeats:
     return ListedBeats(seconds, is_downbeat, numbers if fits else None, quarters)
 
 
-def _rows(text: str) -> Iterator[BeatRow]:
+def _rows(lines: list[str]) -> Iterator[BeatRow]:
     """The filled rows from the header on, or from the first beat."""
-    lines = text.splitlines()
     table = csv.reader(lines, delimiter=_delimiter(lines), skipinitialspace=True)
     header: list[str] = []
     has_begun = False

@@ -11,12 +11,15 @@ PITCHED_CHANNELS = [channel for channel in range(CHANNELS) if channel != DRUM_CH
 # General MIDI programs from 0, for scores that only name their instruments. The first match wins.
 PROGRAMS = {
     r"piccolo|ottavino": 72, r"flut|flöt|flaut|flût": 73, r"recorder": 74,
-    r"english h|cor angl|corno ingl": 69, r"obo|hautb": 68, r"[ck]larin.t": 71, r"bass?oon|basson|fagot": 70,
-    r"sax": 65, r"horn|hörn|\bcor(n[oi]|s)?\b": 60, r"trombon|posaun": 57, r"tr[uo]mp|tromb|clarino": 56,
-    r"tuba": 58, r"timp|pauk|timbal": 47, r"cell[oi]": 42, r"[ck]ontr.bass|double ?bass|violone": 43,
+    r"englisc?h ?h|cor angl|corno ingl": 69, r"obo|hautb": 68, r"[ck]larin.t|bassett? ?h|d[ie] basset": 71,
+    r"bass?oon|basson|fagot": 70, r"sax": 65, r"horn|hörn|\bcor(n[oi]|s)?\b": 60, r"trombon|posaun": 57,
+    r"tr[uo]mp|tromb|clarino|[ck]ornet": 56, r"tuba": 58, r"timp|pauk|timbal": 47,
+    r"c[eé]lesta": 8, r"glockensp": 9, r"x[yi]lo": 13,
+    r"cell[oi]|violoncel": 42, r"[ck]ontr.b?bass|double ?bass|violone": 43,
     r"violin|violon|geige": 40, r"viol[ae]|bratsch": 41, r"harpsi|cembal|clavecin|clavichord": 6,
     r"harp|arpa|harfe": 46, r"org[aeu]": 19, r"gu?itar|lute": 24,
     r"sopran|\balt|tenor|bariton|\bbass|cantus|voice|choir|\bchor": 52,
+    r"singst|gesang|\b(canto|voce|coro|chant|voix|ch(oe|œ)ur)\b": 52,
 }  # fmt: skip
 NAMES = {re.compile(pattern): program for pattern, program in PROGRAMS.items()}
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from particella.core.playback import BUILT_IN, VIRTUAL
 from particella.core.playback.devices.jack_watch import JackWatch
-from particella.core.playback.port_names import told_apart
 from particella.core.support.errors import ParticellaError
+from particella.core.support.namesakes import told_apart
 
 try:
     import rtmidi
@@ -88,4 +88,4 @@ def _port_names(client: Any, system: int) -> list[str]:
     names = client.get_ports(encoding="utf-8")
     if system == rtmidi.API_WINDOWS_MM:  # which adds each port's place in the list
         names = [name.removesuffix(f" {place}") for place, name in enumerate(names)]
-    return told_apart(names)
+    return told_apart(names, "{} #{}")
