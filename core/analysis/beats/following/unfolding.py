@@ -12,6 +12,7 @@ from particella.core.model.marks import KeyChange, Marks
 from particella.core.model.score import Score
 from particella.core.model.signs import Drawn
 from particella.core.model.sources import NotationSource
+from particella.core.model.spelling import printable_fifths
 from particella.core.support.arrays import Floats, Ints, is_among, run_starts
 
 
@@ -56,16 +57,12 @@ def transposed(score: Score, semitones: int) -> Score:
     keys = score.marks.keys
     first = keys[0].fifths
     fifths = (first + 7 * semitones + 6) % 12 - 6 - first if semitones % 12 else 0
-
-    def moved(key: KeyChange) -> KeyChange:
-        signature = key.fifths + fifths
-        return key._replace(fifths=signature if abs(signature) <= 7 else (signature + 6) % 12 - 6)
-
+    moved = tuple(key._replace(fifths=printable_fifths(key.fifths + fifths)) for key in keys)
     return replace(
         score,
         pitch=np.where(score.is_drum, score.pitch, (score.pitch + semitones).clip(0, 127)),
         spelling=np.where(score.is_drum, score.spelling, score.spelling + fifths),
-        marks=Marks(keys=tuple(map(moved, keys))),
+        marks=Marks(keys=moved),
     )
 
 
