@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from particella.core.engraving.words import is_for_everyone, is_passing_tempo
 from particella.core.engraving.written import WrittenScore, reattached
 from particella.core.formats.musicxml.writing.directions import is_signpost
 from particella.core.model.directions import (
@@ -26,19 +27,6 @@ from particella.core.model.notation import WrittenBar
 from particella.core.model.signs import Drawn
 from particella.core.support.arrays import Ints, distinct, run_starts
 
-TEMPO_WORDS = (
-    "rit",
-    "rall",
-    "accel",
-    "string",
-    "a tempo",
-    "tempo",
-    "in tempo",
-    "poco rit",
-    "poco rall",
-    "attacca",
-)
-
 
 def passage(written: WrittenScore, bars: range) -> WrittenScore:
     """These bars, with the clefs, keys and transpositions in force. Slurs and lines are cut at the ends."""
@@ -51,9 +39,7 @@ def excerpt(written: WrittenScore, bars: range) -> WrittenScore:
     tempos = [
         one
         for one in written.notation.directions
-        if isinstance(one, Words)
-        and one.style is Style.TEMPO
-        and not one.text.lower().startswith(TEMPO_WORDS)
+        if isinstance(one, Words) and one.style is Style.TEMPO and not is_passing_tempo(one)
     ]
     start, part = Place(bars.start, 0), passage(written, bars)
     in_force = max((one for one in tempos if one.place <= start), key=lambda one: one.place, default=None)
@@ -115,12 +101,6 @@ def only_staves(written: WrittenScore, staves: Sequence[int]) -> WrittenScore:
         directions=tuple(directions),
     )
     return replace(fewer, note_of_symbol=written.note_of_symbol[rows])
-
-
-def is_for_everyone(words: Words) -> bool:
-    if words.style is Style.PLAIN:
-        return words.text.lower().startswith(TEMPO_WORDS) or is_signpost(words.text)
-    return words.style is not Style.DYNAMIC
 
 
 def _to_fellow_staff(mark: Words | Line, written: WrittenScore, staves: Sequence[int]) -> list[Words | Line]:

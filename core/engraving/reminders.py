@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from particella.core.engraving.thinning import what_lasts
+from particella.core.engraving.words import what_lasts
 from particella.core.engraving.written import WrittenScore
 from particella.core.model.directions import Place, Style, Words
 

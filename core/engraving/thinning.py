@@ -1,6 +1,5 @@
 """Which slurs, words, lines and clefs a reduced score keeps, and where they move."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Container, Iterator
@@ -8,7 +7,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from particella.core.engraving.passages import is_for_everyone
+from particella.core.engraving.words import is_for_everyone, what_lasts
 from particella.core.engraving.written import REMOVED, WrittenScore
 from particella.core.model.directions import (
     Clef,
@@ -23,8 +22,7 @@ from particella.core.model.directions import (
 )
 from particella.core.support.arrays import is_among
 
-LEVEL = re.compile(r"(?:s?fz?(?=p))?(p+|f+|mp|mf)")  # what lasts of a dynamic: "p" of "fp", nothing of "sf"
-TECHNIQUE = re.compile(r"(pizz|arco|col ?l?'arco)", re.IGNORECASE)
+NEVER = Place(2**31, 0)
 
 
 def with_thinned_directions(written: WrittenScore) -> WrittenScore:
@@ -64,9 +62,6 @@ def with_thinned_directions(written: WrittenScore) -> WrittenScore:
     for staff, own in clefs.items():
         directions += _carried_clefs(sorted(own, key=lambda one: one.place), kept.of_staff(staff))
     return written.changed(directions=tuple(directions))
-
-
-NEVER = Place(2**31, 0)
 
 
 class _Notes:
@@ -192,13 +187,6 @@ def _sung_syllables(verse: list[Syllable], kept: _KeptNotes) -> Iterator[Syllabl
     left = [kept.syllable(syllable) for syllable in verse]
     for own, following in zip(left, [*left[1:], left[-1]], strict=True):
         yield from (one._replace(has_hyphen=one.has_hyphen and bool(following)) for one in own)
-
-
-def what_lasts(words: Words) -> str:
-    """The level of a dynamic, or a way of playing; "" for other words."""
-    if words.style is Style.DYNAMIC:
-        return level[1] if (level := LEVEL.fullmatch(words.text)) else ""
-    return words.text if TECHNIQUE.match(words.text) else ""
 
 
 def _carried_words(marks: list[Words], notes: _Notes, taken: Container[Place]) -> Iterator[Words]:

@@ -95,6 +95,16 @@ def test_no_hairpin_runs_through_a_dynamic():
     ]
 
 
+@pytest.mark.parametrize(
+    ("text", "is_carried"),
+    [("poco rit.", True), ("in tempo", True), ("Fine", True), ("Strings", False), ("ritmico", False)],
+)
+def test_words_for_all_the_players_are_carried_and_those_for_one_part_are_not(text, is_carried):
+    original = with_directions(duet(), Words(SECOND_BAR, 1, text))
+    words = written(original, **tune_columns(TUNE)).notation.all_of(Words)
+    assert (text in [one.text for one in words]) == is_carried
+
+
 def test_slurs_and_syllables_stay_only_where_their_notes_do():
     notation = written(duet(), **tune_columns([84, 86, 79, 77])).notation  # an octave up, then another note
     assert notation.all_of(Slur) == [(0, 1)]

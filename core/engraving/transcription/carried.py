@@ -8,12 +8,12 @@ import numpy as np
 from particella.core.engraving.transcription.barring import Barring
 from particella.core.engraving.transcription.dynamics import carried_dynamics
 from particella.core.engraving.transcription.phrasing import carried_phrasing
+from particella.core.engraving.words import is_for_everyone
 from particella.core.model.directions import (
     Direction,
     Line,
     Metronome,
     Place,
-    Style,
     Tempo,
     Words,
 )
@@ -24,20 +24,6 @@ from particella.core.model.sources import NotationSource
 from particella.core.support.arrays import Ints
 
 Placed = Tempo | Metronome | Words | Line
-
-TEMPO_WORDS = (
-    "rit",
-    "rall",
-    "accel",
-    "a tempo",
-    "tempo",
-    "string",
-    "fine",
-    "d.c",
-    "d.s",
-    "da capo",
-    "dal segno",
-)
 
 
 def carried_barring(original: Score, source: NotationSource) -> Barring:
@@ -111,8 +97,6 @@ def _tempo_and_rehearsal(placed: list[Placed]) -> Iterator[Direction]:
     for one in placed:
         if isinstance(one, Tempo | Metronome):
             once.setdefault((type(one), one.place), one)
-        elif isinstance(one, Words) and (
-            one.style in (Style.TEMPO, Style.REHEARSAL) or one.text.lower().startswith(TEMPO_WORDS)
-        ):
+        elif isinstance(one, Words) and is_for_everyone(one):
             once.setdefault((one.place, one.text), one._replace(staff=0, is_below=False))
     yield from once.values()

@@ -6,8 +6,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from particella.core.engraving.thinning import what_lasts
 from particella.core.engraving.transcription.phrasing import TUNE, is_main_head, sounds_of
+from particella.core.engraving.words import what_lasts
 from particella.core.model.directions import Direction, Line, LineKind, Place, Style, Words
 from particella.core.model.notation import Notation, Symbols
 from particella.core.support.arrays import Ints
