@@ -10,18 +10,15 @@ from particella.core.analysis.melody.notes import CHORD_SECONDS
 from particella.core.analysis.spelling import keys_of, spelling_of
 from particella.core.arranging.arrangement import NO_NOTE, Arrangement, Draft, Material, Role, Written
 from particella.core.model.marks import Marks
-from particella.core.model.midi.codes import DRUM_CHANNEL
+from particella.core.model.midi.codes import DRUM_CHANNEL, MIDDLE_C
 from particella.core.model.names import place_name
 from particella.core.model.score import Score, note_columns
-from particella.core.model.signs import Sign
+from particella.core.model.signs import ARTICULATIONS, ORNAMENTS, Sign
 from particella.core.model.spelling import UNSPELT
 from particella.core.model.voice import Voice
 from particella.core.support.arrays import Ints, Mask
 
-MIDDLE_C = 60
 PINNED_LAYER = 2
-ARTICULATIONS = Sign.STACCATO | Sign.STACCATISSIMO | Sign.TENUTO | Sign.ACCENT | Sign.MARCATO
-ORNAMENTS = Sign.TRILL | Sign.UPPER_MORDENT | Sign.LOWER_MORDENT | Sign.TURN | Sign.INVERTED_TURN
 GRACE_SIGNS = Sign.GRACE | Sign.SLASH
 SIGNS_TAKEN = {  # from its source, by a note in each role
     Role.TUNE: Sign.FERMATA | ARTICULATIONS | ORNAMENTS,

@@ -13,16 +13,21 @@ from particella.core.arranging.layers import in_two_layers
 from particella.core.arranging.lines import Line
 from particella.core.arranging.octaves import written_bass
 from particella.core.arranging.texture import Texture, texture_of
-from particella.core.arranging.tones import distinct_strokes, seconds_since_same_pitch, tones_of
+from particella.core.arranging.tones import (
+    TREMOLO_SIZES,
+    distinct_strokes,
+    seconds_since_same_pitch,
+    tones_of,
+)
 from particella.core.model.marks import Label
+from particella.core.model.midi.codes import MIDDLE_C
 from particella.core.model.names import voice_names
 from particella.core.support.arrays import Ints, Mask, run_starts
 from particella.core.support.errors import Progress
 
-MIDDLE_C, STAFF_MIDDLE = 60, 67
+STAFF_MIDDLE = 67
 UNHEARD_COST = 1000.0  # the bass takes only an octave that the original plays
 TREMOLO_SECONDS = 0.2  # quicker repetitions are written as one note with strokes through its stem
-TREMOLO_SIZES = (4, 6, 8, 12, 16, 24, 32)
 CROWDED_PULSE = 6  # notes
 SHARED_SEMITONES = 5  # from middle C: either inner staff can print these with two ledger lines
 HIGHEST_TENOR_MEAN = 62  # a voice that lies lower on average belongs on the lower staff

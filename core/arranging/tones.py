@@ -8,6 +8,7 @@ from particella.core.analysis.melody.importance import LIKELY_MELODY
 from particella.core.arranging.texture import OFF_BEAT, Texture
 from particella.core.support.arrays import Floats, Ints, Mask, run_starts
 
+TREMOLO_SIZES = (4, 6, 8, 12, 16, 24, 32)  # so many strokes fit one note value
 FLEETING_SECONDS = 0.065  # so short a note in an inner part is a glide or a shake, and is left out
 
 

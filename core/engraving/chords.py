@@ -6,10 +6,8 @@ from dataclasses import dataclass, replace
 from particella.core.engraving.transcription.values import SHORTEST_VALUE
 from particella.core.engraving.values import COARSE_GRAINS, Value, single_value, values_for, writable
 from particella.core.model.notation import EIGHTH, WHOLE, Symbol, WrittenBar, grains_of
-from particella.core.model.signs import Drawn, Sign
+from particella.core.model.signs import TWO_NOTE_TREMOLO, Drawn, Sign
 
-TWO_NOTE_TREMOLO = Sign.TREMOLO_FIRST | Sign.TREMOLO_SECOND
-ARTICULATIONS = Sign.STACCATO | Sign.STACCATISSIMO | Sign.TENUTO | Sign.ACCENT | Sign.MARCATO
 GROUPING = Drawn.BEAM_START | Drawn.BEAM_STOP | Drawn.TUPLET_START | Drawn.TUPLET_STOP | Drawn.TUPLET_UNMARKED
 STEM = Drawn.STEM_UP | Drawn.STEM_DOWN
 LONGEST_VALUE, MOST_DOTS = -3, 4

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from particella.core.engraving.chords import GROUPING, TWO_NOTE_TREMOLO, Chord, Layer
+from particella.core.engraving.chords import GROUPING, Chord, Layer
 from particella.core.model.notation import EIGHTH
-from particella.core.model.signs import Drawn
+from particella.core.model.signs import TWO_NOTE_TREMOLO, Drawn
 
 
 def find_groups(layer: Layer) -> None:

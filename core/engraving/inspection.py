@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from particella.core.engraving.chords import ARTICULATIONS, TWO_NOTE_TREMOLO
 from particella.core.engraving.transcription.values import SHORTEST_VALUE
 from particella.core.engraving.written import REMOVED, WrittenScore
 from particella.core.model.notation import BREVE, EIGHTH, Symbols, WrittenBar, grains_of
-from particella.core.model.signs import Drawn, Sign
+from particella.core.model.signs import ARTICULATIONS, TWO_NOTE_TREMOLO, Drawn, Sign
 from particella.core.support.arrays import Ints, Mask, run_starts
 
 LENGTHS = np.array(

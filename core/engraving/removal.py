@@ -4,10 +4,10 @@ from collections.abc import Container, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from particella.core.engraving.chords import STEM, TWO_NOTE_TREMOLO, Chord, Layer, filled, revalued, silence
+from particella.core.engraving.chords import STEM, Chord, Layer, filled, revalued, silence
 from particella.core.engraving.values import single_value
 from particella.core.model.notation import QUARTER_GRAINS, Symbol, WrittenBar
-from particella.core.model.signs import Drawn, Sign
+from particella.core.model.signs import TWO_NOTE_TREMOLO, Drawn, Sign
 
 
 def without_heads(

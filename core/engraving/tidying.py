@@ -6,16 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from particella.core.engraving.chords import (
-    ARTICULATIONS,
-    GROUPING,
-    STEM,
-    TWO_NOTE_TREMOLO,
-    Chord,
-    Layer,
-    filled,
-    layers_of,
-)
+from particella.core.engraving.chords import GROUPING, STEM, Chord, Layer, filled, layers_of
 from particella.core.engraving.grouping import find_groups, mark_groups
 from particella.core.engraving.inspection import untidy_cells
 from particella.core.engraving.removal import without_heads
@@ -23,7 +14,7 @@ from particella.core.engraving.tidy_directions import tidy_directions
 from particella.core.engraving.values import COARSE_GRAINS, writable
 from particella.core.engraving.written import NO_NOTE, REMOVED, WrittenScore, reattached
 from particella.core.model.notation import Symbol, WrittenBar, as_columns, as_rows
-from particella.core.model.signs import Drawn, Sign
+from particella.core.model.signs import ARTICULATIONS, TWO_NOTE_TREMOLO, Drawn, Sign
 from particella.core.support.arrays import Ints, Mask
 from particella.core.support.errors import Progress, no_progress
 

@@ -14,15 +14,15 @@ from particella.core.engraving.written import NO_NOTE, REMOVED, WrittenScore
 from particella.core.model.directions import Clef
 from particella.core.model.notation import NO_VALUE, Notation
 from particella.core.model.score import Score
-from particella.core.model.signs import Drawn, Sign
+from particella.core.model.signs import TWO_NOTE_TREMOLO, Drawn, Sign
 from particella.core.model.sources import NotationSource
 from particella.core.model.spelling import UNSPELT
-from particella.core.support.arrays import Ints, Mask, run_starts
+from particella.core.support.arrays import Ints, Mask, run_ends, run_starts
 from particella.core.support.errors import Progress, no_progress
 
 TIES = Drawn.TIE_START | Drawn.TIE_STOP
 # What a script may change in a note's `signs` without changing its rhythm.
-DECORATIONS = ~(Sign.GRACE | Sign.SLASH | Sign.TREMOLO_FIRST | Sign.TREMOLO_SECOND | Sign.FERMATA)
+DECORATIONS = ~(Sign.GRACE | Sign.SLASH | TWO_NOTE_TREMOLO | Sign.FERMATA)
 
 _AS_READ: WeakKeyDictionary[NotationSource, WrittenScore] = WeakKeyDictionary()
 
@@ -168,8 +168,7 @@ def _heads_by_note(written: WrittenScore) -> tuple[Ints, Mask, Mask]:
     rows = np.flatnonzero(written.note_of_symbol >= 0)
     heads, notes = written.notation.symbols[rows], written.note_of_symbol[rows]
     order = np.lexsort((heads["length"] > 0, heads["offset"], heads["bar"], notes))
-    is_first = run_starts(notes[order])
-    return rows[order], is_first, np.roll(is_first, -1)
+    return rows[order], run_starts(notes[order]), run_ends(notes[order])
 
 
 def _with_ties(written: WrittenScore) -> WrittenScore:

@@ -67,6 +67,11 @@ class Metre(NamedTuple):
     def grains(self) -> int:
         return 4 * QUARTER_GRAINS * self.beats // self.unit
 
+    @property
+    def has_dotted_beats(self) -> bool:
+        """Whether three of its units make a beat, as in 6/4, 6/8 and 3/8."""
+        return self.beats % 3 == 0 and (self.beats > 3 or self.unit >= 8)
+
 
 class Jump(Enum):
     DA_CAPO = auto()

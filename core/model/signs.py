@@ -26,6 +26,11 @@ class Sign:
     INVERTED_TURN = 1 << 16
 
 
+TWO_NOTE_TREMOLO = Sign.TREMOLO_FIRST | Sign.TREMOLO_SECOND
+ARTICULATIONS = Sign.STACCATO | Sign.STACCATISSIMO | Sign.TENUTO | Sign.ACCENT | Sign.MARCATO
+ORNAMENTS = Sign.TRILL | Sign.UPPER_MORDENT | Sign.LOWER_MORDENT | Sign.TURN | Sign.INVERTED_TURN
+
+
 class Drawn:
     """How one notehead or rest stands on the page. In a chord, the first note carries beams and tuplets."""
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from particella.core.model.score import Score
 from particella.core.reduction.settings import Settings
-from particella.core.support.arrays import Floats, Ints, Mask, run_starts
+from particella.core.support.arrays import Floats, Ints, Mask, run_ends, run_starts
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +39,7 @@ def find_segments(score: Score, included: Mask, settings: Settings) -> Segments:
     voice = score.voice[notes].astype(np.int64)
     onset, rate = _clock(score, score.onset_ticks[notes], settings.unit)
     ioi = np.diff(onset, append=0)
-    is_last = np.roll(run_starts(voice), -1)
+    is_last = run_ends(voice)
     ioi[is_last] = _clock(score, score.end_ticks[notes[is_last]], settings.unit)[0] - onset[is_last]
 
     # The windows that hold a note are [enter, leave), numbered on from one voice to the next.

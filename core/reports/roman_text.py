@@ -8,6 +8,7 @@ import numpy as np
 
 from particella.core.analysis.harmony.frames import MAX_FRAMES
 from particella.core.analysis.harmony.spans import ChordSpan, Harmony
+from particella.core.model.notation import Metre
 from particella.core.model.score import Score
 from particella.core.support.arrays import run_starts
 from particella.core.support.errors import ParticellaError
@@ -18,18 +19,15 @@ SHORTEST_UNIT = 64
 
 class _Bar(NamedTuple):
     origin: float  # in quarters. An upbeat counts from where its whole bar would start
-    units: int
-    unit: int
+    metre: Metre
 
     @property
     def beat_quarters(self) -> float:
-        """A compound metre is counted in dotted beats."""
-        is_compound = self.units % 3 == 0 and (self.units > 3 or self.unit >= 8)
-        return 4 / self.unit * (3 if is_compound else 1)
+        return 4 / self.metre.unit * (3 if self.metre.has_dotted_beats else 1)
 
 
 def roman_text(found: Harmony) -> str:
-    """Bars are numbered straight on from the first, as the format needs."""
+    """The analysis as a document. Bars are numbered straight on from the first, as the format needs."""
     if not found.chords:
         raise ParticellaError("the piece has no pitched notes, and so no chords to write.")
     score = found.score
@@ -44,18 +42,22 @@ def roman_text(found: Harmony) -> str:
     first_number = int(score.bars.number_of(0))
     for index in range(min(starting), len(bars)):
         bar, spans = bars[index], starting[index]
-        if metre != (metre := f"{bar.units}/{bar.unit}"):
-            lines += ["", f"Time Signature: {metre}"]
+        if bar.metre != metre:
+            metre = bar.metre
+            lines += ["", f"Time Signature: {metre.beats}/{metre.unit}"]
             if sounding and not spans:  # a new metre needs a bar to start in
                 spans = [sounding._replace(start_tick=start_ticks[index])]
         words = [f"m{first_number + index}"]
         for sounding in spans:
             beat = 1 + (float(score.timeline.quarters(sounding.start_tick)) - bar.origin) / bar.beat_quarters
-            words += [f"b{round(beat, 3):g}"] if round(beat, 3) > 1 else []
-            words += [f"{sounding.key.letter}:"] if sounding.key != key else []
+            if round(beat, 3) > 1:
+                words.append(f"b{round(beat, 3):g}")
+            if sounding.key != key:
+                words.append(f"{sounding.key.letter}:")
             words.append(sounding.figure)
             key = sounding.key
-        lines += [" ".join(words)] if spans else []
+        if spans:
+            lines.append(" ".join(words))
     return "\n".join(lines) + "\n"
 
 
@@ -89,5 +91,5 @@ def _bars(score: Score, last_tick: int) -> tuple[list[int], list[_Bar]]:
     for origin, length, unit_quarters in zip(quarters[:-1], np.diff(quarters), units, strict=True):
         whole_notes = Fraction(max(round(length / 4 * SHORTEST_UNIT), 1), SHORTEST_UNIT)
         unit = max(2 ** round(np.log2(4 / unit_quarters)), whole_notes.denominator)
-        written.append(_Bar(float(origin), int(whole_notes * unit), unit))
+        written.append(_Bar(float(origin), Metre(int(whole_notes * unit), unit)))
     return np.ceil(edges[:-1]).astype(int).tolist(), written

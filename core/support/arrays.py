@@ -19,6 +19,11 @@ def run_starts(*columns: NDArray[Any]) -> Mask:
     return starts
 
 
+def run_ends(*columns: NDArray[Any]) -> Mask:
+    """True at each row that differs from the row after in any column, and at the last."""
+    return np.roll(run_starts(*columns), -1)
+
+
 def distinct(*columns: ArrayLike) -> Ints:
     """The values that occur in any column, rising. `np.unique` would load `numpy.ma`, which takes 15 ms."""
     values = np.sort(np.concatenate(columns))

@@ -10,7 +10,7 @@ from particella.core.model.bars import Bars
 from particella.core.model.beats import BeatGrid
 from particella.core.model.marks import KeyChange
 from particella.core.model.score import NOT_WRITTEN, NOTE_COLUMNS, Score
-from particella.core.model.signs import Sign
+from particella.core.model.signs import TWO_NOTE_TREMOLO
 from particella.core.model.sources import MidiSource
 from particella.core.model.spelling import UNSPELT
 from particella.core.support.arrays import Floats, Ints, Mask, concatenated_ranges, is_among
@@ -111,7 +111,7 @@ def _lent_columns(alignment: Alignment, performance: Score, is_from_midi: bool) 
         "written_end": (ends * scale).round(),
         "written_staff": voices[written.voice[note]],
         "written_layer": NOT_WRITTEN if is_from_midi else written.layer[note],
-        "written_signs": written.signs[note] & ~(Sign.TREMOLO_FIRST | Sign.TREMOLO_SECOND),
+        "written_signs": written.signs[note] & ~TWO_NOTE_TREMOLO,
     }
     columns = {}
     for name, values in of_paired.items():

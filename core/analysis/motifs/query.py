@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from particella.core.analysis.skyline import top_line
+from particella.core.model.midi.codes import MIDDLE_C
 from particella.core.model.names import pitch_name
 from particella.core.model.score import Score
 from particella.core.model.timeline import USUAL_TICKS_PER_QUARTER
@@ -19,7 +20,6 @@ MIN_NOTES, MAX_NOTES = 5, 25  # in a search of a collection
 FEWEST_IN_A_MOTIF, MOST_IN_A_MOTIF = 3, 60
 MAX_CHARACTERS = 1000
 SHORTEST, LONGEST = 0.001, 10_000
-MIDDLE_C = 60
 VELOCITY = 90
 CHORD_SECONDS = 0.03  # notes that start closer than this are struck together
 EXAMPLE = "G4 G4 G4 Eb4:4 F4 F4 F4 D4:4"

@@ -13,7 +13,7 @@ from particella.core.analysis.metre import pulses_and_groups
 from particella.core.analysis.motifs.query import CHORD_SECONDS
 from particella.core.model.midi.codes import METRE
 from particella.core.model.score import Score
-from particella.core.model.signs import Sign
+from particella.core.model.signs import TWO_NOTE_TREMOLO
 from particella.core.model.sources import MidiSource
 from particella.core.support.arrays import (
     Floats,
@@ -134,7 +134,7 @@ def texture_of(score: Score) -> Texture:
 def _strokes(score: Score) -> tuple[Ints, Ints, Ints]:
     """Notes with their onset and end ticks, in time order. Repeated notes in shorthand are written out."""
     notes = np.flatnonzero(can_state_a_motif(score))
-    alternates = (score.signs[notes] & (Sign.TREMOLO_FIRST | Sign.TREMOLO_SECOND)) != 0
+    alternates = (score.signs[notes] & TWO_NOTE_TREMOLO) != 0
     strikes = score.strikes[notes].astype(np.int64)
     strikes[alternates | (strikes > MOST_MEASURED_STRIKES)] = 1
     turn = concatenated_ranges(np.zeros_like(strikes), strikes)

@@ -15,12 +15,12 @@ from particella.core.arranging.piano.placing import Keyboard
 from particella.core.arranging.piano.repetitions import inner_tones, with_octave_tremolos
 from particella.core.arranging.piano.triplets import close_triplet_gaps
 from particella.core.arranging.texture import Grid, Texture, texture_of
+from particella.core.arranging.tones import TREMOLO_SIZES
 from particella.core.model.signs import Sign
 from particella.core.support.arrays import Mask
 from particella.core.support.errors import Progress
 
 STAFF_NAMES = ("Piano", "Piano")  # namesakes are braced
-TREMOLO_SIZES = (4, 6, 8, 12, 16, 24, 32)
 
 
 def piano_draft(material: Material, progress: Progress) -> Draft:

@@ -10,10 +10,10 @@ from particella.core.arranging.piano.hand import Hand, Key
 from particella.core.arranging.piano.placing import Keyboard, Placing, Way
 from particella.core.arranging.texture import Grid
 from particella.core.arranging.tones import Tone
+from particella.core.model.midi.codes import MIDDLE_C
 from particella.core.support.errors import Progress
 
 SECOND_TUNE = 0.05  # a tone so likely to be melody is struck even if its pitch class is held
-MIDDLE_C = 60
 LOWEST_OCTAVE = 36  # of a bass that is doubled below
 MOST_DOUBLED_KEYS = 3
 OCTAVES_SECONDS = 0.125  # a passage in unison is played in octaves, if it is no quicker

@@ -9,7 +9,7 @@ from particella.core.engraving.written import REMOVED, WrittenScore
 from particella.core.model.directions import Annotation, Key, Syllable
 from particella.core.model.notation import QUARTER_GRAINS
 from particella.core.model.signs import Drawn
-from particella.core.support.arrays import Floats, Mask, run_starts
+from particella.core.support.arrays import Floats, Mask, run_ends, run_starts
 
 # In staff spaces, as measured from Verovio's layout with these two of its options.
 SPACING_LINEAR, SPACING_POWER = 0.22, 0.6
@@ -79,7 +79,8 @@ def _room_for_notes(written: WrittenScore) -> Floats:
     moment_of[order] = np.cumsum(is_new) - 1
     bars, offsets = bar_of[order][is_new], offset_of[order][is_new]
     bar_ends = np.array([bar.length for bar in notation.bars])[bars]
-    lengths = (np.where(np.roll(run_starts(bars), -1), bar_ends, np.roll(offsets, -1)) - offsets).clip(0)
+    next_offsets = np.where(run_ends(bars), bar_ends, np.roll(offsets, -1))
+    lengths = (next_offsets - offsets).clip(0)
 
     heads, moments = symbols[is_head], moment_of[: len(starts)]
     is_grace = heads["length"] == 0

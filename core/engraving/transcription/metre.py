@@ -29,9 +29,8 @@ class Shape(NamedTuple):
 def shape_of(bar: WrittenBar) -> Shape:
     metre = bar.metre or COMMON_TIME
     unit = 4 * QUARTER_GRAINS // metre.unit
-    is_compound = metre.beats % 3 == 0 and (metre.beats > 3 or metre.unit >= 8)
-    beat = 3 * unit if is_compound else unit
-    if metre.unit <= 4 or (not is_compound and metre.grains % QUARTER_GRAINS == 0):
+    beat = 3 * unit if metre.has_dotted_beats else unit
+    if metre.unit <= 4 or (not metre.has_dotted_beats and metre.grains % QUARTER_GRAINS == 0):
         pulse = QUARTER_GRAINS
     else:
         pulse = beat

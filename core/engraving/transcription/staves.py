@@ -9,6 +9,7 @@ import numpy as np
 
 from particella.core.engraving.brackets import with_brackets
 from particella.core.engraving.transcription.clefs import LOWER_HAND, UPPER_HAND, Clefs, clefs_for
+from particella.core.model.midi.codes import MIDDLE_C
 from particella.core.model.names import voice_names
 from particella.core.model.notation import Staff
 from particella.core.model.score import Score
@@ -17,7 +18,6 @@ from particella.core.support.arrays import Ints, quantile
 KEYBOARDS = {*range(9), *range(16, 22), 46}  # General MIDI programs, from 0; the last is the harp
 WINDS, BRASS, SOLO_STRINGS = (72, 73, 68, 69, 71, 70), (60, 56, 57, 58), (40, 41, 42, 43)
 SCORE_ORDER = (*WINDS, *BRASS, 47, 46, 52, *SOLO_STRINGS)  # with timpani, harp and choir
-MIDDLE_C = 60
 TAIL_SHARE = 0.06  # of a voice's notes, at each end of its range
 KEYBOARD_ONE_STAFF = 55, 64  # a voice with many notes both below and above these needs two staves
 OTHER_ONE_STAFF = 40, 72

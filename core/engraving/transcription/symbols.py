@@ -13,13 +13,12 @@ from particella.core.engraving.transcription.notes import Notes
 from particella.core.engraving.transcription.rhythm import Stem, stems_of
 from particella.core.formats.notation.draft import MAX_SYMBOLS
 from particella.core.model.notation import EIGHTH, QUARTER, SIXTEENTH, SYMBOL_COLUMNS, Symbols
-from particella.core.model.signs import Drawn, Sign
+from particella.core.model.signs import TWO_NOTE_TREMOLO, Drawn, Sign
 from particella.core.model.sources import NO_ORIGIN
-from particella.core.support.arrays import Floats, Ints, concatenated_ranges, distinct, run_starts
+from particella.core.support.arrays import Floats, Ints, concatenated_ranges, distinct, run_ends, run_starts
 from particella.core.support.errors import ParticellaError
 
-TREMOLOS = Sign.TREMOLO_FIRST | Sign.TREMOLO_SECOND
-ON_EVERY_HEAD = Sign.SMALL | TREMOLOS
+ON_EVERY_HEAD = Sign.SMALL | TWO_NOTE_TREMOLO
 ON_LAST_HEAD = Sign.FERMATA
 OF_THE_STEM = Drawn.BEAM_START | Drawn.BEAM_STOP | Drawn.TUPLET_START | Drawn.TUPLET_STOP
 
@@ -138,7 +137,7 @@ def _graces(notes: Notes, barring: Barring) -> Written:
     opens_run, opens_stem = run_starts(notes.start), run_starts(notes.start, notes.turn)
     run = np.cumsum(opens_run) - 1
     is_beamed = np.bincount(run, opens_stem)[run] > 1
-    is_last = notes.turn == notes.turn[np.roll(opens_run, -1)][run]
+    is_last = notes.turn == notes.turn[run_ends(notes.start)][run]
 
     heads = np.zeros(len(notes), SYMBOL_COLUMNS)
     heads["bar"] = barring.bar_at(notes.start)
@@ -155,10 +154,10 @@ def add_tremolos(symbols: Symbols, strikes_a_quarter: Floats) -> None:
     """Give slashes to the heads that are struck repeatedly. Two in alternation have doubled values."""
     is_struck = strikes_a_quarter > 0
     is_tied = (symbols["drawn"] & (Drawn.TIE_START | Drawn.TIE_STOP)) != 0
-    symbols["signs"][is_tied | ~is_struck] &= ~TREMOLOS
+    symbols["signs"][is_tied | ~is_struck] &= ~TWO_NOTE_TREMOLO
     heads = symbols[is_struck]
     plain_rate = strikes_a_quarter[is_struck] * heads["tuplet_normal"] / heads["tuplet_actual"]
-    alternates = (heads["signs"] & TREMOLOS) != 0
+    alternates = (heads["signs"] & TWO_NOTE_TREMOLO) != 0
     heads["value"] -= alternates
     heads["tuplet_actual"] *= 1 + alternates
     heads["slashes"] = (np.round(np.log2(plain_rate)) - (heads["value"] - QUARTER).clip(0)).clip(1)

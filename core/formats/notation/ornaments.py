@@ -3,7 +3,7 @@
 import numpy as np
 
 from particella.core.model.notation import EIGHTH, NO_VALUE, QUARTER, QUARTER_GRAINS, Symbols
-from particella.core.model.signs import Drawn, Sign
+from particella.core.model.signs import TWO_NOTE_TREMOLO, Drawn, Sign
 from particella.core.support.arrays import Ints, run_starts
 
 MOST_STRIKES = 512
@@ -16,7 +16,7 @@ def strikes_of(heads: Symbols) -> Ints:
         return np.ones(len(heads), dtype=np.int64)
     value = heads["value"].clip(-3, 10)
     written_quarters = 4 * 0.5**value * (2 - 0.5 ** heads["dots"].clip(0, 8))
-    alternates = (heads["signs"] & (Sign.TREMOLO_FIRST | Sign.TREMOLO_SECOND)) != 0
+    alternates = (heads["signs"] & TWO_NOTE_TREMOLO) != 0
     own_quarters = np.where(alternates, written_quarters / 2, written_quarters)
     own_quarters = np.where(heads["value"] == NO_VALUE, heads["length"] / QUARTER_GRAINS, own_quarters)
     beams = np.where(value >= EIGHTH, value - QUARTER, 0) + heads["slashes"].clip(0, 6)

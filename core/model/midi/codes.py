@@ -7,6 +7,7 @@ Message = Sequence[int]
 """A channel message's status has no channel in it: an output is told the channel separately."""
 
 CHANNELS, DRUM_CHANNEL, KEYS = 16, 9, 128
+MIDDLE_C = 60
 MAX_VALUE, MIDDLE_VALUE = 127, 64  # of a data byte; a pedal is down from the middle on
 BEND_CENTRE = 8192
 RELEASE_VELOCITY = 64  # of a key whose release was not measured

@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from particella.core.model.score import Score
-from particella.core.model.signs import Sign
+from particella.core.model.signs import ORNAMENTS
 from particella.core.model.strokes import Strokes, strokes_of
 from particella.core.support.arrays import Floats, Ints, Mask, concatenated_ranges, is_among, run_starts
 
 PITCHES = 128
-ORNAMENTS = Sign.TRILL | Sign.UPPER_MORDENT | Sign.LOWER_MORDENT | Sign.TURN | Sign.INVERTED_TURN
 ORNAMENT_SEMITONES = range(-2, 3)
 MOST_CHORDS_UNDER_ORNAMENT = 64
 
