@@ -59,7 +59,7 @@ class Material(NamedTuple):
         )
 
 
-class Written(NamedTuple):
+class ArrangedNote(NamedTuple):
     """One note that an arranger writes."""
 
     source: int  # the original's note that it is taken from
@@ -80,7 +80,7 @@ class Draft(NamedTuple):
     """What an arranger hands over. Grace notes, and pinned notes that it had no room for, are added to it."""
 
     staff_names: tuple[str, ...]
-    notes: list[Written]
+    notes: list[ArrangedNote]
     labels: tuple[Label, ...] = ()
     is_in_blocks: bool = False  # plain chords, which the slider removes whole
 

@@ -8,7 +8,7 @@ from particella.core.analysis.graces import principal_notes
 from particella.core.analysis.melody.importance import TUNE
 from particella.core.analysis.melody.notes import CHORD_SECONDS
 from particella.core.analysis.spelling import keys_of, spelling_of
-from particella.core.arranging.arrangement import NO_NOTE, Arrangement, Draft, Material, Role, Written
+from particella.core.arranging.arrangement import NO_NOTE, ArrangedNote, Arrangement, Draft, Material, Role
 from particella.core.model.marks import Marks
 from particella.core.model.midi.codes import DRUM_CHANNEL, MIDDLE_C
 from particella.core.model.names import place_name
@@ -49,7 +49,7 @@ def finished(draft: Draft, material: Material, crowding: str) -> Arrangement:
     return replace(arrangement, warnings=(f"Pinned notes go {crowding}, first at {place}.",))
 
 
-def _graces_of_the_tune(draft: Draft, score: Score, allowed: Mask) -> list[Written]:
+def _graces_of_the_tune(draft: Draft, score: Score, allowed: Mask) -> list[ArrangedNote]:
     """Each moves by the same octaves as its principal note."""
     graces = np.flatnonzero(score.is_grace & allowed & ~score.is_drum)
     if not len(graces):
@@ -62,25 +62,25 @@ def _graces_of_the_tune(draft: Draft, score: Score, allowed: Mask) -> list[Writt
             onset = note.onset_ticks
             if 0 <= pitch <= 127:
                 written.append(
-                    Written(grace, onset, onset, pitch, note.staff, 0, Role.GRACE, TUNE, note.move)
+                    ArrangedNote(grace, onset, onset, pitch, note.staff, 0, Role.GRACE, TUNE, note.move)
                 )
     return written
 
 
-def _as_they_are(draft: Draft, score: Score, notes: Ints) -> list[Written]:
+def _as_they_are(draft: Draft, score: Score, notes: Ints) -> list[ArrangedNote]:
     """Pinned notes in a layer of their own, on the top or the bottom staff. Drums get a staff below all."""
     bottom = len(draft.staff_names) - 1
     staff = np.select([score.is_drum[notes], score.pitch[notes] < MIDDLE_C], [bottom + 1, bottom], 0)
     layer = np.where(score.is_drum[notes], 0, PINNED_LAYER)
     columns = notes, score.onset_ticks[notes], score.end_ticks[notes], score.pitch[notes], staff, layer
     rows = zip(*(column.tolist() for column in columns), strict=True)
-    return [Written._make((*row, Role.PINNED, TUNE, 0, 1, 0, UNSPELT)) for row in rows]
+    return [ArrangedNote._make((*row, Role.PINNED, TUNE, 0, 1, 0, UNSPELT)) for row in rows]
 
 
 def _assembled(draft: Draft, original: Score, allowed: Mask) -> Arrangement:
     cells = (cell for note in draft.notes for cell in note)  # `np.array` would hold up the window's thread
-    table = np.fromiter(cells, dtype=float).reshape(-1, len(Written._fields))
-    column = dict(zip(Written._fields, table.T, strict=True))
+    table = np.fromiter(cells, dtype=float).reshape(-1, len(ArrangedNote._fields))
+    column = dict(zip(ArrangedNote._fields, table.T, strict=True))
     order = np.lexsort((-column["pitch"], column["layer"], column["staff"], column["onset_ticks"]))
     importance = column.pop("importance")[order]
     whole = {name: values[order].astype(np.int64) for name, values in column.items()}

@@ -3,15 +3,15 @@
 from collections.abc import Iterable
 from itertools import groupby
 
-from particella.core.arranging.arrangement import Role, Written
+from particella.core.arranging.arrangement import ArrangedNote, Role
 
 SAME_LENGTH = 0.45  # notes whose lengths differ by no more than this share stand on one stem
 
 
-def in_two_layers(notes: list[Written], staff: int) -> list[Written]:
+def in_two_layers(notes: list[ArrangedNote], staff: int) -> list[ArrangedNote]:
     """Notes of one length form a chord, in the first layer that is free. If none is, the older chord ends."""
-    chords: list[list[Written]] = []
-    last_of_layer: list[list[Written]] = [[], []]
+    chords: list[list[ArrangedNote]] = []
+    last_of_layer: list[list[ArrangedNote]] = [[], []]
     for onset, struck in groupby(notes, lambda note: note.onset_ticks):
         open_layers = [0, 1]
         for chord in _as_chords(struck):
@@ -27,9 +27,9 @@ def in_two_layers(notes: list[Written], staff: int) -> list[Written]:
     return [note for chord in chords for note in chord]
 
 
-def _as_chords(struck: Iterable[Written]) -> list[list[Written]]:
+def _as_chords(struck: Iterable[ArrangedNote]) -> list[list[ArrangedNote]]:
     """Notes that start together, as at most two chords. Each joins the one nearest its own length."""
-    chords: list[list[Written]] = []
+    chords: list[list[ArrangedNote]] = []
     for note in sorted(struck, key=lambda note: (note.role, note.end_ticks)):
         length = note.end_ticks - note.onset_ticks
         distances = [abs(chord[0].end_ticks - note.end_ticks) / length for chord in chords]
@@ -44,6 +44,6 @@ def _as_chords(struck: Iterable[Written]) -> list[list[Written]]:
     return chords
 
 
-def _cut_short(note: Written, tick: int) -> Written:
+def _cut_short(note: ArrangedNote, tick: int) -> ArrangedNote:
     share = (tick - note.onset_ticks) / (note.end_ticks - note.onset_ticks)
     return note._replace(end_ticks=tick, strikes=max(round(note.strikes * share), 1))

@@ -8,7 +8,7 @@ from itertools import compress
 import numpy as np
 
 from particella.core.analysis.melody.importance import BASS, DOUBLING_SHARE, TUNE
-from particella.core.arranging.arrangement import Draft, Material, Role, Written
+from particella.core.arranging.arrangement import ArrangedNote, Draft, Material, Role
 from particella.core.arranging.layers import in_two_layers
 from particella.core.arranging.lines import Line
 from particella.core.arranging.octaves import written_bass
@@ -66,7 +66,9 @@ def _in_tremolo(texture: Texture, strokes: Ints) -> Mask:
     return joins
 
 
-def _line_notes(texture: Texture, line: Line, staff: int, role: Role, importance: float) -> list[Written]:
+def _line_notes(
+    texture: Texture, line: Line, staff: int, role: Role, importance: float
+) -> list[ArrangedNote]:
     starts = np.flatnonzero(~_in_tremolo(texture, line.strokes))
     sizes = np.diff(starts, append=len(line))
     strokes = line.strokes[starts]
@@ -79,14 +81,14 @@ def _line_notes(texture: Texture, line: Line, staff: int, role: Role, importance
         sizes,
     )
     return [
-        Written(note, onset, end, pitch, staff, 0, role, importance, move, strikes)
+        ArrangedNote(note, onset, end, pitch, staff, 0, role, importance, move, strikes)
         for note, onset, end, pitch, move, strikes in zip(
             *(column.tolist() for column in columns), strict=True
         )
     ]
 
 
-def _inner_notes(texture: Texture, tune: Line, bass: Line) -> list[Written]:
+def _inner_notes(texture: Texture, tune: Line, bass: Line) -> list[ArrangedNote]:
     """Of a pitch class that starts in several octaves, the one nearest the staff's middle is the harmony's.
 
     In a crowded pulse, a pitch class belongs to the harmony only the first time that it is struck.
@@ -108,7 +110,7 @@ def _inner_notes(texture: Texture, tune: Line, bass: Line) -> list[Written]:
         )
         unwritten.discard(attack)
         place = tone.note, ticks[tone.first], tone.end_ticks, tone.pitch
-        written.append(Written(*place, 0, 0, role, share * tone.prominence, strikes=tone.strikes))
+        written.append(ArrangedNote(*place, 0, 0, role, share * tone.prominence, strikes=tone.strikes))
     return written
 
 
@@ -136,7 +138,7 @@ def _left_by_outer_lines(texture: Texture, tune: Line, bass: Line) -> tuple[Mask
     return is_left, is_doubling
 
 
-def _inner_staves(notes: list[Written], voice_of: Ints, outer_count: int) -> list[list[Written]]:
+def _inner_staves(notes: list[ArrangedNote], voice_of: Ints, outer_count: int) -> list[list[ArrangedNote]]:
     """None, one, or an upper and a lower. Near middle C a note stays on the usual staff of its voice."""
     if not notes:
         return []

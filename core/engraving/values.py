@@ -4,7 +4,7 @@ import math
 from functools import lru_cache
 from typing import NamedTuple
 
-from particella.core.engraving.transcription.metre import FINEST_PLAIN, Shape, shape_of
+from particella.core.engraving.transcription.metre import FINEST_PLAIN, BarShape, shape_of
 from particella.core.engraving.transcription.values import SHORTEST_VALUE, VALUE_AND_DOTS, plain_values
 from particella.core.model.notation import BREVE, QUARTER_GRAINS, WrittenBar, grains_of
 
@@ -58,7 +58,7 @@ def _tuplet_of(grains: int) -> tuple[int, int]:
 
 
 @lru_cache(maxsize=4096)
-def _values(offset: int, length: int, shape: Shape, is_rest: bool) -> tuple[Value, ...]:
+def _values(offset: int, length: int, shape: BarShape, is_rest: bool) -> tuple[Value, ...]:
     """An end that lies inside a tuplet is reached by that tuplet's values, from the nearest pulse."""
     if not is_rest and (whole := single_value(length, *_tuplet_of(length))):
         return (whole,)

@@ -2,8 +2,8 @@
 
 import pytest
 
-from particella.core.engraving.drawing.figures import figured
 from particella.core.engraving.drawing.lettering import width_of
+from particella.core.engraving.drawing.numerals import figured
 from particella.core.engraving.drawing.shapes import Text
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from particella.core.analysis.harmony.restating import arrival_ticks, restated
 from particella.core.analysis.harmony.spans import ChordSpan
-from particella.core.arranging.arrangement import Draft, Material, Move, Role, Written
+from particella.core.arranging.arrangement import ArrangedNote, Draft, Material, Move, Role
 from particella.core.arranging.chords.outer import MOST_VOICES, Heard, bass_of, heard_in_chords, top_of
 from particella.core.arranging.chords.ranking import chord_importance
 from particella.core.arranging.chords.voicing import Outline, smooth_voicings
@@ -69,15 +69,17 @@ def _block(span: ChordSpan, heard: list[Heard], importance: float) -> Block:
     return Block(span, importance, bass, top, tones, Outline(low, high, pitch_classes, pitches))
 
 
-def _written(block: Block, voicing: list[int]) -> list[Written]:
+def _written(block: Block, voicing: list[int]) -> list[ArrangedNote]:
     low, *inner, high = voicing
     spellings = dict(zip(block.span.chord.pitch_classes, block.span.chord.tones, strict=True))
 
-    def written(source: Heard, pitch: int, staff: int, role: Role, move: Move) -> Written:
+    def written(source: Heard, pitch: int, staff: int, role: Role, move: Move) -> ArrangedNote:
         times = block.span.start_tick, block.span.end_tick
         move = Move.NONE if pitch == source.pitch else move
         spelling = spellings.get(pitch % 12, UNSPELT)
-        return Written(source.note, *times, pitch, staff, 0, role, block.importance, move, spelling=spelling)
+        return ArrangedNote(
+            source.note, *times, pitch, staff, 0, role, block.importance, move, spelling=spelling
+        )
 
     notes = [written(block.bass, low, 1, Role.BASS, Move.IN_LINE)]
     if high > low:

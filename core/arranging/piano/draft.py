@@ -6,10 +6,10 @@ from itertools import groupby
 import numpy as np
 
 from particella.core.analysis.melody.importance import BASS, TUNE
-from particella.core.arranging.arrangement import Draft, Material, Move, Role, Written
+from particella.core.arranging.arrangement import ArrangedNote, Draft, Material, Move, Role
 from particella.core.arranging.lines import Line
 from particella.core.arranging.piano.filling import Filler
-from particella.core.arranging.piano.hand import Chord, Hand, Key
+from particella.core.arranging.piano.hand import Grip, Hand, KeyPress
 from particella.core.arranging.piano.outer import outer_lines
 from particella.core.arranging.piano.placing import Keyboard
 from particella.core.arranging.piano.repetitions import inner_tones, with_octave_tremolos
@@ -43,7 +43,7 @@ def piano_draft(material: Material, progress: Progress) -> Draft:
     return Draft(STAFF_NAMES, [*_written(grid, right, 0), *_written(grid, left, 1)])
 
 
-def _chords_of(texture: Texture, line: Line, has_tune: Mask) -> list[Chord]:
+def _chords_of(texture: Texture, line: Line, has_tune: Mask) -> list[Grip]:
     first = texture.first[line.strokes]
     columns = (
         first,
@@ -59,11 +59,13 @@ def _chords_of(texture: Texture, line: Line, has_tune: Mask) -> list[Chord]:
         *(one.tolist() for one in columns), strict=True
     ):
         role, importance = (Role.TUNE, TUNE) if is_tune else (Role.BASS, BASS)
-        chords.append(Chord(start, stop, end_ticks, pitch, pitch, [Key(pitch, note, role, importance, move)]))
+        chords.append(
+            Grip(start, stop, end_ticks, pitch, pitch, [KeyPress(pitch, note, role, importance, move)])
+        )
     return chords
 
 
-def _written(grid: Grid, hand: Hand, staff: int) -> Iterator[Written]:
+def _written(grid: Grid, hand: Hand, staff: int) -> Iterator[ArrangedNote]:
     """An inner chord needs the second layer only if the outer line sounds meanwhile, in another rhythm."""
     ticks = grid.ticks.tolist()
     outer_end = np.zeros(len(grid), dtype=np.int64)
@@ -92,12 +94,12 @@ def _written(grid: Grid, hand: Hand, staff: int) -> Iterator[Written]:
                     yield from _notes(chord, ticks[chord.first], chord.end_ticks, staff, 0)
 
 
-def _notes(chord: Chord, onset: int, end: int, staff: int, layer: int) -> Iterator[Written]:
+def _notes(chord: Grip, onset: int, end: int, staff: int, layer: int) -> Iterator[ArrangedNote]:
     for pitch, note, role, importance, move in chord.keys:
-        yield Written(note, onset, end, pitch, staff, layer, role, importance, move)
+        yield ArrangedNote(note, onset, end, pitch, staff, layer, role, importance, move)
 
 
-def _is_tremolo(grid: Grid, chords: list[Chord]) -> bool:
+def _is_tremolo(grid: Grid, chords: list[Grip]) -> bool:
     """Whether these are an even shake of octaves from a pulse on, with chord notes only at its start."""
     if len(chords) not in TREMOLO_SIZES or chords[1].keys[0].move != Move.TREMOLO:
         return False
@@ -107,7 +109,7 @@ def _is_tremolo(grid: Grid, chords: list[Chord]) -> bool:
     return bool(is_plain and grid.accent[chords[0].first] and np.ptp(gaps) <= 1)
 
 
-def _as_tremolo(chords: list[Chord], ticks: list[int], staff: int) -> Iterator[Written]:
+def _as_tremolo(chords: list[Grip], ticks: list[int], staff: int) -> Iterator[ArrangedNote]:
     """Each of the two notes has half of the time, and as many strikes as there are strokes in that half."""
     start, half = ticks[chords[0].first], len(chords) // 2
     middle = ticks[chords[half].first]

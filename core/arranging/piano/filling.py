@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from particella.core.analysis.melody.importance import DOUBLING_SHARE, HARMONY
 from particella.core.arranging.arrangement import Move, Role
-from particella.core.arranging.piano.hand import Hand, Key
+from particella.core.arranging.piano.hand import Hand, KeyPress
 from particella.core.arranging.piano.placing import Keyboard, Placing, Way
 from particella.core.arranging.texture import Grid
 from particella.core.arranging.tones import Tone
@@ -160,7 +160,7 @@ class Filler:
         is_between = keyboard.floor[now] < tone.pitch < keyboard.ceiling[now]
         move = Move.NONE if pitch == source.pitch else Move.IN_REACH if is_between else Move.BETWEEN
         discount = 0.0 if keyboard.accents[now] else OFF_BEAT_DISCOUNT * (tone.prominence - HARMONY)
-        key = Key(pitch, source.note, Role.HARMONY, tone.prominence - discount, move)
+        key = KeyPress(pitch, source.note, Role.HARMONY, tone.prominence - discount, move)
         if way is Way.ON_STEM:
             hand.join_line(key)
         else:
@@ -198,7 +198,9 @@ class Filler:
                 continue
             if pitch in hand.down or hand.is_worn(pitch) or keyboard.harshness(hand, pitch) > 0.5:
                 continue
-            key = Key(pitch, tone.note, Role.DOUBLING, self._importance_of_doubling(hand, tone), Move.NONE)
+            key = KeyPress(
+                pitch, tone.note, Role.DOUBLING, self._importance_of_doubling(hand, tone), Move.NONE
+            )
             line, chord = hand.line, hand.chord
             if line and hand is keyboard.left and hand.down == [pitch + 12] and pitch >= LOWEST_OCTAVE:
                 if tone.stop >= line.stop and pitch in hand.strikable(keyboard.seconds[tone.stop]):

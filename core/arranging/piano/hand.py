@@ -25,7 +25,7 @@ CHORD_SIZES = (  # for attacks closer than so many seconds, the most keys at eac
 )
 
 
-class Key(NamedTuple):
+class KeyPress(NamedTuple):
     pitch: int
     note: int  # of the original
     role: int
@@ -43,7 +43,7 @@ class Neighbour(NamedTuple):
 
 
 @dataclass(slots=True, eq=False)
-class Chord:
+class Grip:
     """Keys that go down and come up together. In an outer chord the first is the line's."""
 
     first: int
@@ -51,21 +51,21 @@ class Chord:
     end_ticks: int
     low: int
     high: int
-    keys: list[Key] = field(default_factory=list)
+    keys: list[KeyPress] = field(default_factory=list)
 
-    def add(self, key: Key) -> None:
+    def add(self, key: KeyPress) -> None:
         self.keys.append(key)
         self.low, self.high = min(self.low, key.pitch), max(self.high, key.pitch)
 
 
 class Hand:
-    def __init__(self, grid: Grid, outer: list[Chord], reach: int) -> None:
-        self.outer, self.inner = outer, list[Chord]()
+    def __init__(self, grid: Grid, outer: list[Grip], reach: int) -> None:
+        self.outer, self.inner = outer, list[Grip]()
         self.reach = reach
         self._seconds: list[float] = grid.seconds.tolist()
         self._ticks: list[int] = grid.ticks.tolist()
         self._accents, self._pulses = grid.accent.tolist(), grid.pulse.tolist()
-        self._outer_at: list[Chord | None] = [None] * len(grid)
+        self._outer_at: list[Grip | None] = [None] * len(grid)
         for chord in outer:
             self._outer_at[chord.first : chord.stop] = [chord] * (chord.stop - chord.first)
         self._busy_pulses = {self._pulses[chord.first] for chord in outer if not self._accents[chord.first]}
@@ -76,8 +76,8 @@ class Hand:
 
         # The present moment
         self.now = 0
-        self.line: Chord | None = None  # the outer chord that sounds
-        self.chord: Chord | None = None  # and the inner one
+        self.line: Grip | None = None  # the outer chord that sounds
+        self.chord: Grip | None = None  # and the inner one
         self.down: list[int] = []
         self.struck: list[int] = []
         self.last_struck: list[int] = []
@@ -174,18 +174,18 @@ class Hand:
                     return moment
         return stop
 
-    def join_line(self, key: Key) -> None:
+    def join_line(self, key: KeyPress) -> None:
         assert self.line is not None
         self.line.add(key)
         self.struck.append(key.pitch)
         self.down.append(key.pitch)
 
-    def hold(self, key: Key, stop: int, end_ticks: int) -> None:
+    def hold(self, key: KeyPress, stop: int, end_ticks: int) -> None:
         """Add a key to the inner chord that is struck now. An earlier inner chord ends."""
         if self.chord is None or self.chord.first < self.now:
             if self.chord:
                 self._release(self.chord)
-            self.chord = Chord(self.now, stop, end_ticks, key.pitch, key.pitch)
+            self.chord = Grip(self.now, stop, end_ticks, key.pitch, key.pitch)
             self.inner.append(self.chord)
         self.chord.stop = min(self.chord.stop, stop)
         self.chord.end_ticks = min(self.chord.end_ticks, end_ticks)
@@ -208,7 +208,7 @@ class Hand:
         self.struck = []
         self.hold(line.keys.pop(), stop, end_ticks)
 
-    def _release(self, chord: Chord) -> None:
+    def _release(self, chord: Grip) -> None:
         chord.stop, chord.end_ticks = self.now, min(chord.end_ticks, self._ticks[self.now])
 
     def _list_keys_down(self) -> None:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from particella.core.arranging.arrangement import Role
-from particella.core.arranging.piano.hand import Chord, Hand
+from particella.core.arranging.piano.hand import Grip, Hand
 from particella.core.arranging.piano.placing import Keyboard
 
 
@@ -28,7 +28,7 @@ def _attacks(hand: Hand) -> dict[int, list[int]]:
     return attacks
 
 
-def _may_go_on(keyboard: Keyboard, chord: Chord, struck: list[int]) -> bool:
+def _may_go_on(keyboard: Keyboard, chord: Grip, struck: list[int]) -> bool:
     """Whether the chord can last through the moment at which it ends, when the other hand strikes these."""
     moment, ticks = chord.stop, keyboard.ticks
     if moment >= len(keyboard.is_triplet) or not keyboard.is_triplet[moment]:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element, fromstring
 
-from particella.core.engraving.drawing.figures import figured
 from particella.core.engraving.drawing.lettering import CENTRE, LEFT, RIGHT, Run, lettered
+from particella.core.engraving.drawing.numerals import figured
 from particella.core.engraving.drawing.outlines import (
     GLYPH_EM,
     box_of,

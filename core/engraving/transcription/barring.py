@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from particella.core.engraving.transcription.metre import Shape, pulses_of, shape_of
+from particella.core.engraving.transcription.metre import BarShape, pulses_of, shape_of
 from particella.core.model.directions import Place
 from particella.core.model.notation import QUARTER_GRAINS, WrittenBar
 from particella.core.model.timeline import Timeline
@@ -30,7 +30,7 @@ class Barring:
         return np.cumsum([0, *(bar.length for bar in self.bars)])
 
     @cached_property
-    def shapes(self) -> list[Shape]:
+    def shapes(self) -> list[BarShape]:
         return list(map(shape_of, self.bars))
 
     @cached_property

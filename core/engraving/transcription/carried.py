@@ -23,7 +23,7 @@ from particella.core.model.signs import Sign
 from particella.core.model.sources import NotationSource
 from particella.core.support.arrays import Ints
 
-Placed = Tempo | Metronome | Words | Line
+Marking = Tempo | Metronome | Words | Line
 
 
 def carried_barring(original: Score, source: NotationSource) -> Barring:
@@ -49,9 +49,9 @@ def carried_directions(
 ) -> Iterator[Direction]:
     """The original's markings in these of its bars, for the arrangement whose symbols these are."""
     played = _played_bars(source, barring)
-    by_bar: dict[int, list[Placed]] = defaultdict(list)
+    by_bar: dict[int, list[Marking]] = defaultdict(list)
     for direction in source.notation.directions:
-        if isinstance(direction, Placed):
+        if isinstance(direction, Marking):
             by_bar[direction.place.bar].append(direction)
     placed = [
         _moved(direction, bar - written, len(played))
@@ -84,14 +84,14 @@ def _played_bars(source: NotationSource, barring: Barring) -> Ints:
     return source.played_bars[source.bar_edge_ticks.searchsorted(barring.edge_ticks[:-1])]
 
 
-def _moved(direction: Placed, shift: int, bar_count: int) -> Placed:
+def _moved(direction: Marking, shift: int, bar_count: int) -> Marking:
     moved = direction._replace(place=Place(direction.place.bar + shift, direction.place.offset))
     if isinstance(moved, Line):
         return moved._replace(end=min(Place(moved.end.bar + shift, moved.end.offset), Place(bar_count, 0)))
     return moved
 
 
-def _tempo_and_rehearsal(placed: list[Placed]) -> Iterator[Direction]:
+def _tempo_and_rehearsal(placed: list[Marking]) -> Iterator[Direction]:
     """Each once, over the top staff, however many parts repeat it."""
     once: dict[object, Direction] = {}
     for one in placed:

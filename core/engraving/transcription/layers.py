@@ -6,14 +6,16 @@ import numpy as np
 
 from particella.core.engraving.transcription.barring import Barring
 from particella.core.engraving.transcription.notes import Notes
-from particella.core.engraving.transcription.touch import AS_WRITTEN, Touch
+from particella.core.engraving.transcription.touch import EXACT_TOUCH, Touch
 from particella.core.support.arrays import Ints, Mask, run_starts
 
 LOOK_AHEAD = 8  # chords
 LINE_SHARE = 0.3  # of a bar's notes, for a lower layer to count as a line throughout it
 
 
-class Chord(NamedTuple):
+class Stack(NamedTuple):
+    """Notes that start and end together, with their highest and lowest pitch."""
+
     start: int
     end: int
     top: int
@@ -34,13 +36,13 @@ def choose_layers(notes: Notes, barring: Barring, touch: Touch) -> None:
     is_overlapped = np.append(False, np.maximum.accumulate(end)[:-1] > start[1:])
     crowded = np.flatnonzero(is_overlapped | np.append(is_overlapped[1:], False))
     crowded = crowded[np.lexsort((-top[crowded], start[crowded]))]
-    chords = list(map(Chord, *(column[crowded].tolist() for column in (start, end, top, bottom))))
+    chords = list(map(Stack, *(column[crowded].tolist() for column in (start, end, top, bottom))))
     layer = np.zeros(len(firsts), dtype=np.int64)
     layer[crowded], end[crowded] = _layered(chords, 3 if touch.has_exact_ends else 2)
 
     chord = np.cumsum(opens) - 1
     notes.layer[main] = layer[chord]
-    if touch is not AS_WRITTEN:
+    if touch is not EXACT_TOUCH:
         notes.end[main] = end[chord]
     is_alone = np.ones(len(firsts), dtype=bool)
     is_alone[crowded] = False
@@ -72,7 +74,7 @@ def _continue_lower_line(notes: Notes, main: Ints, chord: Ints, is_alone: Mask, 
     notes.layer[main[is_alone & has_two_lines & is_moved & is_within_bar]] = 1
 
 
-def _layered(chords: list[Chord], most_layers: int) -> tuple[list[int], list[int]]:
+def _layered(chords: list[Stack], most_layers: int) -> tuple[list[int], list[int]]:
     """Each chord's layer and end. Chords are in order of time, and from the top down."""
     layers: list[int] = []
     ends = [chord.end for chord in chords]
@@ -97,7 +99,7 @@ def _layered(chords: list[Chord], most_layers: int) -> tuple[list[int], list[int
 
 
 def _free_layer(
-    chord: Chord, sounding: dict[int, Chord], coming: list[Chord], most_layers: int
+    chord: Stack, sounding: dict[int, Stack], coming: list[Stack], most_layers: int
 ) -> int | None:
     """Layer 0 for a chord that has nothing above it while it lasts, and another for one that has."""
     others = [*sounding.values(), *(other for other in coming if other.start < chord.end)]
@@ -108,7 +110,7 @@ def _free_layer(
     return next((layer for layer in wanted if layer < most_layers and layer not in sounding), None)
 
 
-def _loss(held: Chord, chord: Chord) -> int:
+def _loss(held: Stack, chord: Stack) -> int:
     """How ill a new chord suits a layer that is taken: it should be near, and cut no note short."""
     return abs(held.top + held.bottom - chord.top - chord.bottom) + 8 * (held.start != chord.start)
 

@@ -16,7 +16,7 @@ FINEST_PLAIN = QUARTER_GRAINS // 128
 Span = tuple[int, int]
 
 
-class Shape(NamedTuple):
+class BarShape(NamedTuple):
     """All that the writing of a rhythm needs to know of its bar."""
 
     beat: int  # dotted, in compound time
@@ -26,7 +26,7 @@ class Shape(NamedTuple):
     end: int
 
 
-def shape_of(bar: WrittenBar) -> Shape:
+def shape_of(bar: WrittenBar) -> BarShape:
     metre = bar.metre or COMMON_TIME
     unit = 4 * QUARTER_GRAINS // metre.unit
     beat = 3 * unit if metre.has_dotted_beats else unit
@@ -36,7 +36,7 @@ def shape_of(bar: WrittenBar) -> Shape:
         pulse = beat
     whole = max(metre.grains, -(-bar.length // beat) * beat)
     start = whole - bar.length if bar.is_upbeat else 0
-    return Shape(beat, pulse, whole, start, start + bar.length)
+    return BarShape(beat, pulse, whole, start, start + bar.length)
 
 
 @lru_cache(maxsize=4096)
@@ -57,7 +57,7 @@ def is_dotted(length: int) -> bool:
     return length % (3 * FINEST_PLAIN) == 0
 
 
-def spans_present(shape: Shape, longest: int) -> Iterator[Span]:
+def spans_present(shape: BarShape, longest: int) -> Iterator[Span]:
     """The largest parts of the bar, up to that length, that together make what there is of it."""
 
     def within(start: int, end: int) -> Iterator[Span]:
@@ -77,5 +77,5 @@ def spans_present(shape: Shape, longest: int) -> Iterator[Span]:
 
 
 @lru_cache(maxsize=1024)
-def pulses_of(shape: Shape) -> tuple[Span, ...]:
+def pulses_of(shape: BarShape) -> tuple[Span, ...]:
     return tuple(spans_present(shape, shape.pulse))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from particella.core.engraving.transcription.metre import (
     FINEST_PLAIN,
-    Shape,
+    BarShape,
     Span,
     divisions,
     pulses_of,
@@ -36,7 +36,7 @@ class Stem(NamedTuple):
 
 
 @lru_cache(maxsize=8192)
-def stems_of(shape: Shape, offsets: tuple[int, ...], are_rests: tuple[bool, ...]) -> tuple[Stem, ...]:
+def stems_of(shape: BarShape, offsets: tuple[int, ...], are_rests: tuple[bool, ...]) -> tuple[Stem, ...]:
     """How a bar is written whose notes and rests begin at these offsets, the first being 0."""
     if are_rests == (True,) and shape.end - shape.start == shape.whole:
         return (Stem(0, shape.whole, NO_VALUE, 0, 1, 1, Drawn.REST | Drawn.BAR_REST),)
@@ -66,7 +66,7 @@ def stems_of(shape: Shape, offsets: tuple[int, ...], are_rests: tuple[bool, ...]
     return tuple(stems)
 
 
-def _tuplets(span: Span, points: list[int], shape: Shape) -> Iterator[Span]:
+def _tuplets(span: Span, points: list[int], shape: BarShape) -> Iterator[Span]:
     """The parts of this span that are written as tuplets: as short as can be without cutting a note."""
     start, end = span
     inner = points[bisect_right(points, start) : bisect_left(points, end)]
@@ -127,7 +127,7 @@ def _ratio(step: int) -> tuple[int, int]:
     return actual, normal
 
 
-def _beamed(stems: list[Stem], shape: Shape) -> list[Stem]:
+def _beamed(stems: list[Stem], shape: BarShape) -> list[Stem]:
     """Beams join the short notes of a beat, and plain eighths through half a bar or a bar of 3/4."""
     starts = _beam_starts(stems, shape)
     groups, group, is_in_tuplet = [], 0, False
@@ -143,7 +143,7 @@ def _beamed(stems: list[Stem], shape: Shape) -> list[Stem]:
     return stems
 
 
-def _beam_starts(stems: list[Stem], shape: Shape) -> list[int]:
+def _beam_starts(stems: list[Stem], shape: BarShape) -> list[int]:
     eighth = QUARTER_GRAINS // 2
     if shape.pulse < QUARTER_GRAINS and shape.pulse == shape.beat and shape.beat % (3 * FINEST_PLAIN):
         return [start for start, _ in spans_present(shape, 3 * shape.pulse)]  # 5/8 and 7/8

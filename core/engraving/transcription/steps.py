@@ -10,12 +10,12 @@ from particella.core.engraving.transcription.clefs import clef_signs
 from particella.core.engraving.transcription.drums import place_drums
 from particella.core.engraving.transcription.fragments import round_off_tuplets
 from particella.core.engraving.transcription.lyrics import lyrics_of
+from particella.core.engraving.transcription.manuscript import Manuscript, manuscript_of
 from particella.core.engraving.transcription.markings import key_signs, tempo_signs, words_of
-from particella.core.engraving.transcription.material import Material, material_of
 from particella.core.engraving.transcription.staves import StaffPlan, staves_of
 from particella.core.engraving.transcription.swing import swing_of
 from particella.core.engraving.transcription.symbols import (
-    Written,
+    TracedSymbols,
     add_tremolos,
     check_symbol_count,
     joined,
@@ -44,14 +44,14 @@ def transcribe(
     >>> transcribe(tied).head_played_bar.tolist()
     [0, 1]
     """
-    material = material_of(score, original)
-    original, printed = material.original, material.notation
+    manuscript = manuscript_of(score, original)
+    original, printed = manuscript.original, manuscript.notation
     whole = carried_barring(original, printed) if printed else barring_of(original)
     wanted = _written_bars(score, whole, bars)
     barring = whole.between(wanted.start, wanted.stop)
-    plans = staves_of(material.score, material.has_staves)
-    written, directions = _written_staves(material, plans, whole, wanted, progress)
-    _add_own_columns(written, score, material.spelling)
+    plans = staves_of(manuscript.score, manuscript.has_staves)
+    written, directions = _written_staves(manuscript, plans, whole, wanted, progress)
+    _add_own_columns(written, score, manuscript.spelling)
 
     symbols, origin = written
     directions += key_signs(keys_of(original), plans, barring)
@@ -62,7 +62,7 @@ def transcribe(
         directions += carried_directions(printed, barring, symbols, is_analytic)
     else:
         directions += tempo_signs(original, barring)
-        directions += lyrics_of(material.score, plans, symbols, barring)
+        directions += lyrics_of(manuscript.score, plans, symbols, barring)
 
     staves = tuple(plan.staff for plan in plans)
     notation = Notation(score.title, score.composer, staves, barring.bars, symbols, tuple(directions))
@@ -86,19 +86,19 @@ def _written_bars(score: Score, barring: Barring, bars: range | None) -> range:
 
 
 def _written_staves(
-    material: Material, plans: list[StaffPlan], whole: Barring, bars: range, progress: Progress
-) -> tuple[Written, list[Direction]]:
+    manuscript: Manuscript, plans: list[StaffPlan], whole: Barring, bars: range, progress: Progress
+) -> tuple[TracedSymbols, list[Direction]]:
     """The symbols of all the staves in these written bars, and the signs that say how to read them."""
     if len(plans) > MAX_STAVES:
         raise ParticellaError(f"the piece needs {len(plans):,} staves, and the limit is {MAX_STAVES}.")
     barring = whole.between(bars.start, bars.stop)
     check_symbol_count(len(plans) * len(bars))
-    swing = None if material.notation else swing_of(material.original, whole)
-    staves: list[Written] = []
+    swing = None if manuscript.notation else swing_of(manuscript.original, whole)
+    staves: list[TracedSymbols] = []
     signs: list[Direction] = [Words(Place(0, 0), 0, swing.words, Style.TEMPO)] if swing else []
-    for staff, notes in enumerate(timed_staves(material, plans, whole, bars, swing)):
+    for staff, notes in enumerate(timed_staves(manuscript, plans, whole, bars, swing)):
         progress(staff, len(plans))
-        if material.is_thinned:
+        if manuscript.is_thinned:
             round_off_tuplets(notes, barring)
         staves.append(written_staff(notes, staff, barring))
         check_symbol_count(sum(len(one.symbols) for one in staves))
@@ -108,7 +108,7 @@ def _written_staves(
     return joined(staves), signs
 
 
-def _add_own_columns(written: Written, score: Score, spelling: Ints) -> None:
+def _add_own_columns(written: TracedSymbols, score: Score, spelling: Ints) -> None:
     """Fill in what the score says of each head besides its time."""
     is_head = written.origin != NO_ORIGIN
     note = written.origin[is_head]

@@ -23,13 +23,13 @@ ON_LAST_HEAD = Sign.FERMATA
 OF_THE_STEM = Drawn.BEAM_START | Drawn.BEAM_STOP | Drawn.TUPLET_START | Drawn.TUPLET_STOP
 
 
-class Written(NamedTuple):
+class TracedSymbols(NamedTuple):
     symbols: Symbols
     origin: Ints  # the score's note behind each symbol; a rest has none
 
 
-def joined(pieces: list[Written]) -> Written:
-    return Written(*(np.concatenate(columns) for columns in zip(*pieces, strict=True)))
+def joined(pieces: list[TracedSymbols]) -> TracedSymbols:
+    return TracedSymbols(*(np.concatenate(columns) for columns in zip(*pieces, strict=True)))
 
 
 def check_symbol_count(count: int) -> None:
@@ -39,7 +39,7 @@ def check_symbol_count(count: int) -> None:
         )
 
 
-def written_staff(notes: Notes, staff: int, barring: Barring) -> Written:
+def written_staff(notes: Notes, staff: int, barring: Barring) -> TracedSymbols:
     """Layer 0 fills every bar. The others are there only in bars where they have notes."""
     layers = distinct([0], notes.layer).tolist()
     written = joined([_layer(notes.take(notes.layer == layer), layer, barring) for layer in layers])
@@ -69,7 +69,7 @@ def _set_apart(symbols: Symbols, bar_count: int) -> None:
     symbols["drawn"] |= np.where(is_shared[bar] & ~is_rest, stem, 0)
 
 
-def _layer(notes: Notes, layer: int, barring: Barring) -> Written:
+def _layer(notes: Notes, layer: int, barring: Barring) -> TracedSymbols:
     main, graces = notes.take(~notes.is_grace), notes.take(notes.is_grace)
     stems = _stems(main, graces.start, barring, fills_every_bar=layer == 0)
     stem_starts = barring.edges[stems["bar"]] + stems["offset"]
@@ -77,12 +77,12 @@ def _layer(notes: Notes, layer: int, barring: Barring) -> Written:
     pieces = [
         _graces(graces, barring),
         _heads(main, stems, stem_starts),
-        Written(rests, np.full(len(rests), NO_ORIGIN)),
+        TracedSymbols(rests, np.full(len(rests), NO_ORIGIN)),
     ]
     symbols, origin = joined(pieces)
     symbols["layer"] = layer
     order = np.lexsort((symbols["offset"], symbols["bar"]))  # stable, so graces stay before their notes
-    return Written(symbols[order], origin[order])
+    return TracedSymbols(symbols[order], origin[order])
 
 
 def _stems(notes: Notes, grace_starts: Ints, barring: Barring, fills_every_bar: bool) -> Symbols:
@@ -112,7 +112,7 @@ def _stems(notes: Notes, grace_starts: Ints, barring: Barring, fills_every_bar: 
     return stems
 
 
-def _heads(notes: Notes, stems: Symbols, stem_starts: Ints) -> Written:
+def _heads(notes: Notes, stems: Symbols, stem_starts: Ints) -> TracedSymbols:
     """A head for each note on each stem that it lasts through, from the lowest up."""
     first, stop = stem_starts.searchsorted(notes.start), stem_starts.searchsorted(notes.end)
     check_symbol_count(int((stop - first).sum()))
@@ -128,10 +128,10 @@ def _heads(notes: Notes, stems: Symbols, stem_starts: Ints) -> Written:
     heads["signs"][is_tied_on] &= ~ON_LAST_HEAD
     drawn = heads["drawn"] | Drawn.TIE_STOP * is_tied_from | Drawn.TIE_START * is_tied_on
     heads["drawn"] = np.where(run_starts(stem), drawn, drawn & ~OF_THE_STEM | Drawn.IN_CHORD)
-    return Written(heads, notes.origin[note])
+    return TracedSymbols(heads, notes.origin[note])
 
 
-def _graces(notes: Notes, barring: Barring) -> Written:
+def _graces(notes: Notes, barring: Barring) -> TracedSymbols:
     """One grace note is an eighth; several are sixteenths under a beam."""
     notes = notes.take(np.lexsort((notes.pitch, notes.turn, notes.start)))
     opens_run, opens_stem = run_starts(notes.start), run_starts(notes.start, notes.turn)
@@ -147,7 +147,7 @@ def _graces(notes: Notes, barring: Barring) -> Written:
     heads["tuplet_actual"] = heads["tuplet_normal"] = 1
     beams = is_beamed * (Drawn.BEAM_START * opens_run | Drawn.BEAM_STOP * is_last)
     heads["drawn"] = np.where(opens_stem, beams, Drawn.IN_CHORD)
-    return Written(heads, notes.origin)
+    return TracedSymbols(heads, notes.origin)
 
 
 def add_tremolos(symbols: Symbols, strikes_a_quarter: Floats) -> None:

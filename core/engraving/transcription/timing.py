@@ -9,14 +9,14 @@ from particella.core.engraving.transcription.drums import drum_ends
 from particella.core.engraving.transcription.ends import choose_ends
 from particella.core.engraving.transcription.hands import is_lower_hand
 from particella.core.engraving.transcription.layers import choose_layers
-from particella.core.engraving.transcription.material import LEFT_OUT, Material
+from particella.core.engraving.transcription.manuscript import LEFT_OUT, Manuscript
 from particella.core.engraving.transcription.notes import Notes
 from particella.core.engraving.transcription.onsets import written_onsets
 from particella.core.engraving.transcription.ornaments import find_graces, gather_chords
 from particella.core.engraving.transcription.staves import StaffPlan
 from particella.core.engraving.transcription.swing import Swing
 from particella.core.engraving.transcription.symbols import check_symbol_count
-from particella.core.engraving.transcription.touch import AS_WRITTEN, Touch, free_touch, touch_of
+from particella.core.engraving.transcription.touch import EXACT_TOUCH, Touch, free_touch, touch_of
 from particella.core.engraving.transcription.trills import with_trills
 from particella.core.model.as_written import follows_a_score, has_written_values
 from particella.core.model.notation import QUARTER_GRAINS
@@ -30,10 +30,10 @@ MOST_NOTES_SAMPLED = 2000  # to learn a voice's touch
 
 
 def timed_staves(
-    material: Material, plans: list[StaffPlan], whole: Barring, bars: range, swing: Swing | None
+    manuscript: Manuscript, plans: list[StaffPlan], whole: Barring, bars: range, swing: Swing | None
 ) -> Iterator[Notes]:
     """Each staff's notes that sound in these written bars, timed from the start of the first."""
-    score = material.score
+    score = manuscript.score
     first, stop = max(bars.start - CONTEXT_BARS, 0), min(bars.stop + CONTEXT_BARS, len(whole.bars))
     context = whole.between(first, stop)
     is_near = (score.end_ticks > context.edge_ticks[0]) | (first == 0)
@@ -45,14 +45,16 @@ def timed_staves(
     voices = [plan.voice for plan in plans]
     for voice in dict.fromkeys(voices):
         rows, is_drum = rows_by_voice[voice], score.voices[voice].is_drum
-        touch = _touch(material, rows, whole, swing)
+        touch = _touch(manuscript, rows, whole, swing)
         is_layered = is_drum or score.layer[rows].any()
         played = _played(score, rows[is_near[rows]], context, touch, swing)
         if touch.is_free and not is_drum:
-            played = with_trills(played, score.onset_seconds[played.origin], material.printed_as != LEFT_OUT)
+            played = with_trills(
+                played, score.onset_seconds[played.origin], manuscript.printed_as != LEFT_OUT
+            )
         for hand in _hands(played, context) if voices.count(voice) == 2 else [played]:
             notes = _timed(hand, context, touch, is_drum) if len(hand) else hand
-            notes.origin = material.printed_as[notes.origin]
+            notes.origin = manuscript.printed_as[notes.origin]
             notes = notes.take(notes.origin != LEFT_OUT)
             if not is_layered:
                 choose_layers(notes, context, touch)
@@ -61,23 +63,23 @@ def timed_staves(
             yield notes
 
 
-def _touch(material: Material, rows: Ints, barring: Barring, swing: Swing | None) -> Touch:
+def _touch(manuscript: Manuscript, rows: Ints, barring: Barring, swing: Swing | None) -> Touch:
     """The touch of the voice that has these notes. Exact times are as written, unless MIDI gave them."""
-    if has_written_values(material.original):
-        return AS_WRITTEN
-    score, sample = material.score, rows[:: len(rows) // MOST_NOTES_SAMPLED + 1]
+    if has_written_values(manuscript.original):
+        return EXACT_TOUCH
+    score, sample = manuscript.score, rows[:: len(rows) // MOST_NOTES_SAMPLED + 1]
     last_tick = barring.edge_ticks[-1]
     quarters_a_second = float(score.timeline.quarters(last_tick) / score.timeline.seconds(last_tick))
-    if score.timeline.rubato and not follows_a_score(material.original):
+    if score.timeline.rubato and not follows_a_score(manuscript.original):
         return free_touch(quarters_a_second)
     onsets, ends = map(barring.in_bar, _quarters(score, sample, barring, swing))
     touch = touch_of(onsets, ends, quarters_a_second)
     is_stated = (
-        not isinstance(material.original.source, MidiSource)
+        not isinstance(manuscript.original.source, MidiSource)
         and touch.has_exact_onsets
         and touch.has_exact_ends
     )
-    return AS_WRITTEN if is_stated else touch
+    return EXACT_TOUCH if is_stated else touch
 
 
 def _quarters(score: Score, rows: Ints, barring: Barring, swing: Swing | None) -> tuple[Floats, Floats]:
@@ -102,7 +104,7 @@ def _hands(notes: Notes, barring: Barring) -> list[Notes]:
 
 def _timed(notes: Notes, barring: Barring, touch: Touch, is_drum: bool) -> Notes:
     """The notes of one staff, in order of time, with `start` and `end`."""
-    if touch is AS_WRITTEN:
+    if touch is EXACT_TOUCH:
         _keep_times(notes, barring)
     else:
         if not is_drum:
@@ -125,7 +127,7 @@ def _keep_times(notes: Notes, barring: Barring) -> None:
         times, which = np.unique(
             np.append(notes.played_start[own], notes.played_end[own]), return_inverse=True
         )
-        grains, _ = written_onsets(times, barring.pulse_edges, AS_WRITTEN)
+        grains, _ = written_onsets(times, barring.pulse_edges, EXACT_TOUCH)
         notes.start[own], notes.end[own] = np.split(grains[which], 2)
     reaches_last_bar_line = np.isclose(
         notes.played_end, barring.edges[-1] / QUARTER_GRAINS, rtol=0, atol=0.01

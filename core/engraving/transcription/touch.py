@@ -31,13 +31,13 @@ class Touch(NamedTuple):
         return self.exactness > EXACT_SHARE
 
 
-AS_WRITTEN = Touch(exactness=0.9999, has_exact_ends=True, lag=0.0, scatter=0.04)
+EXACT_TOUCH = Touch(exactness=0.9999, has_exact_ends=True, lag=0.0, scatter=0.04)
 
 
 def touch_of(onsets: Floats, ends: Floats, quarters_a_second: float) -> Touch:
     """The times are in quarters, each from the start of its bar."""
     if not len(onsets):
-        return AS_WRITTEN
+        return EXACT_TOUCH
     lag = _lag(onsets)
     exactness = _exactness(onsets - lag)
     scatter = float(np.clip(SCATTER_SECONDS * quarters_a_second, *SCATTER_QUARTERS))

@@ -15,7 +15,7 @@ LEFT_OUT = -1
 
 
 @dataclass(frozen=True, eq=False)
-class Material:
+class Manuscript:
     score: Score  # the notes to time
     printed_as: Ints  # for each of them: its index in the score that was asked for, or `LEFT_OUT`
     spelling: Ints  # by that index
@@ -33,34 +33,34 @@ class Material:
         return self.original.source if isinstance(self.original.source, NotationSource) else None
 
 
-def material_of(score: Score, original: Score | None) -> Material:
+def manuscript_of(score: Score, original: Score | None) -> Manuscript:
     """A reduction of a MIDI file is timed among the notes that it left out, which then become rests."""
     if not score.voices:  # a silent file still gets its staff
         score = replace(score, voices=(Voice(track=1, channel=0),))
     original = score if original is None else original
     if follows_a_score(original):
-        return _material_as_written(score, original)
+        return _manuscript_as_written(score, original)
     rows = _rows_among(score, original)
     if rows is None:
         has_staves = isinstance(original.source, NotationSource) or score.voices != original.voices
-        return Material(score, np.arange(len(score)), spelling_of(score), original, has_staves)
+        return Manuscript(score, np.arange(len(score)), spelling_of(score), original, has_staves)
     printed_as = np.full(len(original), LEFT_OUT)
     printed_as[rows] = np.arange(len(score))
     ends = original.end_ticks.copy()
     ends[rows] = score.end_ticks
     whole = original if np.array_equal(ends, original.end_ticks) else replace(original, end_ticks=ends)
-    return Material(whole, printed_as, spelling_of(original)[rows], original, has_staves=False)
+    return Manuscript(whole, printed_as, spelling_of(original)[rows], original, has_staves=False)
 
 
-def _material_as_written(score: Score, performance: Score) -> Material:
+def _manuscript_as_written(score: Score, performance: Score) -> Manuscript:
     """A performance is printed as its score has it. An arrangement of it is in written time already."""
     original = as_written(performance).score
     if score.voices != performance.voices:
-        return Material(score, np.arange(len(score)), spelling_of(score), original, has_staves=True)
+        return Manuscript(score, np.arange(len(score)), spelling_of(score), original, has_staves=True)
     written, played_note = as_written(score)
     # A score in a MIDI file may have both hands on one track.
     has_staves = len(original.voices) > 1
-    return Material(
+    return Manuscript(
         replace(written, voices=original.voices), played_note, spelling_of(score), original, has_staves
     )
 
