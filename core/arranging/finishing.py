@@ -50,7 +50,7 @@ def finished(draft: Draft, material: Material, crowding: str) -> Arrangement:
 
 
 def _graces_of_the_tune(draft: Draft, score: Score, allowed: Mask) -> list[ArrangedNote]:
-    """Each moves by the same octaves as its principal note."""
+    """The grace notes that lead to notes of the tune. Each moves by the same octaves as its principal note."""
     graces = np.flatnonzero(score.is_grace & allowed & ~score.is_drum)
     if not len(graces):
         return []
@@ -74,7 +74,10 @@ def _as_they_are(draft: Draft, score: Score, notes: Ints) -> list[ArrangedNote]:
     layer = np.where(score.is_drum[notes], 0, PINNED_LAYER)
     columns = notes, score.onset_ticks[notes], score.end_ticks[notes], score.pitch[notes], staff, layer
     rows = zip(*(column.tolist() for column in columns), strict=True)
-    return [ArrangedNote._make((*row, Role.PINNED, TUNE, 0, 1, 0, UNSPELT)) for row in rows]
+    return [
+        ArrangedNote(note, onset, end, pitch, staff, layer, Role.PINNED, TUNE)
+        for note, onset, end, pitch, staff, layer in rows
+    ]
 
 
 def _assembled(draft: Draft, original: Score, allowed: Mask) -> Arrangement:

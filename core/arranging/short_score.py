@@ -93,14 +93,14 @@ def _inner_notes(texture: Texture, tune: Line, bass: Line) -> list[ArrangedNote]
 
     In a crowded pulse, a pitch class belongs to the harmony only the first time that it is struck.
     """
-    is_left, is_doubling = _left_by_outer_lines(texture, tune, bass)
-    needed = np.unique((texture.first * 12 + texture.pitch % 12)[is_left & ~is_doubling])
+    is_spare, is_doubling = _left_by_outer_lines(texture, tune, bass)
+    needed = np.unique((texture.first * 12 + texture.pitch % 12)[is_spare & ~is_doubling])
     pulse = texture.grid.pulse[needed // 12]
     is_news = np.zeros(len(needed), dtype=bool)
     is_news[np.unique(pulse * 12 + needed % 12, return_index=True)[1]] = True
     unwritten = set(needed[is_news | (np.bincount(pulse)[pulse] <= CROWDED_PULSE)].tolist())
 
-    strokes = distinct_strokes(texture, is_left)
+    strokes = distinct_strokes(texture, is_spare)
     tones = tones_of(texture, strokes, _in_tremolo(texture, strokes))
     ticks, written = texture.grid.ticks.tolist(), []
     for tone in sorted(tones, key=lambda tone: (tone.first, abs(tone.pitch - STAFF_MIDDLE))):
@@ -128,14 +128,14 @@ def _left_by_outer_lines(texture: Texture, tune: Line, bass: Line) -> tuple[Mask
 
     written_keys = texture.first[outer] * 128 + np.append(tune.pitch, bass.pitch)
     is_unison = np.isin(texture.first * 128 + texture.pitch, written_keys) & is_doubling
-    is_left = ~is_unison & (texture.pitch > bass.pitch_at_moments(texture, -1)[texture.first])
-    is_left[outer] = False
+    is_spare = ~is_unison & (texture.pitch > bass.pitch_at_moments(texture, -1)[texture.first])
+    is_spare[outer] = False
 
     # A long note of the tune that the next cuts short goes on sounding in the harmony.
     lost_ticks = texture.end_ticks[tune.strokes] - tune.end_ticks
-    is_left[tune.strokes] = lost_ticks >= texture.grid.pulse_ticks[texture.first[tune.strokes]]
+    is_spare[tune.strokes] = lost_ticks >= texture.grid.pulse_ticks[texture.first[tune.strokes]]
     is_doubling[tune.strokes] = False
-    return is_left, is_doubling
+    return is_spare, is_doubling
 
 
 def _inner_staves(notes: list[ArrangedNote], voice_of: Ints, outer_count: int) -> list[list[ArrangedNote]]:

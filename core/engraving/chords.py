@@ -36,7 +36,7 @@ Layer = list[Chord]
 
 
 def layers_of(symbols: Sequence[Symbol], rows: Sequence[int], bar: WrittenBar) -> list[Layer]:
-    """A chord that overlaps another of its layer gets a layer of its own. Gaps are left open."""
+    """These rows as layers, with their gaps left open. A chord that overlaps another gets a new layer."""
     by_layer: dict[int, list[Layer]] = {}
     for number, chord in _chords(symbols, rows, bar):
         lanes = by_layer.setdefault(number, [[]])
@@ -60,7 +60,7 @@ def rests(start: int, end: int, bar: WrittenBar, drawn: int = 0) -> Iterator[Cho
     for value in values_for(start, end - start, bar, is_rest=True):
         rest = Chord(start, value, [], drawn)
         if value.tuplet_actual != value.tuplet_normal:
-            rest.tuplet = last.tuplet if last and last.value[3:] == value[3:] else rest
+            rest.tuplet = last.tuplet if last and last.value.ratio == value.ratio else rest
         yield rest
         start, last = rest.end, rest
 
@@ -75,7 +75,7 @@ def filled(layer: Layer, bar: WrittenBar, drawn: int = 0) -> Layer:
         if chord.offset > reached:
             whole += rests(reached, chord.offset, bar, drawn)
         whole.append(chord)
-        reached = chord.offset + chord.value.length
+        reached = chord.end
     if reached < bar.length:
         whole += rests(reached, bar.length, bar, drawn)
     return whole
@@ -83,7 +83,7 @@ def filled(layer: Layer, bar: WrittenBar, drawn: int = 0) -> Layer:
 
 def revalued(chord: Chord, bar: WrittenBar) -> Iterator[Chord]:
     """The chord with a value that fits its length, or in tied pieces if none does."""
-    length, _, _, actual, normal = chord.value
+    length, (actual, normal) = chord.value.length, chord.value.ratio
     if chord.signs & TWO_NOTE_TREMOLO and actual % 2:  # each of the two shows the length of both
         actual *= 2
     single = single_value(length, actual, normal) if actual > 0 and normal > 0 else None
@@ -150,6 +150,10 @@ def _pieces(symbol: Symbol, heads: list[int], bar: WrittenBar) -> Sequence[Chord
         whole = silence(bar, drawn)
         whole[-1].signs = chord.signs
         return whole
-    elif not (has_value and is_halved and min(value[3:]) > 0 and grains_of(*value[1:]) == value.length):
+    elif not (has_value and is_halved and _agrees_with_length(value)):
         return list(revalued(chord, bar))
     return (chord,)
+
+
+def _agrees_with_length(value: Value) -> bool:
+    return min(value.ratio) > 0 and grains_of(value.value, value.dots, *value.ratio) == value.length

@@ -38,11 +38,11 @@ class Contents:
             history.sort(key=lambda setting: setting.place)
 
     def symbols_in(self, bars: range) -> Ints:
-        """Indices, bar by bar."""
+        """The indices of the symbols of these bars, bar by bar."""
         return self._by_bar[self._bar_starts[bars.start] : self._bar_starts[bars.stop]]
 
     def directions_in(self, bars: range) -> list[Direction]:
-        """With the slurs and lines that only pass through."""
+        """The directions of these bars, with the slurs and lines that only pass through."""
         indices = {index for bar in bars for index in self._directions.get(bar, ())}
         return [self._notation.directions[index] for index in sorted(indices)]
 

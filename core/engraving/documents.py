@@ -42,7 +42,7 @@ def _musicxml(document: Document, progress: Progress) -> str:
 
 
 def tidy_notation(document: Document, progress: Progress) -> Notation:
-    """A reduced score loses the staves that are silent throughout."""
+    """The document's music, fit to write. A reduced score loses the staves that are silent throughout."""
     written = document.written
     if document.is_grey is not None:
         written = written.greyed(document.is_grey)

@@ -75,5 +75,5 @@ def _beams(layer: Layer, tuplets: dict[Chord, Layer]) -> Iterator[Layer]:
 
 
 def _bracket_ratio(chord: Chord) -> tuple[int, int]:
-    _, _, _, actual, normal = chord.value
+    actual, normal = chord.value.ratio
     return (actual // 2 if chord.signs & TWO_NOTE_TREMOLO else actual), normal

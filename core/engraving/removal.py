@@ -62,8 +62,7 @@ def _joins_last_rest(layer: Layer, rest: Chord) -> bool:
     """Two equal rests of a tuplet become one."""
     if rest.heads or not layer or layer[-1].heads or layer[-1].tuplet is not rest.tuplet:
         return False
-    length, _, _, actual, normal = rest.value
-    joined = single_value(2 * length, actual, normal) if layer[-1].value == rest.value else None
+    joined = single_value(2 * rest.value.length, *rest.value.ratio) if layer[-1].value == rest.value else None
     if joined:
         layer[-1].value = joined
     return joined is not None

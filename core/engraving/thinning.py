@@ -164,13 +164,13 @@ class _KeptNotes:
         return self._found[staves]
 
     def _moment(self, row: int) -> tuple[int, int, bool]:
-        """A grace note comes before the note at its offset."""
-        bar, offset, length = self._symbols[row].item()[:3]
-        return bar, offset, length > 0
+        """A symbol's time, in which a grace note comes before the note at its offset."""
+        symbol = self._symbols[row]
+        return int(symbol["bar"]), int(symbol["offset"]), bool(symbol["length"] > 0)
 
     def _layer_of(self, row: int) -> tuple[list[tuple[int, int, bool]], list[int]]:
         """The moments and the indices of the kept heads in this symbol's layer."""
-        staff, layer = key = self._symbols[row].item()[3:5]
+        staff, layer = key = int(self._symbols["staff"][row]), int(self._symbols["layer"][row])
         if key not in self._layers:
             is_own = (self._heads["staff"] == staff) & (self._heads["layer"] == layer)
             heads, rows = self._heads[is_own], self._rows[is_own]
@@ -183,14 +183,14 @@ class _KeptNotes:
 
 
 def _sung_syllables(verse: list[Syllable], kept: _KeptNotes) -> Iterator[Syllable]:
-    """No hyphen leads to a syllable that is gone."""
+    """The syllables of the kept notes. No hyphen leads to a syllable that is gone."""
     left = [kept.syllable(syllable) for syllable in verse]
     for own, following in zip(left, [*left[1:], left[-1]], strict=True):
         yield from (one._replace(has_hyphen=one.has_hyphen and bool(following)) for one in own)
 
 
 def _carried_words(marks: list[Words], notes: _Notes, taken: Container[Place]) -> Iterator[Words]:
-    """`taken` are the places where an accent such as "sf" leaves no room."""
+    """Each mark where it stands, or at the next entry unless an accent such as "sf" has `taken` that."""
     in_force = ""
     for words, until in zip(marks, [*(one.place for one in marks[1:]), NEVER], strict=True):
         entry = notes.next_onset(words.place)
@@ -204,7 +204,7 @@ def _carried_words(marks: list[Words], notes: _Notes, taken: Container[Place]) -
 
 
 def _carried_clefs(clefs: list[Clef], notes: _Notes) -> Iterator[Clef]:
-    """The first clef that a kept note needs opens the staff."""
+    """The clefs that kept notes need. The first of them opens the staff."""
     is_first = True
     for clef, until in zip(clefs, [*(one.place for one in clefs[1:]), NEVER], strict=True):
         entry = notes.next_onset(clef.place)

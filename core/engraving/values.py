@@ -4,7 +4,7 @@ import math
 from functools import lru_cache
 from typing import NamedTuple
 
-from particella.core.engraving.transcription.metre import FINEST_PLAIN, BarShape, shape_of
+from particella.core.engraving.transcription.metre import FINEST_PLAIN, BarShape, odd_part, shape_of
 from particella.core.engraving.transcription.values import SHORTEST_VALUE, VALUE_AND_DOTS, plain_values
 from particella.core.model.notation import BREVE, QUARTER_GRAINS, WrittenBar, grains_of
 
@@ -19,6 +19,10 @@ class Value(NamedTuple):
     dots: int = 0
     tuplet_actual: int = 1
     tuplet_normal: int = 1
+
+    @property
+    def ratio(self) -> tuple[int, int]:
+        return self.tuplet_actual, self.tuplet_normal
 
 
 def values_for(offset: int, length: int, bar: WrittenBar, is_rest: bool) -> tuple[Value, ...]:
@@ -53,7 +57,7 @@ def writable(grains: int) -> int:
 def _tuplet_of(grains: int) -> tuple[int, int]:
     """The simplest ratio in which plain values add up to this: 3:2 for a third of a quarter."""
     parts = QUARTER_GRAINS // math.gcd(grains, QUARTER_GRAINS)
-    actual = parts // (parts & -parts)
+    actual = odd_part(parts)
     return actual, 1 << (actual.bit_length() - 1)
 
 

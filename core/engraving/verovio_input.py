@@ -83,7 +83,7 @@ def _with_right_octaves(mei: str, notation: Notation) -> str:
 
 
 def _with_figures(mei: str, notation: Notation, musicxml: str) -> str:
-    """It leaves each Roman numeral empty, but keeps their order."""
+    """Fill in the numerals. Verovio leaves each Roman numeral empty, but keeps their order."""
     annotations = notation.all_of(Annotation)
     in_order = (annotations[int(index)] for index in FIGURE_ID.findall(musicxml))
 
@@ -95,7 +95,7 @@ def _with_figures(mei: str, notation: Notation, musicxml: str) -> str:
 
 
 def _with_own_keys(mei: str, notation: Notation) -> str:
-    """It gives one part's new key to all, also to horns and drums."""
+    """Give each staff its own key. Verovio gives one part's new key to all, also to horns and drums."""
     pieces = BEFORE_A_MEASURE.split(mei)
     for bar, keys in _uneven_key_changes(notation).items():
         music, _, between = pieces[bar].rpartition("</measure>")
@@ -126,7 +126,7 @@ def _uneven_key_changes(notation: Notation) -> dict[int, list[Key]]:
 
 
 def _with_transpositions(mei: str, notation: Notation) -> str:
-    """It keeps only a staff's first transposition, and miscounts the steps of one beyond an octave."""
+    """State every transposition. Verovio keeps only a staff's first, and miscounts one beyond an octave."""
     pieces = BEFORE_A_MEASURE.split(STAFF_DEFINITION.sub(lambda found: TRANSPOSITION.sub("", found[0]), mei))
     for change in notation.all_of(Transposition):
         number = f' n="{change.staff + 1}"'

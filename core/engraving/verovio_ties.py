@@ -13,7 +13,7 @@ TIED_HEAD_FIELDS = "staff", "layer", "pitch", "bar", "offset", "length"
 
 
 def with_crossing_ties(mei: str, notation: Notation) -> str:
-    """It finds no end for a tie into a layer that comes earlier in the file."""
+    """End the ties between layers. Verovio finds no end in a layer that comes earlier in the file."""
     last_heads = ties_between_layers(notation)
 
     def mended(tie: re.Match[str]) -> str:
@@ -43,7 +43,7 @@ def ties_between_layers(notation: Notation) -> dict[int, int]:
 
 
 def with_open_ties(mei: str, notation: Notation) -> str:
-    """It drops a tie that comes from before the first bar, or leads past the last."""
+    """Restore the ties that come from before the first bar or lead past the last, which Verovio drops."""
     coming, going = open_ties(notation)
     first_end = "".join(
         f'<tie xml:id="t{row}-{row}" staff="{staff}" tstamp="0" endid="#n{row}"/>' for row, staff in coming

@@ -81,7 +81,10 @@ def analyse(
     tune: Tune = None,
     model: MelodyModel | None = None,
 ) -> Analysis:
-    """Whatever still holds of an `earlier` analysis is reused, and so is its model unless one is given."""
+    """Work out what the recipe needs.
+
+    Whatever still holds of an `earlier` analysis is reused, and so is its model unless one is given.
+    """
     included = analysed_notes(score, pins)
     model = model or (earlier.model if earlier else shipped_model())
     if earlier and not (

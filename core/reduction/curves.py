@@ -50,7 +50,7 @@ class Curve:
         return cut
 
     def trace(self) -> Trace:
-        """A chord shows its highest value."""
+        """The values as points to plot. A chord shows its highest."""
         score = self.score
         notes = score.by_voice[(self.judged & ~score.is_drum)[score.by_voice]]
         chords = np.flatnonzero(run_starts(score.voice[notes], score.onset_ticks[notes]))
@@ -104,7 +104,7 @@ class EntropyCurve(Curve):
         return float(ranks[below - 1] / ranks[-1]) if below else 0.0
 
     def trace(self) -> Trace:
-        """A run of equal windows needs only its first and its last point."""
+        """The windows as points to plot. A run of equal ones needs only its first and its last point."""
         segments = self.segments
         segment = np.repeat(np.arange(len(segments.voice), dtype=np.int32), np.minimum(segments.repeats, 2))
         is_first = run_starts(segment)

@@ -35,7 +35,7 @@ class Doublings:
 
 
 def find_doublings(score: Score, judged: Mask, roles: Roles) -> Doublings:
-    """A group prefers the tune's own note, then the bass's, then the voice whose phrase is most melodic."""
+    """The groups of doubles. Each prefers the tune, then the bass, then the most melodic phrase."""
     notes = np.flatnonzero(judged & ~score.is_drum)
     group = moments(score.onset_seconds[notes]) * 12 + score.pitch[notes] % 12
     has_double = np.bincount(group)[group] > 1
@@ -45,7 +45,8 @@ def find_doublings(score: Score, judged: Mask, roles: Roles) -> Doublings:
         [roles.line[notes], roles.bass[notes]], [3.0, 2.0], _phrase_means(score, roles.melody)[notes]
     )
     rank = ((1 - claim / 4) * (RANK_STEPS - 1)).astype(np.int64)
-    order = np.argsort((group * RANK_STEPS + rank) * 128 - score.pitch[notes], kind="stable")
+    by_group_rank_and_height = (group * RANK_STEPS + rank) * 128 - score.pitch[notes]  # quicker than lexsort
+    order = np.argsort(by_group_rank_and_height, kind="stable")
     notes, group = notes[order], group[order]
 
     starts = run_starts(group)

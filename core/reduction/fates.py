@@ -109,8 +109,7 @@ def _arranged(analysis: Analysis, fullest: Arrangement, recipe: Recipe, pins: Pi
     others = np.flatnonzero(~fullest.is_source)
     fate[others] = Fate.ARRANGEMENT
     others = others[fullest.stand_in[others] != NO_NOTE]
-    stand_in = fullest.stand_in[others]
-    is_heard = written[stand_in]
+    is_heard = written[fullest.stand_in[others]]
     fate[others[is_heard & fullest.starts_with_stand_in[others]]] = Fate.DOUBLING
     _apply_pins(fate, pins)
     return Verdict(fate, written, warnings)

@@ -23,7 +23,7 @@ SHORT_HASH = 12
 
 
 def encode_notation(name: str, outcome: Outcome, options: ExportOptions, progress: Progress) -> Encoded:
-    """`name` is that of a format of notation."""
+    """The reduction as a file in the format of notation that has this `name`."""
     with collector_paused():
         document = document_of(outcome, options, progress)
     encode: Callable[[Document, Progress], Encoded] = getattr(engraving, f"encode_{name}")

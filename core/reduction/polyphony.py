@@ -11,7 +11,7 @@ from particella.core.reduction.evidence import Evidence
 from particella.core.support.arrays import Floats, Ints, Mask, run_starts
 
 BASS_PROBABILITY = 0.3  # where notes rank by melody alone: above doublings of the tune, and below the tune
-ONE_MORE = bytes([*range(1, 256), 255])
+ONE_MORE = bytes([*range(1, 256), 255])  # a table for `bytes.translate`
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +81,7 @@ def limit_polyphony(ranking: Ranking, kept: Mask, pinned: Mask, limit: int) -> t
 
 
 def _refused(counts: bytearray, firsts: list[int], stops: list[int], limit: int) -> list[int]:
+    """The places of the notes that find no room, as each in turn is added to the `counts` of its onsets."""
     refused = []
     for place, (first, stop) in enumerate(zip(firsts, stops, strict=True)):
         span = counts[first:stop]
@@ -92,7 +93,7 @@ def _refused(counts: bytearray, firsts: list[int], stops: list[int], limit: int)
 
 
 def _ranking(score: Score, importance: Floats) -> Ranking:
-    """Grace notes come last. Each is played before its beat, and so needs room at the onset before too."""
+    """By importance, with grace notes last. Those are played early, and need room at the onset before."""
     is_new = run_starts(score.onset_ticks)
     onset_ticks, first = score.onset_ticks[is_new], np.cumsum(is_new) - 1
     stop = np.maximum(np.searchsorted(onset_ticks, score.end_ticks), first + 1)

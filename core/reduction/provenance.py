@@ -50,7 +50,7 @@ def fingerprint_of(settings: Mapping[str, Any], recipe: Recipe, melody_model: Me
     asked = {**settings, "recipe": settings.get("starting_recipe", settings["recipe"])}
     models = melody_model.sha256 if recipe.uses_melody else ""
     if recipe.uses_harmony:
-        models += _model_hash("harmony")
+        models += _harmony_model_hash()
     text = json.dumps([VERSION, asked, models], sort_keys=True)
     return hashlib.sha256(text.encode()).hexdigest()[:32]
 
@@ -58,9 +58,9 @@ def fingerprint_of(settings: Mapping[str, Any], recipe: Recipe, melody_model: Me
 def harmony_provenance(corrections: Corrections) -> dict[str, Any]:
     """What decides an analysis of harmony."""
     corrected = {"corrections": tables_of(corrections)} if corrections else {}
-    return {"harmony_model_sha256": _model_hash("harmony"), **corrected}
+    return {"harmony_model_sha256": _harmony_model_hash(), **corrected}
 
 
 @cache
-def _model_hash(name: str) -> str:
-    return hashlib.sha256((FOLDER / "models" / f"{name}.npz").read_bytes()).hexdigest()
+def _harmony_model_hash() -> str:
+    return hashlib.sha256((FOLDER / "models" / "harmony.npz").read_bytes()).hexdigest()

@@ -12,13 +12,16 @@ NEAR_ENOUGH = 0.03
 
 
 def keep_about(start: Reduction, share: float) -> Reduction:
-    """Moves the main thresholds first, and one that guards the tune only if that is not enough."""
+    """The reduction that comes nearest to keeping this share of the notes.
+
+    The main thresholds move first, and one that guards the tune only if that is not enough.
+    """
     if not start.recipe.thresholds:
         raise ParticellaError("this recipe has no threshold to move; switch on a measure first.")
     wanted = share * len(start.fate)
     main = start.recipe.main_measures
     guards = [name for name in start.recipe.thresholds if name not in main]
-    best, notes = start, []
+    best, warnings = start, []
     needs_guards = not main
     if main:
         thinnest = _with(start, main, 1)
@@ -26,15 +29,15 @@ def keep_about(start: Reduction, share: float) -> Reduction:
         best = thinnest if needs_guards else _closest(start, main, wanted)
     if needs_guards:
         best = _closest(best, guards, wanted)
-        notes += [
+        warnings += [
             f"Keeping {share:.0%} cuts into the {name}: its threshold rose to {best.cuts[name]:.3g}."
             for name in guards
             if best.cuts[name] > start.cuts[name]
         ]
     reached = best.count(Fate.KEPT) / max(len(best.fate), 1)
     if len(best.fate) and abs(reached - share) > NEAR_ENOUGH:
-        notes.append(f"The nearest that this recipe comes to {share:.0%} of the notes is {reached:.0%}.")
-    return replace(best, warnings=(*notes, *best.warnings))
+        warnings.append(f"The nearest that this recipe comes to {share:.0%} of the notes is {reached:.0%}.")
+    return replace(best, warnings=(*warnings, *best.warnings))
 
 
 def _with(start: Reduction, measures: list[str], threshold: float) -> Reduction:

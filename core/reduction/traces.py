@@ -14,8 +14,9 @@ def traces(analysis: Analysis) -> dict[str, Trace]:
 def window_around(analysis: Analysis, seconds: float) -> tuple[float, float]:
     """Start and end, in seconds, of the window whose middle is nearest."""
     score, recipe = analysis.score, analysis.recipe
+    middle = seconds  # in the windows' own unit
     if recipe.unit == "quarters":
-        seconds = float(score.timeline.quarters(score.timeline.ticks(seconds)))
-    number = max(round((seconds - recipe.window / 2) / recipe.hop), 0)
+        middle = float(score.timeline.quarters(score.timeline.ticks(seconds)))
+    number = max(round((middle - recipe.window / 2) / recipe.hop), 0)
     start, end = window_seconds(score, recipe, np.array(number))
     return float(start), float(end)

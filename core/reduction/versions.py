@@ -9,6 +9,7 @@ import numpy as np
 
 from particella.core.analysis.harmony.corrections import Corrections
 from particella.core.analysis.melody.tune_marks import Tune
+from particella.core.model.midi.codes import KEYS
 from particella.core.model.score import Score
 from particella.core.reduction.pins import Pins
 from particella.core.reduction.recipe import Recipe
@@ -20,7 +21,6 @@ from particella.core.support.text import typed_line
 
 LONGEST_NAME = 40  # characters
 MOST_VERSIONS = 26
-PITCHES = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,4 +122,4 @@ def _is_missing(score: Score, other: Score) -> Mask:
 
 
 def _note_keys(score: Score) -> Ints:
-    return score.onset_ticks * PITCHES + score.pitch
+    return score.onset_ticks * KEYS + score.pitch

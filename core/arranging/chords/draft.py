@@ -33,7 +33,8 @@ def chords_draft(material: Material, progress: Progress) -> Draft:
         rows = zip(found.chords, heard_in_chords(material, found), chord_importance(found), strict=True)
         for span, heard, importance in rows:
             must_stay = span.start_tick in arrivals or any(material.pinned[one.note] for one in heard)
-            blocks += [_block(span, heard, 1.0 if must_stay else importance)] if heard else []
+            if heard:
+                blocks.append(_block(span, heard, 1.0 if must_stay else importance))
     if not blocks:
         return Draft(STAFF_NAMES, [], is_in_blocks=True)
 
@@ -60,11 +61,12 @@ def _block(span: ChordSpan, heard: list[Heard], importance: float) -> Block:
 
     pitches = frozenset(one.pitch for one in tones)
     sounding = {pitch % 12 for pitch in pitches}
-    while high < low or (
-        top != bass
-        and high + 12 <= HIGHEST_TOP
-        and (high < LOWEST_TOP or not sounding <= {pitch % 12 for pitch in range(low, high + 1)})
-    ):
+
+    def is_cramped(top_pitch: int) -> bool:
+        classes_within = {pitch % 12 for pitch in range(low, top_pitch + 1)}
+        return top_pitch < LOWEST_TOP or not sounding <= classes_within
+
+    while high < low or (top != bass and high + 12 <= HIGHEST_TOP and is_cramped(high)):
         high += 12
     return Block(span, importance, bass, top, tones, Outline(low, high, pitch_classes, pitches))
 

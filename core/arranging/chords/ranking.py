@@ -24,7 +24,8 @@ def chord_importance(found: Harmony) -> Floats:
         + np.array(_by_function(found.chords))
     )
     around, count = moving_mean(np.column_stack([weight, np.ones(len(weight))]), NEIGHBOURS).T
-    rank = np.argsort(np.argsort(weight - around / count / 2, kind="stable")) + 1
+    against_neighbours = weight - around / count / 2
+    rank = np.argsort(np.argsort(against_neighbours, kind="stable")) + 1
     importance = np.minimum(rank / len(rank) / (1 - MAIN_SHARE), 1)
     importance[np.searchsorted(starts, [key.start_tick for key in found.keys])] = importance[-1] = 1
     return np.asarray(importance)
@@ -43,7 +44,7 @@ def _by_function(spans: tuple[ChordSpan, ...]) -> list[float]:
         elif (
             degrees[index] == TONIC
             and before.root - now.root == DOMINANT
-            and not before.inversion + now.inversion
+            and before.inversion == now.inversion == 0
         ):
             weights[index - 1] += IN_CADENCE
             weights[index] += IN_CADENCE

@@ -66,7 +66,10 @@ def _chords_of(texture: Texture, line: Line, has_tune: Mask) -> list[Grip]:
 
 
 def _written(grid: Grid, hand: Hand, staff: int) -> Iterator[ArrangedNote]:
-    """An inner chord needs the second layer only if the outer line sounds meanwhile, in another rhythm."""
+    """The hand's notes on its staff.
+
+    An inner chord needs the second layer only if the outer line sounds meanwhile, in another rhythm.
+    """
     ticks = grid.ticks.tolist()
     outer_end = np.zeros(len(grid), dtype=np.int64)
     outer = [chord for chord in hand.outer if chord.keys]
@@ -82,7 +85,12 @@ def _written(grid: Grid, hand: Hand, staff: int) -> Iterator[ArrangedNote]:
         else:
             layer = int(outer_moments[chord.stop] > outer_moments[chord.first])
             yield from _notes(chord, ticks[chord.first], chord.end_ticks, staff, layer)
-    groups, pulses = grid.group.tolist(), grid.pulse.tolist()
+    yield from _outer_notes(grid, outer, staff)
+
+
+def _outer_notes(grid: Grid, outer: list[Grip], staff: int) -> Iterator[ArrangedNote]:
+    """The outer line, with each shake of octaves that fills a pulse or a group of them as a tremolo."""
+    ticks, groups, pulses = grid.ticks.tolist(), grid.group.tolist(), grid.pulse.tolist()
     for _, in_group in groupby(outer, lambda chord: groups[chord.first]):
         chords = list(in_group)
         by_pulse = [list(some) for _, some in groupby(chords, lambda chord: pulses[chord.first])]

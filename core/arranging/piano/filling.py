@@ -96,9 +96,9 @@ class Filler:
         """Too little to move a tone by an octave, unless it is one that others must make room for."""
         worth = self._worth(tone)
         is_urgent = tone.is_pinned or tone.is_lowest or tone.melody > SECOND_TUNE
-        if not (is_urgent or self._keyboard.struck):
-            return MOVED_COST
-        return worth if is_urgent else min(worth, MOVED_COST)
+        if is_urgent:
+            return worth
+        return min(worth, MOVED_COST) if self._keyboard.struck else MOVED_COST
 
     def _keep_rhythm(self, struck: list[Tone], held: list[Tone]) -> None:
         """Where the hands would be still, play the easiest of the new tones, or repeat a held one."""
@@ -138,8 +138,10 @@ class Filler:
         worth = 0.0
         if not keyboard.is_down(pitch_class):
             is_news = pitch_class not in self._heard_in_pulse
-            worth = OFF_BEAT_WORTH if is_news else LINE_WORTH
-            worth = CHORD_TONE_WORTH if keyboard.accents[keyboard.now] or tone.is_lowest else worth
+            if keyboard.accents[keyboard.now] or tone.is_lowest:
+                worth = CHORD_TONE_WORTH
+            else:
+                worth = OFF_BEAT_WORTH if is_news else LINE_WORTH
         return worth + TUNE_WORTH * sqrt(tone.melody) * (tone.melody > SECOND_TUNE)
 
     def _place(self, tone: Tone, worth: float) -> bool:

@@ -106,7 +106,7 @@ class Hand:
             self.neighbours.append(
                 Neighbour(self._seconds[chord.first] - seconds, chord.low, chord.high, chord.first)
             )
-        self.closest_gap = min(self.neighbours)[0] if self.neighbours else inf
+        self.closest_gap = min((one.seconds_away for one in self.neighbours), default=inf)
 
     @property
     def is_busy(self) -> bool:

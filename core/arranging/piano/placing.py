@@ -13,7 +13,7 @@ from particella.core.arranging.tones import Tone
 LOWEST_RIGHT, HIGHEST_LEFT = 52, 74  # for inner notes, unless the hand's own line is beyond
 LONGEST_HOLD = 64  # moments
 LENGTHENING_SECONDS = 0.25  # a note that is held longer past its end blurs the next chord
-QUICK_SECONDS, GAP_SECONDS = 0.19, 0.6
+HURRY_SECONDS, GAP_SECONDS = 0.19, 0.6
 # By interval in semitones, the lowest that its lower note may be before the two sound muddy
 LOWEST_CLEAR = (0, 50, 49, 46, 44, 43, 44, 33, 40, 39, 39, 40)
 
@@ -178,7 +178,7 @@ class Keyboard:
         cost = 0.0
         for gap, low, high, _ in hand.neighbours:
             cost += LEAP_COST * max(max(high, pitch) - min(low, pitch) - 12, 0) / gap
-        if hand.struck and pitch not in hand.last_struck and hand.closest_gap < QUICK_SECONDS:
+        if hand.struck and pitch not in hand.last_struck and hand.closest_gap < HURRY_SECONDS:
             cost += HURRY_COST * (1 if self.accents[self.now] else 2)
         return cost
 

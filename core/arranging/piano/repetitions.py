@@ -15,7 +15,7 @@ REPEAT_SECONDS = 0.134  # one key cannot go on being struck more quickly
 PAIR_SECONDS = 0.075  # nor be struck even twice
 BUSY_SECONDS = 0.21  # inner repetitions as quick as this only add labour, if another part keeps the pulse
 SHORTEST_RUN = 4
-SECOND_TUNE = 0.1  # notes so likely to be melody keep their rhythm
+OWN_RHYTHM_MELODY = 0.1  # notes so likely to be melody keep their rhythm
 LONGEST_HOLD_SECONDS = 1.5  # in a slow bar, held repetitions are struck on each pulse
 
 
@@ -71,12 +71,12 @@ def _places_in_runs(texture: Texture, line: Line) -> tuple[Ints, Mask, Floats]:
 def inner_tones(texture: Texture, tune: Line, bass: Line) -> list[Tone]:
     """What the outer lines leave, with quick repetitions held through their pulse or their bar."""
     grid = texture.grid
-    is_left = np.ones(len(texture.first), dtype=bool)
-    is_left[bass.strokes] = bass.move == Move.IN_LINE  # it may double the written bass
-    is_left[tune.strokes] = False
+    is_spare = np.ones(len(texture.first), dtype=bool)
+    is_spare[bass.strokes] = bass.move == Move.IN_LINE  # it may double the written bass
+    is_spare[tune.strokes] = False
     for line in (tune, bass):
-        is_left[line.strokes] |= texture.stop[line.strokes] > line.stop  # it sounds on through the next
-    strokes = distinct_strokes(texture, is_left)
+        is_spare[line.strokes] |= texture.stop[line.strokes] > line.stop  # it sounds on through the next
+    strokes = distinct_strokes(texture, is_spare)
 
     first, since = texture.first[strokes], seconds_since_same_pitch(texture, strokes)
     has_outer_note = np.isin(first, texture.first[np.append(tune.strokes, bass.strokes)])
@@ -85,7 +85,7 @@ def inner_tones(texture: Texture, tune: Line, bass: Line) -> list[Tone]:
     )
     group_seconds = np.bincount(grid.group, np.diff(grid.seconds))[grid.group]
     unit = np.where(group_seconds > LONGEST_HOLD_SECONDS, grid.pulse, -grid.group)
-    is_own_line = texture.is_pinned[strokes] | (texture.melody[strokes] > SECOND_TUNE)
+    is_own_line = texture.is_pinned[strokes] | (texture.melody[strokes] > OWN_RHYTHM_MELODY)
     is_struck_again = run_starts(unit[first]) | ((grid.accent[first] != OFF_BEAT) & ~has_outer_note)
     return tones_of(texture, strokes, is_quick & ~is_struck_again & ~is_own_line)
 
@@ -93,5 +93,5 @@ def inner_tones(texture: Texture, tune: Line, bass: Line) -> list[Tone]:
 def _is_unison(texture: Texture) -> Mask:
     """Whether only one pitch class sounds, at each moment."""
     classes = combined_over_spans(np.bitwise_or, texture.first, texture.stop, 1 << texture.pitch % 12)
-    is_unison: Mask = classes & (classes - 1) == 0
+    is_unison: Mask = classes & (classes - 1) == 0  # only one of the twelve bits is set
     return is_unison

@@ -71,7 +71,7 @@ class Layout:
 
     @cached_property
     def _later_frame(self) -> Frame:
-        """A solo needs no names, and nor does a solo with a keyboard."""
+        """Of every system but the first. A solo needs no names there, with or without a keyboard."""
         parts = [self.written.notation.staves[staff].part for staff in self._sounding]
         is_plain = len(set(parts)) < 2 or (len(set(parts)), len(parts)) == (2, 3)
         return self._frame(() if is_plain else _short_names(self.written))

@@ -82,7 +82,7 @@ def wrapped_lines(run: Run, width: float, most_lines: int) -> list[Run]:
 
 @cache
 def _advance(letter: str, is_bold: bool, is_italic: bool) -> float:
-    """In ems."""
+    """The width of a letter, in ems."""
     if ord(letter) in SMUFL:
         return _advances("Leipzig").get(letter, 0)
     advances = _advances("text/Times" + ("-bold" if is_bold else "") + ("-italic" if is_italic else ""))
@@ -113,7 +113,7 @@ def _glyph_path(code: str) -> str:
 
 @cache
 def _package_folder(name: str) -> Path:
-    """Found without importing the package."""
+    """Where a package is installed, found without importing it."""
     spec = find_spec(name)
     assert spec and spec.origin
     return Path(spec.origin).parent

@@ -76,7 +76,7 @@ def engrave_system(
 
 
 def shown_staves(written: WrittenScore, bars: range) -> list[int]:
-    """Where all are silent, the top one of those that play next."""
+    """The staves that sound in these bars or, where all are silent, the top one of those that play next."""
     if sounding := sounding_staves(written, bars):
         return sounding
     heads = written.notation.symbols[written.is_head]

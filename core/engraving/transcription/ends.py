@@ -5,6 +5,7 @@ A key is let go early or late, so each note is offered a few ends and takes the 
 
 import numpy as np
 
+from particella.core.engraving.transcription.metre import EIGHTH_GRAINS
 from particella.core.engraving.transcription.notes import Notes
 from particella.core.engraving.transcription.onsets import FINEST_STEP
 from particella.core.engraving.transcription.touch import EXACT_QUARTERS, Touch
@@ -19,7 +20,7 @@ LONGER, SHORTER = 0.42, 0.22  # the usual logarithm of written over played lengt
 SLACK_QUARTERS = 0.2  # added to both lengths first, as a very short note says little about its value
 SAME_LENGTH_RATIO = 1.4
 USUAL_SHIFT_QUARTERS = 0.6
-EIGHTH_GRAINS, SHORTEST_REST = QUARTER_GRAINS // 2, QUARTER_GRAINS // 8
+SHORTEST_REST = QUARTER_GRAINS // 8
 
 
 def choose_ends(notes: Notes, pulse_edges: Ints, parts: Ints, touch: Touch) -> None:

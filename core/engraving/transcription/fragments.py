@@ -3,12 +3,9 @@
 import numpy as np
 
 from particella.core.engraving.transcription.barring import Barring
-from particella.core.engraving.transcription.metre import FINEST_PLAIN
+from particella.core.engraving.transcription.metre import EIGHTH_GRAINS, FINEST_PLAIN
 from particella.core.engraving.transcription.notes import Notes
-from particella.core.model.notation import QUARTER_GRAINS
 from particella.core.support.arrays import distinct
-
-EIGHTH_GRAINS = QUARTER_GRAINS // 2
 
 
 def round_off_tuplets(notes: Notes, barring: Barring) -> None:

@@ -19,7 +19,7 @@ PLACE_STEP = QUARTER_GRAINS // 48
 
 
 def key_signs(keys: tuple[KeyChange, ...], plans: list[StaffPlan], barring: Barring) -> Iterator[Key]:
-    """Each at the nearest bar line."""
+    """The key signatures of every staff, each at the nearest bar line."""
     middles = (barring.edge_ticks[:-1] + barring.edge_ticks[1:]) / 2
     by_bar = {int(middles.searchsorted(key.tick)) if key.tick else 0: key for key in keys}
     in_force = None

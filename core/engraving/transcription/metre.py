@@ -11,6 +11,7 @@ from typing import NamedTuple
 from particella.core.model.notation import QUARTER_GRAINS, Metre, WrittenBar
 
 COMMON_TIME = Metre(4, 4)
+EIGHTH_GRAINS = QUARTER_GRAINS // 2
 FINEST_PLAIN = QUARTER_GRAINS // 128
 
 Span = tuple[int, int]
@@ -55,6 +56,11 @@ def divisions(start: int, end: int, beat: int) -> tuple[int, ...]:
 
 def is_dotted(length: int) -> bool:
     return length % (3 * FINEST_PLAIN) == 0
+
+
+def odd_part(number: int) -> int:
+    """The number without its factors of two: 3 for 12."""
+    return number // (number & -number)
 
 
 def spans_present(shape: BarShape, longest: int) -> Iterator[Span]:

@@ -13,6 +13,8 @@ from particella.core.engraving.transcription.metre import (
     BarShape,
     Span,
     divisions,
+    is_dotted,
+    odd_part,
     pulses_of,
     spans_present,
 )
@@ -119,7 +121,7 @@ def _tuplet_stems(edges: list[int], are_rests: list[bool]) -> list[Stem]:
 def _ratio(step: int) -> tuple[int, int]:
     """So many in the time of so many, for notes of this length: 3 and 2 for a third of a quarter."""
     quarters = Fraction(step, QUARTER_GRAINS)
-    actual, normal = (number // (number & -number) for number in (quarters.denominator, quarters.numerator))
+    actual, normal = odd_part(quarters.denominator), odd_part(quarters.numerator)
     while actual < normal:
         actual *= 2
     while 2 * normal < actual:
@@ -145,7 +147,7 @@ def _beamed(stems: list[Stem], shape: BarShape) -> list[Stem]:
 
 def _beam_starts(stems: list[Stem], shape: BarShape) -> list[int]:
     eighth = QUARTER_GRAINS // 2
-    if shape.pulse < QUARTER_GRAINS and shape.pulse == shape.beat and shape.beat % (3 * FINEST_PLAIN):
+    if shape.pulse < QUARTER_GRAINS and shape.pulse == shape.beat and not is_dotted(shape.beat):
         return [start for start, _ in spans_present(shape, 3 * shape.pulse)]  # 5/8 and 7/8
     starts = {start for start, _ in pulses_of(shape)}
     if shape.pulse == QUARTER_GRAINS:
@@ -159,4 +161,4 @@ def _beam_starts(stems: list[Stem], shape: BarShape) -> list[int]:
 
 def _mark(stems: list[Stem], index: int, drawn: int) -> None:
     stem = stems[index]
-    stems[index] = Stem(*stem[:-1], stem.drawn | drawn)
+    stems[index] = stem._replace(drawn=stem.drawn | drawn)

@@ -15,7 +15,7 @@ from particella.core.model.notation import Staff
 from particella.core.model.score import Score
 from particella.core.support.arrays import Ints, quantile
 
-KEYBOARDS = {*range(9), *range(16, 22), 46}  # General MIDI programs, from 0; the last is the harp
+KEYBOARD_PROGRAMS = {*range(9), *range(16, 22), 46}  # General MIDI programs, from 0; the last is the harp
 WINDS, BRASS, SOLO_STRINGS = (72, 73, 68, 69, 71, 70), (60, 56, 57, 58), (40, 41, 42, 43)
 SCORE_ORDER = (*WINDS, *BRASS, 47, 46, 52, *SOLO_STRINGS)  # with timpani, harp and choir
 TAIL_SHARE = 0.06  # of a voice's notes, at each end of its range
@@ -31,7 +31,7 @@ class StaffPlan(NamedTuple):
 
 
 def staves_of(score: Score, has_staves: bool) -> list[StaffPlan]:
-    """From the top down. With `has_staves` each voice gets one staff, silent or not."""
+    """The staves from the top down. With `has_staves` each voice gets one staff, silent or not."""
     pitches = np.split(score.pitch[score.by_voice], np.cumsum(score.voice_sizes)[:-1])
     voices = [index for index in range(len(score.voices)) if has_staves or len(pitches[index])]
     voices = voices if has_staves else _in_score_order(voices, score)
@@ -73,9 +73,9 @@ def _in_score_order(voices: list[int], score: Score) -> list[int]:
 def _are_two_hands(
     score: Score, upper: int, lower: int, pitches: list[Ints], has_staves: bool, are_alone: bool
 ) -> bool:
-    """`are_alone` says that no third voice has their instrument."""
+    """Whether two voices are the hands of one keyboard. `are_alone`: no third voice has their instrument."""
     one, other = score.voices[upper], score.voices[lower]
-    if one.is_drum or other.is_drum or one.program != other.program or one.program not in KEYBOARDS:
+    if one.is_drum or other.is_drum or one.program != other.program or one.program not in KEYBOARD_PROGRAMS:
         return False
     if has_staves:
         return one.name == other.name or (are_alone and len(score.voices) == 2)
@@ -87,7 +87,7 @@ def _are_two_hands(
 
 
 def _needs_two_staves(program: int, pitches: Ints) -> bool:
-    lowest, highest = KEYBOARD_ONE_STAFF if program in KEYBOARDS else OTHER_ONE_STAFF
+    lowest, highest = KEYBOARD_ONE_STAFF if program in KEYBOARD_PROGRAMS else OTHER_ONE_STAFF
     low, high = quantile(pitches, TAIL_SHARE), quantile(pitches, 1 - TAIL_SHARE)
     return bool(low < lowest and high > highest)
 
