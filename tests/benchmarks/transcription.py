@@ -23,7 +23,6 @@ from particella.core.formats.midi.reader import parse_midi
 from particella.core.formats.notation.scoring import score_of
 from particella.core.formats.reading import read
 from particella.core.model.marks import Marks
-from tests.benchmarks.commands import PARTICELLA
 from tests.benchmarks.common import large_piece, print_table
 from tests.support.corpora import CORPORA
 
@@ -88,26 +87,15 @@ def humanised(midi):
     return replace(midi, onset_ticks=onset_ticks, end_ticks=end_ticks).in_time_order()
 
 
-def musescore_command(midi_path, target):
-    return [shutil.which("musescore3"), "-o", str(target), str(midi_path)]
-
-
 def musescore(midi):
     target = CACHE / f"{midi.path.stem}.musicxml"
     if not target.exists():
         CACHE.mkdir(exist_ok=True)
-        seconds_of(musescore_command(midi.path, target))
+        offscreen = os.environ | {"QT_QPA_PLATFORM": "offscreen"}
+        subprocess.run(
+            ["musescore3", "-o", target, midi.path], env=offscreen, capture_output=True, check=True
+        )
     return read(target)
-
-
-def seconds_of(command):
-    """On the processor, and by the clock."""
-    before = os.times()
-    subprocess.run(
-        command, env=os.environ | {"QT_QPA_PLATFORM": "offscreen"}, capture_output=True, check=True
-    )
-    _, _, user, system, clock = np.subtract(os.times(), before)
-    return user + system, clock
 
 
 WAYS = {
@@ -131,20 +119,6 @@ def accuracy(names):
     print_table((f"{len(names)} pieces, % right", *HEADER), rows)
 
 
-def commands(names):
-    seconds = []
-    with tempfile.TemporaryDirectory() as folder:
-        for name in names:
-            path, target = PIANO / "scores" / f"{name}.mid", Path(folder) / f"{name}.musicxml"
-            own = [PARTICELLA, "reduce", str(path), "-o", str(target), "--preset=original"]
-            seconds.append((seconds_of(own), seconds_of(musescore_command(path, target))))
-    rows = [
-        (kind, f"{own:.2f}", f"{theirs:.2f}", f"{theirs / own:.1f}")
-        for kind, (own, theirs) in zip(("Processor", "Clock"), np.median(seconds, axis=0).T, strict=True)
-    ]
-    print_table(("MIDI to MusicXML, median seconds", "Particella", "MuseScore 3", "Ratio"), rows)
-
-
 def sizes(_):
     def milliseconds(work, score):
         start = time.process_time()
@@ -160,7 +134,7 @@ def sizes(_):
 
 
 if __name__ == "__main__":
-    parts = {"accuracy": accuracy, "commands": commands, "sizes": sizes}
+    parts = {"accuracy": accuracy, "sizes": sizes}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts)
     parser.add_argument("--pieces", choices=("held-out", "tuning"), default="held-out")
