@@ -50,7 +50,7 @@ def finished(draft: Draft, material: Material, crowding: str) -> Arrangement:
 
 
 def _graces_of_the_tune(draft: Draft, score: Score, allowed: Mask) -> list[ArrangedNote]:
-    """The grace notes that lead to notes of the tune. Each moves by the same octaves as its principal note."""
+    """The grace notes of the tune. Each moves by the same octaves as its principal note."""
     graces = np.flatnonzero(score.is_grace & allowed & ~score.is_drum)
     if not len(graces):
         return []
