@@ -3,8 +3,8 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from particella.core.reports.figure_sheet import MARGIN, Sheet
-from particella.core.reports.figure_similarity import SMALLEST_FONT, without_suffixes
+from particella.core.reports.figure_sheet import MARGIN, SMALLEST_FONT, Sheet
+from particella.core.reports.figure_titles import without_suffixes
 from particella.core.reports.shades import STRAND_HUES, strand_shades
 from particella.core.similarity.charting.chart import Chart, ChartRow
 from particella.core.support.arrays import Floats

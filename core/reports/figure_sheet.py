@@ -27,6 +27,7 @@ FILE_KINDS = {"pdf": file_kinds.PDF, "svg": file_kinds.SVG, "png": file_kinds.PN
 METADATA_VERSION = 1
 PNG_DPI, MAX_PNG_PIXELS = 600, 50e6
 MARGIN = 0.08
+SMALLEST_FONT = 6  # points
 HAIRLINE = 0.4  # points; journals ask for 0.25 or more
 STYLE = {
     "axes.linewidth": 0.5,

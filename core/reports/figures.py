@@ -99,8 +99,8 @@ def save_indices_figure(
     check_figure(path, width_cm)
     check_panels(len(scores))
     from particella.core.reports.figure_axis import BarAxis
+    from particella.core.reports.figure_indices import draw_indices
     from particella.core.reports.figure_sheet import new_sheet
-    from particella.core.reports.figure_similarity import draw_indices
 
     titles = titles or distinct_titles([Listed(score.name, heading_of(score)) for score in scores])
     with new_sheet(width_cm) as sheet:
@@ -131,8 +131,8 @@ def save_distance_figure(
     _check_kind(kind, MATRIX_KINDS)
     if not matrix.values.size:
         raise ParticellaError("there are no distances to draw.")
+    from particella.core.reports.figure_distances import draw_matrix, draw_tree
     from particella.core.reports.figure_sheet import new_sheet
-    from particella.core.reports.figure_similarity import draw_matrix, draw_tree
 
     sources = list(dict.fromkeys(sources))
     with new_sheet(width_cm) as sheet:
