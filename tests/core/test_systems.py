@@ -175,7 +175,8 @@ def test_comments_stand_above_the_top_staff_and_in_rows_under_the_lowest():
     system = only_system(written_score(kern("2e 2d", "2C 2GG")).with_comments(comments))
     y = {text.text: text.y for text in system.texts}
     box = system.bars[0].box
-    assert y["a < b"] < box.top < box.bottom < y["I"] == y["V7?"] < y["T"]
+    assert y["a < b"] < box.top < box.bottom < y["I"] == y["V"] == y["?"] < y["T"]
+    assert box.bottom < y["7"] < y["V"]  # the figure is raised
 
 
 @pytest.mark.parametrize("staff_mm", [None, 9])
