@@ -49,7 +49,7 @@ def _tabulate(args: Namespace, header: Header, lines: Lines) -> int:
     reduction = reduction_from(args, args.input)
     with concerning(args.input.name):
         rows = lines(reduction, reduction.score.name)
-    with _output(args, args.input, reduction.score.path) as stream:
+    with _output(args, args.input, *reduction.score.input_paths) as stream:
         write_csv(stream, header(reduction.recipe), ())
         stream.writelines(rows)
     return 0

@@ -92,7 +92,10 @@ class CompareExports:
 
     def _export(self, title: str) -> None:
         table = self._tables()[title]
-        inputs = [*(piece.path for piece in self._many.pieces), *(score.path for score in self._pair.scores)]
+        inputs = [
+            *(piece.path for piece in self._many.pieces),
+            *(path for score in self._pair.scores for path in score.input_paths),
+        ]
         name = title.lower().replace(" ", "-")
         if table and (path := ask_save(self._page, f"Export {title}", f"{name}.csv", "CSV (*.csv)")):
             self._context.jobs.save(path, lambda _: save_csv(path, *table(), inputs))

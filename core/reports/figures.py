@@ -79,7 +79,7 @@ def save_figure(
         with concerning(score.name):
             draw_reduction(sheet, reduction, kind, BarAxis.of(score, bars))
         about = {**reduction.provenance, "figure": figure_settings(kind, width_cm, bars=bars)}
-        return sheet.save(path, about, [score.path])
+        return sheet.save(path, about, score.input_paths)
 
 
 def save_indices_figure(
@@ -112,7 +112,7 @@ def save_indices_figure(
                 )
         settings = figure_settings("indices", width_cm, bars=bars, median=median, transpose=transpose)
         found = {"sources": [score.sha256 for score in scores], **(about or {}), "figure": settings}
-        return sheet.save(path, found, [score.path for score in scores])
+        return sheet.save(path, found, _input_paths(scores))
 
 
 def save_distance_figure(
@@ -156,9 +156,11 @@ def save_chart_figure(
     with new_sheet(width_cm) as sheet:
         draw_chart(sheet, chart)
         found = {"sources": list(dict.fromkeys(score.sha256 for score in scores)), **(about or {})}
-        return sheet.save(
-            path, {**found, "figure": figure_settings("chart", width_cm)}, [score.path for score in scores]
-        )
+        return sheet.save(path, {**found, "figure": figure_settings("chart", width_cm)}, _input_paths(scores))
+
+
+def _input_paths(scores: Iterable[Score]) -> list[Path]:
+    return [path for score in scores for path in score.input_paths]
 
 
 def _check_kind(kind: str, kinds: Mapping[str, str]) -> None:

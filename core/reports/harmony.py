@@ -24,9 +24,9 @@ def save_harmony(found: Harmony, path: PathLike) -> None:
     if is_roman_text(path):
         with concerning(score.name):
             text = roman_text(found)
-        write_bytes(path, text.encode(errors="replace"), file_kinds.ROMAN_TEXT, [score.path])
+        write_bytes(path, text.encode(errors="replace"), file_kinds.ROMAN_TEXT, score.input_paths)
     else:
-        save_csv(path, HARMONY_COLUMNS, harmony_rows(found, score.name), [score.path])
+        save_csv(path, HARMONY_COLUMNS, harmony_rows(found, score.name), score.input_paths)
 
 
 def is_roman_text(path: PathLike) -> bool:

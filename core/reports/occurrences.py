@@ -42,7 +42,7 @@ def save_occurrences(
     """
     if not is_figure(path):
         rows = ((title, *row) for row in occurrence_rows(score, occurrences))
-        save_csv(path, ("query", *OCCURRENCE_HEADER), rows, [score.path])
+        save_csv(path, ("query", *OCCURRENCE_HEADER), rows, score.input_paths)
         return ()
     check_figure(path, width_cm)
     # matplotlib takes half a second to load, which a table should not wait for.
@@ -54,4 +54,4 @@ def save_occurrences(
         with concerning(score.name):
             draw_occurrences(sheet, score, occurrences, title, BarAxis.of(score, bars))
         settings = figure_settings("occurrences", width_cm, bars=bars, motif=title)
-        return sheet.save(path, {"sources": [score.sha256], "figure": settings}, [score.path])
+        return sheet.save(path, {"sources": [score.sha256], "figure": settings}, score.input_paths)

@@ -33,7 +33,7 @@ NO_WINDOWS = "windows belong to entropy measures, and this recipe has none."
 
 def save_notes(reduction: Reduction, path: PathLike, progress: Progress = no_progress) -> None:
     """Write a CSV file with every note, its fate and its value under each measure."""
-    with csv_file(path, [reduction.score.path]) as stream:
+    with csv_file(path, reduction.score.input_paths) as stream:
         write_csv(stream, note_header(reduction.recipe), ())
         stream.writelines(note_lines(reduction, reduction.score.name, progress))
 
@@ -41,7 +41,7 @@ def save_notes(reduction: Reduction, path: PathLike, progress: Progress = no_pro
 def save_windows(reduction: Reduction, path: PathLike, progress: Progress = no_progress) -> None:
     """Write a CSV file with the entropies of every window that holds a note."""
     lines = window_lines(reduction, reduction.score.name, progress)
-    with csv_file(path, [reduction.score.path]) as stream:
+    with csv_file(path, reduction.score.input_paths) as stream:
         write_csv(stream, window_header(reduction.recipe), ())
         stream.writelines(lines)
 

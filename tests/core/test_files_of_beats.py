@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from particella.core import Beats, ParticellaError, beats, read, save_beats
+from particella.core import Beats, ParticellaError, beats, read, reduce, save_beats, save_notes, save_windows
 from tests.support.played_waltz import BEAT_SECONDS, instants
 
 PLAYED = Path(__file__).parents[1] / "stored" / "performance.mid"
@@ -92,3 +92,13 @@ def test_a_bad_file_is_refused_with_its_cause(load, text, cause):
 def test_only_a_line_end_parts_two_beats(load):
     score = load("".join(f"{seconds}\tpoco\u2028rit.\r" for seconds in SECONDS))
     assert score.grid.seconds == pytest.approx(SECONDS, abs=1e-6)
+
+
+@pytest.mark.parametrize("save", [save_notes, save_windows])
+def test_no_table_replaces_the_file_of_beats(load, tmp_path, save):
+    path = tmp_path / "beats.csv"
+    save_beats(load(instants()), path)
+    before = path.read_bytes()
+    with pytest.raises(ParticellaError, match="overwrite the input"):
+        save(reduce(read(PLAYED, beats=Beats(file=path))), path)
+    assert path.read_bytes() == before
