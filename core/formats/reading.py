@@ -71,7 +71,7 @@ def read(
             score = parse_midi(data)
         sha256, reading = hashlib.sha256(data).hexdigest(), Reading(repeats, first_bar)
         score = replace(score, name=own_name, path=file and file.absolute(), sha256=sha256, reading=reading)
-        grid = _stamped_grid(data) if beats == AUTOMATIC else None
+        grid = _stamped_grid(data) if beats == AUTOMATIC and suffix not in NOTATION_FORMATS else None
         grid = grid or find_grid(score, beats, progress, name)
     return with_beats(score, beats, grid)
 

@@ -22,6 +22,7 @@ from particella.core.support.errors import ParticellaError
 
 NO_MODEL = "a copy of something that cannot be found was left out."
 UNKNOWN_VALUE = "a note or rest has no length that can be read, so its length was guessed."
+MOST_DOTS = 8
 RESTS = {
     "rest": Drawn.REST,
     "space": Drawn.REST | Drawn.HIDDEN,
@@ -116,11 +117,12 @@ class Layer:
         if value is None:
             value = NO_VALUE if drawn & (Drawn.BAR_REST | Drawn.HIDDEN) else self._usual_value(valued)
         dots = 0
-        if "dots" in rhythm or "dots" in own or len(valued):
-            stated = own.get("dots") or rhythm.get("dots")
-            dots = min(max(whole_in(stated), 0) if stated else len(valued.findall("dot")), 8)
+        if stated := own.get("dots") or rhythm.get("dots"):
+            dots = min(max(whole_in(stated), 0), MOST_DOTS)
+        elif len(valued):
+            dots = min(len(valued.findall("dot")), MOST_DOTS)
         head = Head(element, self.bar, self.staff, self.number, value, dots, drawn)
-        articulations = element.findall("artic") if len(element) else []
+        articulations = element.findall("artic")
         if articulations or not MARKING_ATTRIBUTES.isdisjoint(own):
             self._mark(head, element, articulations)
         return head

@@ -96,12 +96,13 @@ class Heads:
 
     def add(self, bar: int, staff: int, chords: list[Chord]) -> None:
         """Keep chords whose times are known, and reserve their symbols."""
-        first = len(self._all)
+        heads = self._all
+        first = len(heads)
         for chord in chords:
-            self._all += chord
-        count = len(self._all) - first
-        for index in range(first, first + count):
-            self._all[index].index = index
+            for head in chord:
+                head.index = len(heads)
+                heads.append(head)
+        count = len(heads) - first
         self.draft.symbols += [UNFINISHED] * count
         self.by_bar[bar][staff] += chords
         self.step(count)

@@ -8,7 +8,7 @@ from particella.core.formats.mei.heads import Head, Heads
 from particella.core.formats.mei.layers import lay_out, repeat
 from particella.core.formats.mei.lyrics import OpenSlurs, add_lyrics_and_slurs
 from particella.core.formats.mei.spans import TupletSpans
-from particella.core.formats.mei.tree import BROKEN_COPY, Tree, whole_in
+from particella.core.formats.mei.tree import BROKEN_COPY, Tree, holds, whole_in
 from particella.core.formats.mei.vocabulary import BARLINES
 from particella.core.model.directions import Place
 from particella.core.model.notation import WrittenBar
@@ -26,8 +26,9 @@ class Measures:
         self.controls: list[tuple[Element, int, dict[str, int]]] = []  # each with its bar, and staves by @n
         self._repeating: dict[tuple[int, int], range] = {}  # by staff and layer: the bars that a sign fills
         self._starts_repeat = False
-        self._has_copies = not tree.attributes.isdisjoint(("copyof", "sameas"))
+        self._has_copies = tree.has_copies
         self._has_lyrics_or_slurs = not {"syl", "slur"}.isdisjoint(tree.attributes)  # as attributes
+        self._has_syllables = "syl" in tree.tags
         self._open_slurs: OpenSlurs = {}
 
     def read(self, measure: Element, following: Element | None, endings: tuple[int, ...]) -> None:
@@ -47,7 +48,7 @@ class Measures:
 
         self._spans.start_measure(measure)
         metre = definitions.metre
-        sung = {staff.get("n") for staff in measure if next(staff.iter("syl"), None) is not None}
+        sung = _sung_staves(measure) if self._has_syllables else set()
         for layer, staff_number in layers:
             self._spans.apply(layer, staff_number, metre)
             if not self._repeats_bars(layer):
@@ -95,7 +96,7 @@ class Measures:
         events = (event for layer in layers if layer.has_signs for event in layer.events)
         signs = [element for element, _ in events if element.tag in BAR_COUNTS]
         count = max(map(_bars_under, signs), default=1)
-        if count == 1 or next(measure.iter("note"), None) is not None:
+        if count == 1 or holds(measure, "note"):
             return 1
         if count > LONGEST_REST:
             self._draft.warn_of_bar(self.next_bar, TOO_LONG)
@@ -154,6 +155,11 @@ class Measures:
             if not heads.in_bar(bar, layer.staff):
                 rest = Head(Element("mRest"), bar, layer.staff, layer.number, drawn=RESTS["mRest"])
                 heads.add(bar, layer.staff, [[rest]])
+
+
+def _sung_staves(measure: Element) -> set[str | None]:
+    """The @n of each staff that has syllables."""
+    return {staff.get("n") for staff in measure.findall("staff") if holds(staff, "syl")}
 
 
 def _bars_under(sign: Element) -> int:

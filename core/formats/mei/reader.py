@@ -115,7 +115,7 @@ class _Reader:
 
     def _expansion(self, score: Element, bars: range) -> list[range] | None:
         """The sections in the order of the movement's first <expansion>, if that leaves no bar out."""
-        for expansion in score.iter("expansion"):
+        for expansion in score.iter("expansion") if "expansion" in self._tree.tags else ():
             if expansion.get("type") == NO_REPEATS:
                 continue
             sections = [

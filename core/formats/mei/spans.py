@@ -23,7 +23,8 @@ class TupletSpans:
         self._open: dict[tuple[int, int], Element] = {}  # over a bar line, by staff and layer
 
     def start_measure(self, measure: Element) -> None:
-        self._measure, self._spans = measure, list(measure.iter("tupletSpan"))[:MOST_SPANS]
+        if "tupletSpan" in self._tree.tags:
+            self._measure, self._spans = measure, list(measure.iter("tupletSpan"))[:MOST_SPANS]
 
     def apply(self, layer: Layer, staff_number: str, metre: Metre | None) -> None:
         carried = self._open.pop((layer.staff, layer.number), None)

@@ -30,9 +30,9 @@ class Tree:
 
     def __init__(self, root: Element, draft: Draft) -> None:
         self._draft = draft
-        self._by_id: dict[str | None, Element] = {}
+        self._by_id: dict[str, Element] = {}
         self._sizes: dict[Element, int | None] = {}  # with descendants; None while they are being resolved
-        self._tags: dict[str, str] = {}  # without their namespace, by their full names
+        self._plain_tags: dict[str, str] = {}  # without their namespace, by their full names
         self.attributes: set[str] = set()  # with the tags, they tell which steps a file does not need
         elements = list(root.iter())[::-1]  # so that of two with one name, the first counts
         for start in range(0, len(elements), CHECK_ELEMENTS):
@@ -41,21 +41,22 @@ class Tree:
         self._most_elements = len(elements) * COPIES_FOR_EACH + COPIES_ANYWAY
         self._steps = 0
         self.bodies = [body for music in root.iter("music") for body in music.findall("body")]
-        has_copies = not self.attributes.isdisjoint(("copyof", "sameas"))
+        self.tags = set(self._plain_tags.values())
+        self.has_copies = not self.attributes.isdisjoint(("copyof", "sameas"))
         for body in self.bodies:
-            if has_copies or any(_holds(body, tag) for tag in EDITORIAL.intersection(self._tags.values())):
+            if self.has_copies or any(holds(body, tag) for tag in EDITORIAL & self.tags):
                 self._resolve(body)
 
     def _strip_namespaces(self, elements: list[Element]) -> None:
-        """It also notes each element's name and attributes."""
-        tags, attributes = self._tags, [element.attrib for element in elements]
-        for tag in {element.tag for element in elements}:
-            tags[tag] = tag.rpartition("}")[2]
+        """Take the namespace off each element, and note its id and the names of its attributes."""
+        tags, by_id, attributes = self._plain_tags, self._by_id, []
         for element in elements:
-            element.tag = tags[element.tag]
+            tag, own = element.tag, element.attrib
+            element.tag = tags.get(tag) or tags.setdefault(tag, tag.rpartition("}")[2])
+            if XML_ID in own:
+                by_id[own[XML_ID]] = element
+            attributes.append(own)
         self.attributes.update(*attributes)
-        names = [own.get(XML_ID) for own in attributes]
-        self._by_id.update(zip(names, elements, strict=True))
 
     def find(self, reference: str | None) -> Element | None:
         """The element that a reference such as "#n12" points at."""
@@ -102,7 +103,7 @@ class Tree:
         return 0
 
 
-def _holds(element: Element, tag: str) -> bool:
+def holds(element: Element, tag: str) -> bool:
     return next(element.iter(tag), None) is not None
 
 

@@ -51,12 +51,14 @@ def fit_bars(
     final_longs = _final_longs(notation)
     bars: list[WrittenBar] = []
     fillings: list[tuple[list[int], int, bool]] = []
-    for index, (bar, layers) in enumerate(zip(notation.bars, _layers(notation, is_bar_rest), strict=True)):
+    for index, (bar, rows) in enumerate(zip(notation.bars, _layers(notation, is_bar_rest), strict=True)):
         check()
-        if bar.metre and not bar.length and {layer.reach for layer in layers} - {0} == {bar.metre.grains}:
-            bars.append(bar._replace(length=bar.metre.grains))  # as most bars are
+        full = bar.metre.grains if bar.metre and not bar.length else None
+        if full and {reach for _, reach, _, _ in rows if reach} == {full}:  # as in most bars
+            bars.append(bar._replace(length=full))
             fillings.append(([], 0, True))
             continue
+        layers = [LayerFill._make(row) for row in rows]
         by_part: dict[int, int] = {}
         for layer in layers:
             by_part[part_of[layer.staff]] = max(layer.reach, by_part.get(part_of[layer.staff], 0))
@@ -86,8 +88,8 @@ def _layer_keys(symbols: Symbols) -> Ints:
     return keys
 
 
-def _layers(notation: Notation, is_bar_rest: Mask) -> Iterator[list[LayerFill]]:
-    """Those of each bar."""
+def _layers(notation: Notation, is_bar_rest: Mask) -> Iterator[list[list[int]]]:
+    """For each bar, the fields of a `LayerFill` for each of its layers."""
     symbols, keys = notation.symbols, _layer_keys(notation.symbols)
     order = keys.argsort(kind="stable")
     firsts = run_starts(keys[order]).nonzero()[0]
@@ -101,7 +103,7 @@ def _layers(notation: Notation, is_bar_rest: Mask) -> Iterator[list[LayerFill]]:
     rows = np.array(columns).T
     edges = symbols["bar"][order[firsts]].searchsorted(np.arange(len(notation.bars) + 1))
     for first, stop in pairwise(edges.tolist()):
-        yield list(map(LayerFill._make, rows[first:stop].tolist()))
+        yield rows[first:stop].tolist()
 
 
 def _final_longs(notation: Notation) -> set[int]:
