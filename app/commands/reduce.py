@@ -16,7 +16,6 @@ from particella.app.commands.options import (
 )
 from particella.app.commands.workers import add_worker_options, announced, pool_from, progress_line
 from particella.core.reduction.export import EXPORT_FORMATS, USUAL_FORMAT, ExportFormat, format_of
-from particella.core.reports.csv_text import save_csv, write_csv
 from particella.core.support import file_kinds
 from particella.core.support.documents import PROJECT_SUFFIX
 from particella.core.support.errors import ParticellaError
@@ -79,6 +78,7 @@ def _reduce_folder(args: Namespace) -> int:
     # One file is reduced sooner without the machinery for many.
     from particella.core.batch.folder import reduce_each
     from particella.core.batch.report import REPORT_HEADER, FileStatus, Tally, report_rows
+    from particella.core.reports.csv_text import save_csv, write_csv
 
     if args.report:
         check_output(args.report, file_kinds.CSV)

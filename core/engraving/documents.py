@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from particella.core.engraving.passages import only_staves, sounding_staves
 from particella.core.engraving.tidying import tidied
 from particella.core.engraving.written import REMOVED, WrittenScore
-from particella.core.formats.musicxml.writing.writer import packed, write_musicxml
+from particella.core.formats.musicxml.writing.writer import write_musicxml
 from particella.core.formats.paper import Paper
 from particella.core.model.notation import Notation
 from particella.core.support.arrays import Mask
@@ -32,6 +32,8 @@ def encode_musicxml(document: Document, progress: Progress) -> Encoded:
 
 
 def encode_mxl(document: Document, progress: Progress) -> Encoded:
+    from particella.core.formats.musicxml.writing.packing import packed  # spares other formats zipfile
+
     return packed(_musicxml(document, progress)), ()
 
 

@@ -1,11 +1,10 @@
 """Small pieces of XML, and the numbers by which MusicXML pairs the ends of a slur or a line."""
 
-import re
 from collections.abc import Sequence
-from html import escape
 from typing import Any
 
-NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+NOT_IN_XML = {*range(32), *range(0xD800, 0xE000), 0xFFFE, 0xFFFF} - set(b"\t\n\r")
+AS_XML_TEXT = dict.fromkeys(NOT_IN_XML, " ") | str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 MOST_NUMBERS = 16
 REMOVED_GREY = "#A0A0A0"
 
@@ -16,7 +15,7 @@ def element(tag: str, text: object, attributes: str = "") -> str:
     >>> element("words", "p < f")
     '<words>p &lt; f</words>'
     """
-    return f"<{tag}{attributes}>{escape(NOT_IN_XML.sub(' ', str(text)), quote=False)}</{tag}>"
+    return f"<{tag}{attributes}>{str(text).translate(AS_XML_TEXT)}</{tag}>"
 
 
 def wrapped(tag: str, inside: str) -> str:

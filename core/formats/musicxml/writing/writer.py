@@ -4,8 +4,6 @@ The notation must be tidy, as `core.engraving` leaves it: symbols are in order o
 each layer fills its bar, and each symbol's value agrees with its length.
 """
 
-import io
-import zipfile
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -34,11 +32,6 @@ Printed = Clef | Key | Transposition
 
 VOICES_A_STAFF = 4  # as notation programs number them
 MOST_DIVISIONS = 16_383  # the standard's advice, for the sake of MIDI
-MEDIA_TYPE = "application/vnd.recordare.musicxml"
-CONTAINER = (
-    '<?xml version="1.0" encoding="UTF-8"?>\n<container><rootfiles>'
-    f'<rootfile full-path="score.musicxml" media-type="{MEDIA_TYPE}+xml"/></rootfiles></container>\n'
-)
 
 
 def write_musicxml(
@@ -59,21 +52,6 @@ def write_musicxml(
         progress(done, len(parts))
         lines += writer.part(staves, new_pages)
     return "\n".join([*lines, "</score-partwise>\n"])
-
-
-def packed(document: str) -> bytes:
-    """The document as an .mxl archive, whose files carry no date."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name, text, method in (
-            ("mimetype", MEDIA_TYPE, zipfile.ZIP_STORED),
-            ("META-INF/container.xml", CONTAINER, zipfile.ZIP_DEFLATED),
-            ("score.musicxml", document, zipfile.ZIP_DEFLATED),
-        ):
-            entry = zipfile.ZipInfo(name)
-            entry.create_system = 0
-            archive.writestr(entry, text, method)
-    return buffer.getvalue()
 
 
 class _PartWriter:
