@@ -26,23 +26,23 @@ class Speed(NamedTuple):
     partner: float
     weight: float
     least_length: float  # of the partner, as a multiple of the leader's
-    most_length: float
+    most_length: float = np.inf
+    is_other_metre: bool = False  # such as 3/4 for 2/4 or 4/4; to save time, tried in one key only
 
 
 SCOUTED_LENGTH = 2  # a partner this much longer may hold the leader in a key that is not its own
 SPEEDS = (
     Speed(1, 1, 1, 0, SCOUTED_LENGTH),  # beyond that, in the scouted key alone
-    Speed(1, 2, 1, 1.05, np.inf),
-    Speed(1, 4, 0.9, 2, np.inf),
+    Speed(1, 2, 1, 1.05),
+    Speed(1, 4, 0.9, 2),
     Speed(2, 1, 0.9, 0, 3),
-    # A bar of one metre for a bar of another, such as 3/4 for 2/4 or for 4/4.
-    Speed(1, 3 / 2, 0.9, 1.15, np.inf),
-    Speed(1, 3, 0.9, 1.5, np.inf),
-    Speed(1, 4 / 3, 0.85, 1.15, 1.7),
-    Speed(4 / 3, 1, 0.85, 1.15, np.inf),
+    Speed(1, 3 / 2, 0.9, 1.15, is_other_metre=True),
+    Speed(1, 3, 0.9, 1.5, is_other_metre=True),
+    Speed(1, 4 / 3, 0.85, 1.15, 1.7, is_other_metre=True),
+    Speed(4 / 3, 1, 0.85, 1.15, is_other_metre=True),
 )
 SAME_SPEED, FOUR_TO_ONE = 0, 2  # rows of SPEEDS
-LEADER_SCALES, PARTNER_SCALES, WEIGHTS, LEAST_LENGTHS, MOST_LENGTHS = np.array(SPEEDS).T
+LEADER_SCALES, PARTNER_SCALES, WEIGHTS, LEAST_LENGTHS, MOST_LENGTHS, IS_OTHER_METRE = np.array(SPEEDS).T
 USUAL_FRAMES, MOST_FRAMES = 80, 256
 KEY_MARGIN = 1.2  # for a leader of one quarter note; it narrows with the root of the length
 MODULATING_STEPS = 512 * STEPS_PER_QUARTER  # so long a piece may hold a passage in any key
@@ -149,7 +149,7 @@ class _Partners:
         *scaled, coarse = np.split(frames, np.cumsum(counts)[:-1])
         lengths = self._steps[pieces] / leader.steps
         fitting = (lengths[:, None] >= LEAST_LENGTHS) & (lengths[:, None] <= MOST_LENGTHS)
-        wanted = self._likely_keys(leader, pieces)[:, :, None] & fitting
+        wanted = self._likely_keys(leader, pieces) & fitting
         longer = np.flatnonzero(lengths >= SCOUTED_LENGTH)
         wanted[self._scouted_keys(coarse, pieces[longer]), longer, SAME_SPEED] = True
         ups, which, speeds = np.nonzero(wanted)
@@ -178,11 +178,12 @@ class _Partners:
         return likeness
 
     def _likely_keys(self, leader: Harmony, pieces: Ints) -> Mask:
-        """[up, piece]: the transpositions under which the two pieces use the most alike pitch classes."""
+        """[up, piece, speed]: the transpositions under which both use the most alike pitch classes."""
         fits = leader.profile[:, RAISED].swapaxes(0, 1).reshape(12, -1) @ self._profiles[pieces].T
+        shortfalls = fits.max(axis=0) - fits
         margin = KEY_MARGIN / leader.quarters**0.5  # a short piece gives less evidence of its key
-        likely: Mask = (fits >= fits.max(axis=0) - margin) | (self._steps[pieces] > MODULATING_STEPS)
-        return likely
+        is_likely = (shortfalls <= margin) | (self._steps[pieces] > MODULATING_STEPS)
+        return np.where(IS_OTHER_METRE, shortfalls[:, :, None] == 0, is_likely[:, :, None])
 
     def _scouted_keys(self, coarse_frames: Floats, pieces: Ints) -> Ints:
         """For each piece, the best of all twelve transpositions when both have frames four times as long."""

@@ -24,7 +24,7 @@ from particella.core.support.parallel import Pool, item_progress, worker_pool
 MAX_PAIRS = 5_000**2
 QUICK_BYTES = 2**19  # of MIDI
 SHORT_PIECE_QUARTERS = 128
-ALIGNMENT_TILE, NCD_TILE = 140, 64  # short pieces along a side, for under a second of work
+ALIGNMENT_TILE, NCD_TILE = 170, 64  # short pieces along a side, for about a second of work
 STEPS = 1000  # of progress
 PAIRS_LIKE_ONE_READ = 50  # in the time that they take
 
