@@ -208,3 +208,11 @@ def test_every_feature_of_the_musicxml_suite_is_exported_valid_and_whole():
         data = exported(reduction)
         assert not schema_errors(data) and not bars_that_do_not_add_up(data), path.name
         assert notes_of(read_back(data)) == notes_of(reduction.reduced), path.name
+
+
+def test_a_tempo_is_written_inside_its_metronome_mark(tmp_path):
+    reduce(read(EXAMPLES / "k545.mid")).save(tmp_path / "out.musicxml")
+    root = ElementTree.parse(tmp_path / "out.musicxml").getroot()
+    (mark,) = (one for one in root.iter("direction") if one.find(".//metronome") is not None)
+    assert float(mark.find("sound").get("tempo")) == pytest.approx(132)
+    assert root.find(".//measure/sound[@tempo]") is None

@@ -59,8 +59,10 @@ def marks_of(notation: Notation) -> Iterator[Mark]:
 
 def sounds_of(notation: Notation, part_ids: Sequence[str]) -> Iterator[Mark]:
     """The unprinted changes of tempo and instrument, as `<sound>` elements that lack their offset."""
+    printed = {one.place for one in notation.all_of(Metronome)}
     for tempo in notation.all_of(Tempo):
-        yield Mark(tempo.place, 0, f'<sound tempo="{tempo.quarters_per_minute:.4f}">', "</sound>")
+        if tempo.place not in printed:
+            yield Mark(tempo.place, 0, f"<sound {_speed(tempo)}>", "</sound>")
     for place, staff, program in notation.all_of(Instrument):
         if not notation.staves[staff].is_drum:
             change = element("midi-program", program % 128 + 1)
@@ -132,18 +134,25 @@ def _words_and_metronomes(notation: Notation) -> Iterator[Mark]:
     for words in notation.all_of(Words):
         together[words.place, words.staff, words.is_below].append(words)
     metronomes = {one.place: _metronome(one) for one in notation.all_of(Metronome)}
+    # A tempo goes inside its metronome mark. Beside it, MuseScore would print it as a second one.
+    speeds = {tempo.place: _speed(tempo) for tempo in notation.all_of(Tempo)}
     for (place, staff, is_below), group in together.items():
         plain = [words.text for words in group if words.style is Style.PLAIN]
         for words in group:
             if words.style is not Style.PLAIN:
-                inside = [_words(words.text, words.style)]
+                inside, sound = [_words(words.text, words.style)], ""
                 if words.style is Style.DYNAMIC and plain:
                     inside.append(_words(HARD_SPACE + plain.pop(0), Style.PLAIN))
                 elif words.style is Style.TEMPO and place in metronomes:
                     inside = [_words(words.text + HARD_SPACE, words.style), metronomes.pop(place)]
-                yield _mark(place, staff, "</direction-type><direction-type>".join(inside), is_below)
+                    sound = speeds.get(place, "")
+                yield _mark(place, staff, "</direction-type><direction-type>".join(inside), is_below, sound)
         yield from (_mark(place, staff, _words(text, Style.PLAIN), is_below) for text in plain)
-    yield from (_mark(place, 0, inside) for place, inside in metronomes.items())
+    yield from (_mark(place, 0, inside, sound=speeds.get(place, "")) for place, inside in metronomes.items())
+
+
+def _speed(tempo: Tempo) -> str:
+    return f'tempo="{tempo.quarters_per_minute:.4f}"'
 
 
 def _metronome(mark: Metronome) -> str:
