@@ -31,6 +31,7 @@ from particella.widgets.compare.variation_chart import VariationChart
 from particella.widgets.staff.staff_pane import StaffPane
 from particella.widgets.timeline.span_editor import SpanEditor
 from tests.benchmarks.common import large_piece
+from tests.support import played_waltz
 from tests.support.builders import midi_bytes
 from tests.support.driver import LEFT, double_click, drag, pause
 from tests.support.score_driver import turn_wheel
@@ -51,7 +52,9 @@ TYPED = (
     "g",
     "markers",
     "A=1-2, B=3-4",
+    "6/8",
 )
+FITTING_FILES = {"The Score of This Performance": "written.mid", "Load Beats": "beats.txt"}
 CONTROLS = (QAbstractButton, QAbstractSpinBox, QComboBox, QSlider, QLineEdit, QTabBar, QAbstractItemView)
 
 
@@ -60,11 +63,14 @@ class Monkey:
         self.user, self.folder, self.random = user, folder, random.Random(seed)
         self.faults = []
         self._moves = {self._menu: 3, self._control: 4, self._canvas: 4, self._span: 1, self._chart: 1}
-        self._moves |= {self._label: 1, self._version: 1}
+        self._moves |= {self._label: 1, self._version: 1, self._beats: 1, self._point_and_fold: 1}
         shutil.copytree(EXAMPLES, folder / "pieces")
         (folder / "pieces" / "large.mid").write_bytes(large_piece(4000))
         (folder / "pieces" / "empty.mid").write_bytes(midi_bytes([]))
         (folder / "pieces" / "bad.mid").write_text("not music")
+        (folder / "pieces" / "played.mid").write_bytes(played_waltz.played_bytes())
+        (folder / "pieces" / "written.mid").write_bytes(played_waltz.written_bytes())
+        (folder / "pieces" / "beats.txt").write_text(played_waltz.instants())
         (folder / "out").mkdir()
 
     def run(self, count):
@@ -86,7 +92,9 @@ class Monkey:
     def _answers(self):
         choice, pieces = self.random.choice, self.folder / "pieces"
 
-        def any_file(*_):
+        def any_file(_parent=None, title="", *_):
+            if title in FITTING_FILES and self.random.random() < 0.7:
+                return str(pieces / FITTING_FILES[title]), ""
             return str(choice(sorted([*pieces.iterdir(), *self.folder.glob("out/*.*")]))), ""
 
         def save_name(_parent, _title, suggested, *_):
@@ -109,6 +117,7 @@ class Monkey:
         )
         yield mock.patch.object(QInputDialog, "getInt", lambda *_: (self.random.randrange(40), True))
         yield mock.patch.object(QInputDialog, "getText", lambda *_, **__: (choice(TYPED), True))
+        yield mock.patch.object(QInputDialog, "getItem", lambda *_: (choice(("3/4", *TYPED[-3:])), True))
         yield mock.patch.object(QMessageBox, "exec", lambda _: choice(buttons))
         yield mock.patch.object(QMessageBox, "about", lambda *_: None)
         yield mock.patch.object(QDialog, "exec", lambda dialog: self._fill_in(dialog))
@@ -225,6 +234,27 @@ class Monkey:
             "Go Back to the Version",
         )
         self.user.entry(self.random.choice(entries)).trigger()
+
+    def _beats(self):
+        """Correct the bars of a performance, or first open one."""
+        user, beats = self.user, self.user.window.reduce.beats
+        if beats.button.isVisible():
+            user.click(user.point(beats.lane, QPointF(self.random.randrange(600), 30)), settle=False)
+            user.entry(self.random.choice(beats.actions()).text.replace("&", "").rstrip("…")).trigger()
+        elif self.random.random() < 0.3:
+            user.entry("Reduce").trigger()
+            user.window.opener.open(self.folder / "pieces" / "played.mid")
+
+    def _point_and_fold(self):
+        """Point at a voice or a family and fold it, or point at a curve and fold its lane."""
+        user, voices = self.user, self.user.page.voices
+        if row := voices.itemAt(point := QPoint(30, self.random.randrange(300))):
+            QTest.mouseMove(voices.viewport(), point)
+            row.setExpanded(not row.isExpanded())
+        elif lanes := list(user.view.lanes.values()):
+            lane = self.random.choice(lanes)
+            user.hover(user.point(lane, QPointF(self.random.randrange(600), lane.height() / 2)))
+            user.click(user.point(lane, QPointF(30, 8)), settle=False)
 
     def _canvas(self):
         if (view := self._pick(QGraphicsView, StaffPane)) is None:
