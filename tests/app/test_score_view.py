@@ -340,3 +340,11 @@ def test_the_wheel_scrolls_staves_that_do_not_fit_and_with_ctrl_zooms(open_score
     turn_wheel(score.original.viewport(), 1, Qt.ControlModifier)
     user.settle()
     assert score.original.picture.raster.scale > scale
+
+
+def test_another_piece_opens_while_the_score_shows_block_chords(open_window):
+    user = open_window(EXAMPLES / "band.mid", "chords")  # which shows the numerals as soon as a piece opens
+    user.press("N")
+    user.settle(0.3)
+    user.open(EXAMPLES / "k545.mid")
+    assert user.session.score.name == "k545.mid" and not user.message

@@ -98,6 +98,8 @@ class Panes(QObject):
             self._view.reduced.set_title(ARRANGEMENTS[kind].title if kind else "Reduced")
 
     def _show_selection(self) -> None:
+        if self.reduced and len(self.reduced.reduction.score) != len(self._session.selection):
+            return  # another piece has just been opened, and these pages are about to go
         self._mark_original()
         self._mark_reduced()
         self._view.original.scroll_to(self._session.selection)
