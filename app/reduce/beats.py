@@ -21,7 +21,7 @@ from particella.core.support.documents import BadSetting
 from particella.core.support.errors import Progress
 from particella.widgets.common import theme
 from particella.widgets.reduce.page import ReducePage
-from particella.widgets.timeline.tempo_lane import TEMPO_HEIGHT, TempoLane
+from particella.widgets.timeline.tempo_lane import TempoLane
 
 MENU = "Edit/&Bars of a Performance"
 METRES = ("2/4", "3/4", "4/4", "2/2", "3/2", "3/8", "6/8", "9/8", "12/8", "6/4", "5/4")
@@ -163,7 +163,7 @@ class BeatsController(QObject):
         if is_shown:
             self.lane.set_beats(beats(score), score.reading.beats.downbeats)
         if is_shown or self.lane.scene():
-            self._page.view.show_span_lane(self.lane, is_shown, TEMPO_HEIGHT)
+            self._page.view.show_span_lane(self.lane, is_shown)
 
     def _show_menu(self, seconds: float, point: QPoint) -> None:
         pop_up(self.actions(seconds), self._page, point)

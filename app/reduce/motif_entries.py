@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 
 from particella.app.common.actions import Action
+from particella.app.session.place import Place
 from particella.app.workspace.base import Context
 from particella.widgets.reduce.page import ReducePage
 
@@ -26,6 +27,13 @@ class MotifEntries(QObject):
 
             self._controller = MotifController(self._context, self._page, self)
         return self._controller
+
+    def locate(self, place: Place) -> Place:
+        return self._controller.locate(place) if self._controller else place
+
+    def return_to(self, place: Place) -> None:
+        if place.motif:
+            self.controller.return_to(place)
 
     def on_selection(self) -> Action:
         return Action(

@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import QObject
 
 from particella.app.common.dialogs import ask_save
+from particella.app.session.place import Place
 from particella.app.workspace.base import Context
 from particella.app.workspace.figures import FIGURE_FILES, draw_in_a_process, figure_width
 from particella.core.analysis.motifs.finding import Variants, find_occurrences, typed_line
@@ -62,6 +63,17 @@ class MotifController(QObject):
         self.bar.notes.clear()
         self._set_shown(True)
         self._find()
+
+    def locate(self, place: Place) -> Place:
+        forms = " ".join(form for form, is_chosen in self.bar.chosen_forms.items() if is_chosen)
+        return place._replace(motif=self._title, motif_forms=forms) if self.occurrences else place
+
+    def return_to(self, place: Place) -> None:
+        for form, switch in self.bar.switches.items():
+            switch.setChecked(form in place.motif_forms.split())
+        self.bar.notes.setText(place.motif)
+        self._set_shown(True)
+        self._find_typed()
 
     def step(self, by: int) -> None:
         """Go to the next or the previous occurrence. The first step is taken from the playhead."""

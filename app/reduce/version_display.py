@@ -19,7 +19,7 @@ class VersionDisplay(QObject):
         self._transport = context.transport
         self.is_heard = False
         self.bar = VersionBar()
-        page.stage.add_bar(self.bar)
+        page.add_under_recipe(self.bar)
         self.marks = [
             DifferenceMarks(roll, rolls.contents.pitch, is_reduced=roll is rolls.reduced)
             for roll in (rolls.original, rolls.reduced)

@@ -101,7 +101,7 @@ class ReduceWorkspace(Workspace):
     def locate(self, place: Place) -> Place:
         time, pitch = self.widget.view.time, self.widget.view.contents.pitch
         pitches = pitch.start, pitch.end
-        return self.views.locate(place)._replace(
+        return self.views.locate(self.motifs.locate(place))._replace(
             seconds=(time.start, time.end),
             pitches=None if pitches == pitch.limits else pitches,
             playhead=self._transport.seconds,
@@ -111,6 +111,7 @@ class ReduceWorkspace(Workspace):
     def return_to(self, place: Place) -> None:
         view = self.widget.view
         self.views.return_to(place)
+        self.motifs.return_to(place)
         if place.seconds:  # which the projects of earlier releases lack
             self._transport.set_loop(place.loop)
             self._transport.seek(place.playhead)

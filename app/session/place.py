@@ -20,6 +20,8 @@ class Place(NamedTuple):
     pitches: Range | None = None  # in view, if the user has zoomed in on some
     playhead: float = 0.0
     loop: Range | None = None
+    motif: str = ""  # as typed, if its occurrences are marked
+    motif_forms: str = ""  # the other forms that are marked, such as "inverted rhythm"
     collection: Path | None = None  # a folder, or an index
     query: str = ""
 
@@ -51,6 +53,8 @@ def place_in(values: Mapping[str, Any], folder: Path) -> Place:
         _range(table, "pitches"),
         float(playhead),
         _range(table, "loop"),
+        table.get("motif", str, ""),
+        table.get("motif_forms", str, ""),
         stated_path(collection, folder) if collection.values else None,
         table.get("query", str, ""),
     )

@@ -153,3 +153,12 @@ def test_labels_and_versions_stay_on_their_notes_when_a_performance_gets_other_b
     user.command("Twice as Many Beats")
     assert len(user.session.score.grid) > beats and shown(user) == before
     assert user.view.contents.difference.second.score is user.session.score
+
+
+def test_a_label_goes_on_the_loop_or_the_selection_whichever_was_chosen_last(user):
+    user.window.reduce.selection.select([0], adding=False)
+    user.drag(user.ruler_point(3.9), user.ruler_point(5.9))
+    user.press("Ctrl+L")
+    enter(user, "passage")
+    add(user, "note", [9])
+    assert [(one.first_note, one.last_note) for one in user.session.choices.labels] == [(8, 11), (9, 9)]

@@ -116,3 +116,17 @@ def test_another_piece_closes_the_motif(user, tmp_path):
     bar = find_typed(user, MOTTO)
     user.open(write_piece(tmp_path / "other.mid", line(0, [60, 62], [1, 1])))
     assert not bar.isVisible() and user.view.contents.marked is None
+
+
+def test_a_project_opens_with_its_motif_marked(user, open_window, tmp_path):
+    user.window.reduce.selection.select([0, 1, 2, 3], adding=False)
+    user.press("O")
+    motifs(user).bar.switches["inverted"].trigger()
+    user.settle()
+    before = marked(user)
+    with choosing(tmp_path / "study.particella"):
+        user.command("Save Project")
+    again = open_window(tmp_path / "study.particella")
+    again.settle()
+    assert marked(again) == before and len(before) >= len(STATEMENTS)
+    assert motifs(again).bar.chosen_forms == {"inverted": True, "augmented": False, "rhythm": False}

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QInputDialog
 
 from particella.core.playback.player import Player
 from particella.core.reduction.recipe import as_recipe
@@ -57,7 +58,7 @@ def user(open_window, tmp_path):
 
 
 def test_the_roll_marks_what_only_one_has_with_a_full_or_a_hollow_triangle(user):
-    assert display(user).bar.legend.text() == "▲ 1 only now    ▽ 1 only then"
+    assert display(user).bar.legend.text() == "▲ 1 only now   ▽ 1 only then"
     picture, marks = user.view.viewport().grab().toImage(), display(user).marks[1]
     ((left, top, _, height),), ((other_left, other_top, _, _),) = (one.tolist() for one in marks.boxes())
     assert (left, other_left) == tuple(round(user.view.reduced.x_of(note / 2)) for note in (NOW, THEN))
@@ -156,3 +157,15 @@ def test_compare_offers_the_version_beside_the_present_result(user):
     user.settle()
     without = [PITCHES[:note] + PITCHES[note + 1 :] for note in (NOW, THEN)]
     assert [score.pitch.tolist() for score in compare.pair.scores] == without
+
+
+def test_the_controls_of_a_version_take_no_height_from_the_music_and_show_all_counts(open_window):
+    user = open_window(EXAMPLES / "beethoven-5.krn")
+    room = user.view.height()
+    with mock.patch.object(QInputDialog, "getText", return_value=("balanced", True)):
+        user.command("Keep This Version")
+    user.session.set_recipe(as_recipe("piano"))
+    user.settle()
+    legend = display(user).bar.legend
+    assert user.view.height() == room and "As arranged" in legend.text()
+    assert legend.heightForWidth(legend.width()) <= legend.height()

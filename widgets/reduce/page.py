@@ -1,5 +1,7 @@
 """The Reduce workspace laid out: voices to the left, the score in the middle, the recipe to the right."""
 
+from itertools import pairwise
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSplitter, QVBoxLayout, QWidget
 
@@ -10,6 +12,8 @@ from particella.widgets.reduce.recipe_panel import RecipePanel
 from particella.widgets.reduce.stage import Stage
 from particella.widgets.reduce.voice_table import VoiceTable
 from particella.widgets.timeline.roll_view import RollView
+
+OWN, TAB = Qt.FindChildOption.FindDirectChildrenOnly, Qt.FocusPolicy.TabFocus
 
 
 class ReducePage(QSplitter):
@@ -44,7 +48,7 @@ class ReducePage(QSplitter):
         scroller = theme.scrolling(self.recipe_panel)
         scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         right.setMinimumWidth(self.recipe_panel.minimumSizeHint().width() + 16)
-        column = QVBoxLayout(right)
+        column = self._right_column = QVBoxLayout(right)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
         column.addWidget(scroller, 1)
@@ -56,3 +60,10 @@ class ReducePage(QSplitter):
             self.addWidget(part)
         self.setStretchFactor(1, 1)
         self.setSizes([276, 754, 250])
+
+    def add_under_recipe(self, panel: QWidget) -> None:
+        """Put controls between the recipe and Export, where they take no height from the music."""
+        self._right_column.insertWidget(1, panel)
+        stops = [part for part in panel.findChildren(QWidget, options=OWN) if part.focusPolicy() & TAB]
+        for before, after in pairwise([self.export_button, *stops]):
+            QWidget.setTabOrder(before, after)

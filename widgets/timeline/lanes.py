@@ -13,22 +13,21 @@ from particella.core.reduction.traces import Trace
 from particella.core.support.arrays import Mask
 from particella.widgets.common import theme
 from particella.widgets.timeline.curves import Curves, curves_in_view, draw_points
+from particella.widgets.timeline.folding_strip import FoldingStrip
 from particella.widgets.timeline.ruler import Ruler
-from particella.widgets.timeline.strip import HEADER, Strip
+from particella.widgets.timeline.strip import HEADER
 
 FOOT = 6
 HISTOGRAM_BINS = 20
 MOST_PLAIN_VOICES = 6
 VEIL_OPACITY = 0.72
-UNLIMITED = -1
 
 
-class Lane(Strip):
+class Lane(FoldingStrip):
     line_dragged = Signal(float)  # in the measure's own unit
     line_released = Signal()
     hovered = Signal(object)  # seconds, or None
     pointed = Signal(object)  # a voice, or None
-    folded = Signal()  # or unfolded
 
     def __init__(self, ruler: Ruler, measure: str) -> None:
         super().__init__(ruler.time)
@@ -40,7 +39,6 @@ class Lane(Strip):
         self._stressed: Mask | None = None
         self._voice_names: list[str] = []
         self._curves: tuple[object, Curves] | None = None  # and the view that they were made for
-        self.is_folded = False
         self._veil = QGraphicsRectItem(self)
         self._veil.setZValue(self.picture.zValue() + 1)
         self._veil.setPen(QPen(Qt.PenStyle.NoPen))
@@ -86,19 +84,15 @@ class Lane(Strip):
         self.redraw()
 
     def set_folded(self, is_folded: bool) -> None:
-        """A folded lane is only its title."""
-        self.is_folded = is_folded
         self.line.setVisible(not is_folded)
-        self.setMinimumHeight(HEADER if is_folded else UNLIMITED)
-        self.setMaximumHeight(HEADER if is_folded else UNLIMITED)
-        self.folded.emit()
+        super().set_folded(is_folded)
 
     def draw(self, painter: QPainter, width: float, height: float) -> None:
         painter.fillRect(QRectF(0, 0, width, height), theme.paper())
         for x in self._ruler.grid():
             painter.fillRect(x, HEADER, 1, int(height), theme.ink(0.08))
         self._draw_header(painter)
-        self._draw_fold_sign(painter)
+        self.draw_fold_sign(painter)
         if (trace := self._trace) is None or self.is_folded:
             return
         if self._measure.scale.is_joined:
@@ -132,11 +126,6 @@ class Lane(Strip):
             self.hovered.emit(None if event.isExit() else self.seconds_at(event.pos()))
         self.pointed.emit(self._curves[1].voice_at(event.pos()) if is_on_plot and self._curves else None)
 
-    def mouseClickEvent(self, event: Any) -> None:
-        if event.button() == Qt.MouseButton.LeftButton and event.pos().y() <= HEADER:
-            event.accept()
-            self.set_folded(not self.is_folded)
-
     def _fit(self) -> None:
         per_pixel = self._top / max(self.height() - HEADER - FOOT, 1)
         self.setYRange(-FOOT * per_pixel, self._top + HEADER * per_pixel, padding=0)
@@ -166,15 +155,6 @@ class Lane(Strip):
             drawn = "a curve per voice" if scale.is_joined else "a point per note"
             about = f"{scale.axis}, {drawn}; above the dashed line is kept"
         painter.drawText(QRectF(x, 0, self.width(), HEADER), Qt.AlignmentFlag.AlignVCenter, about)
-
-    def _draw_fold_sign(self, painter: QPainter) -> None:
-        corners = [(0, -4), (5, 0), (0, 4)] if self.is_folded else [(-2, -2), (6, -2), (2, 3)]
-        painter.save()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(theme.ink(0.6))
-        painter.drawPolygon([QPointF(self.width() - 12 + x, HEADER / 2 + y) for x, y in corners])
-        painter.restore()
 
     def _place_veil(self) -> None:
         """Among many curves, those under the threshold recede, so that the deciding ones can be followed."""

@@ -13,6 +13,7 @@ from particella.core.reduction.reduce import Reduction
 from particella.core.reduction.traces import Trace
 from particella.core.support.arrays import Mask
 from particella.widgets.common import theme
+from particella.widgets.timeline.folding_strip import FoldingStrip
 from particella.widgets.timeline.lanes import Lane
 from particella.widgets.timeline.overlay import Overlay
 from particella.widgets.timeline.piano_roll import Overview, RollContents
@@ -131,10 +132,11 @@ class RollView(theme.ThemedPlot):
             self._stress_voices()
 
     def are_lanes_folded(self) -> bool:
-        return bool(self.lanes) and all(lane.is_folded for lane in self.lanes.values())
+        lanes = self._folding_lanes()
+        return bool(lanes) and all(lane.is_folded for lane in lanes)
 
     def fold_lanes(self, are_folded: bool) -> None:
-        for lane in self.lanes.values():
+        for lane in self._folding_lanes():
             lane.set_folded(are_folded)
 
     def set_marked(self, notes: Mask | None) -> None:
@@ -165,10 +167,15 @@ class RollView(theme.ThemedPlot):
         self.is_stacked = stacked
         self._arrange()
 
-    def show_span_lane(self, lane: Strip, is_shown: bool, height: int = SPAN_LANE) -> None:
+    def show_span_lane(self, lane: Strip, is_shown: bool) -> None:
         """Show or hide a low lane. They stand under the ruler, in the order of their first showing."""
         if lane not in self._span_lanes:
             self._add(lane, 1 + len(self._span_lanes))
+            if isinstance(lane, FoldingStrip):
+                lane.folded.connect(self._arrange)
+        height = SPAN_LANE
+        if isinstance(lane, FoldingStrip):
+            height = HEADER if lane.is_folded else lane.open_height
         self._span_lanes[lane] = is_shown
         lane.setFixedHeight(height if is_shown else 0)  # the layout keeps room for what is only hidden
         self._arrange()
@@ -258,6 +265,9 @@ class RollView(theme.ThemedPlot):
     def _low_strips(self) -> list[Strip]:
         """Those in use that have a fixed height."""
         return [self.ruler, *(lane for lane, is_shown in self._span_lanes.items() if is_shown), self.overview]
+
+    def _folding_lanes(self) -> list[FoldingStrip]:
+        return [*self.lanes.values(), *(one for one in self._low_strips() if isinstance(one, FoldingStrip))]
 
     def _arrange(self) -> None:
         """Share the height among the rows in use, and hide the others."""

@@ -11,19 +11,20 @@ from PySide6.QtGui import QPainter, QPen
 from particella.core.model.beat_list import BeatList
 from particella.core.support.arrays import Floats, quantile, run_starts
 from particella.widgets.common import theme
-from particella.widgets.timeline.strip import HEADER, Strip
+from particella.widgets.timeline.folding_strip import FoldingStrip
+from particella.widgets.timeline.strip import HEADER
 from particella.widgets.timeline.visible_range import VisibleRange
 
 FOOT = 7  # pixels under the curve, for a tick at each beat
-TEMPO_HEIGHT = 66
 OUTLIERS = 0.02  # this share of the beats may leave the scale at either end, so that no pause flattens it
 LEAST_RATIO = 1.3  # of the scale's top to its bottom
 TICK_PIXELS = 4  # ticks that would stand closer are left out
 
 
-class TempoLane(Strip):
+class TempoLane(FoldingStrip):
     clicked = Signal(float)  # seconds
     menu_asked = Signal(float, QPoint)  # and the point on the screen
+    open_height = 66
 
     def __init__(self, time: VisibleRange) -> None:
         super().__init__(time)
@@ -44,7 +45,8 @@ class TempoLane(Strip):
     def draw(self, painter: QPainter, width: float, height: float) -> None:
         painter.fillRect(QRectF(0, 0, width, height), theme.paper())
         title_end = self.draw_title(painter, "Tempo")
-        if self.beats is None:
+        self.draw_fold_sign(painter)
+        if self.beats is None or self.is_folded:
             return
         painter.setPen(theme.ink(0.65))
         about = f"beats a minute, usually {self._usual:.0f}"
@@ -66,15 +68,17 @@ class TempoLane(Strip):
         painter.drawLine(QPointF(0, 0), QPointF(width, 0))
         painter.setPen(theme.ink(0.75))
         side = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-        for tempo in (self._slowest, self._fastest) if self.beats else ():
+        for tempo in (self._slowest, self._fastest) if self.beats and not self.is_folded else ():
             painter.drawText(QRectF(0, self._y_of(tempo) - 8, width - 6, 16), side, f"{tempo:.0f}")
 
     def mouseClickEvent(self, event: Any) -> None:
         event.accept()
         if event.button() == Qt.MouseButton.RightButton:
             self.menu_asked.emit(self.seconds_at(event.pos()), event.screenPos().toPoint())
-        else:
+        elif event.pos().y() > HEADER:
             self.clicked.emit(self.seconds_at(event.pos()))
+        else:
+            super().mouseClickEvent(event)
 
     def _y_of(self, tempo: Any) -> Any:
         """Twice as fast is always the same step up."""

@@ -37,10 +37,10 @@ class LabelEditor(QObject):
             self._connect(lane)
         self.display.set_draft(None)
 
-    def add(self) -> None:
-        """Ask for the text of a label on the selected notes, or else on the loop or at the playhead."""
+    def add(self, prefers_loop: bool) -> None:
+        """Ask for the text of a label on the selected notes or the loop, or else at the playhead."""
         self.box.dismiss()
-        draft = label(self._session.score, UNNAMED, notes=self._notes_meant())
+        draft = label(self._session.score, UNNAMED, notes=self._notes_meant(prefers_loop))
         self.display.set_draft(draft)
         self._open_box(draft, "")
 
@@ -71,13 +71,13 @@ class LabelEditor(QObject):
         lane.dragged.connect(lambda place, start, end: self._move(label_at(place), start, end))
         lane.menu_asked.connect(lambda place, point: self._offer_menu(label_at(place), point))
 
-    def _notes_meant(self) -> Mask:
-        session, loop = self._session, self._transport.loop
-        if session.selection.any():
-            return session.selection
-        onsets = session.score.onset_seconds
-        if loop and (in_loop := (onsets >= loop[0] - JUST_AFTER) & (onsets < loop[1] - JUST_AFTER)).any():
-            return in_loop
+    def _notes_meant(self, prefers_loop: bool) -> Mask:
+        selection, onsets = self._session.selection, self._session.score.onset_seconds
+        start, end = self._transport.loop or (0, 0)
+        in_loop: Mask = (onsets >= start - JUST_AFTER) & (onsets < end - JUST_AFTER)
+        for notes in (in_loop, selection) if prefers_loop else (selection, in_loop):
+            if notes.any():
+                return notes
         nearest: Mask = onsets == onsets[np.argmin(np.abs(onsets - self._transport.seconds))]
         return nearest
 

@@ -23,6 +23,9 @@ class LabelEntries(QObject):
         session = self._session = context.session
         self._context, self._view = context, view
         session.watch(self._has_labels, lambda: self.editor)
+        self._is_loop_newer = False  # than the selection
+        session.watch(lambda: session.selection, partial(self._note_newer, is_loop=False))
+        context.transport.loop_changed.connect(partial(self._note_newer, is_loop=True))
 
     @cached_property
     def editor(self) -> "LabelEditor":
@@ -34,9 +37,9 @@ class LabelEntries(QObject):
         return Action(
             MENU,
             "Add a &Label…",
-            lambda: self.editor.add(),
+            lambda: self.editor.add(self._is_loop_newer),
             "Ctrl+L",
-            "Name the selected notes, or else the loop or the notes at the playhead",
+            "Name the notes or the loop that you chose last, or else the notes at the playhead",
             enabled=lambda: bool(len(self._session.selection)),
         )
 
@@ -68,6 +71,9 @@ class LabelEntries(QObject):
             step("&Next Label", lambda: self.editor.step(1), "Ctrl+Right", starts_group=True),
             step("&Previous Label", lambda: self.editor.step(-1), "Ctrl+Left"),
         ]
+
+    def _note_newer(self, is_loop: bool) -> None:
+        self._is_loop_newer = is_loop
 
     def _has_labels(self) -> bool:
         return bool(self._session.choices.labels)

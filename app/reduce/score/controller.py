@@ -117,7 +117,9 @@ class ScoreController(QObject):
         if reduction is None:
             return
         if reduction.score is not self._score:
-            self._score, self._zoom = reduction.score, None
+            if self._score is None or self._score.path != reduction.score.path:  # not merely other bars
+                self._zoom = None
+            self._score = reduction.score
             self._press.forget_piece()
             self._clear()
         if not self._is_shown or not len(reduction.score):
