@@ -6,14 +6,18 @@ from argparse import ArgumentParser, Namespace
 from functools import partial
 from pathlib import Path
 
-from particella.app.commands.options import add_reading_options, opened_project, reading_from, warn
+from particella.app.commands.options import (
+    add_reading_options,
+    estimated_bars,
+    piece_from,
+    reading_from,
+)
 from particella.app.commands.tables import tabulate_folder
 from particella.app.commands.workers import add_worker_options
 from particella.core.formats.reading import read
 from particella.core.model.score import Reading
 from particella.core.reports.beats import BEAT_COLUMNS, beat_rows, save_beats
 from particella.core.reports.csv_text import write_csv, write_rows
-from particella.core.support.documents import PROJECT_SUFFIX
 from particella.core.support.errors import concerning
 
 
@@ -29,13 +33,7 @@ def beats_options(parser: ArgumentParser) -> None:
 def beats_command(args: Namespace) -> int:
     if args.input.is_dir():
         return tabulate_folder(args, BEAT_COLUMNS, partial(_rows_of, reading_from(args)))
-    if args.input.suffix.lower() == PROJECT_SUFFIX:
-        project = opened_project(args, args.input)
-        score, warnings = project.reduction.score, project.warnings
-    else:
-        score, warnings = read(args.input, *reading_from(args)), ()
-    for warning in (*warnings, *score.warnings):
-        warn(f"{args.input.name}: {warning}")
+    score, _ = piece_from(args)
     if args.output:
         save_beats(score, args.output)
     else:
@@ -50,4 +48,4 @@ def _rows_of(reading: Reading, piece: tuple[str, Path]) -> tuple[str, list[str]]
     score, rows = read(path, *reading, name=name), io.StringIO()
     with concerning(name):
         write_rows(rows, beat_rows(score, name))
-    return rows.getvalue(), [f"{name}: {warning}" for warning in score.warnings]
+    return rows.getvalue(), [f"{name}: {warning}" for warning in (*score.warnings, *estimated_bars(score))]

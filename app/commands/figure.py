@@ -9,11 +9,12 @@ from particella.app.commands.options import (
     add_piece_options,
     asks_to_reduce,
     bar_range,
+    is_project,
     method_from,
     reduction_from,
     warn_of_pieces,
 )
-from particella.app.commands.similarity import SPLIT_HELP
+from particella.app.commands.similarity import SPLIT_HELP, gathered
 from particella.app.commands.workers import add_worker_options, pool_from, progress_line
 from particella.core.model.titles import heading_of
 from particella.core.reduction.provenance import reading_settings
@@ -21,10 +22,9 @@ from particella.core.reports import figures
 from particella.core.similarity.charting.chart import chart_of, variation_set
 from particella.core.similarity.comparison import ALIGNMENT, METHODS, Comparison
 from particella.core.similarity.distances import compare
-from particella.core.similarity.pieces import Piece, gather, piece_name, titles_of
+from particella.core.similarity.pieces import Piece, piece_name, titles_of
 from particella.core.similarity.splitting import parse_split
 from particella.core.similarity.symbols import PAPER_MEDIAN, check_median
-from particella.core.support.documents import PROJECT_SUFFIX
 from particella.core.support.errors import ParticellaError
 
 COMPARING = ("indices", *figures.MATRIX_KINDS, "chart")
@@ -77,10 +77,12 @@ def figure_command(args: Namespace) -> int:
         )
     except ParticellaError as error:
         raise UsageError(error) from None
-    is_project = args.input.suffix.lower() == PROJECT_SUFFIX
-    if is_project and (comparison or args.kind == "chart" or args.other or split or args.median):
-        raise UsageError("a project gives figures of its own piece only; to compare, name the pieces' files.")
-    if is_project or args.kind not in COMPARING:
+    is_own_piece = is_project(args.input) and args.kind == "indices"
+    if is_own_piece and (args.other or split or args.median):
+        raise UsageError(
+            "a project gives the indices of its own piece only; to compare, name the pieces' files."
+        )
+    if is_own_piece or args.kind not in COMPARING:
         reduction = reduction_from(args, args.input)
         if args.kind not in figures.kinds_for(reduction.recipe):
             raise UsageError(figures.NO_CURVES)
@@ -88,15 +90,14 @@ def figure_command(args: Namespace) -> int:
 
     method = method_from(args)
     is_reduced = asks_to_reduce(args)
-    reduce_by = method if is_reduced else None
-    rows, left_out = gather(args.input, args.bars, split, method.reading, reduce_by)
-    columns = gather(args.other, args.bars, None, method.reading, reduce_by)[0] if args.other else None
+    rows, left_out = gathered(args, args.input, split)
+    columns = gathered(args, args.other)[0] if args.other else None
     settings = method.to_dict() if is_reduced else reading_settings(method.reading)
     about = settings | {key: value for key, value in (("bars", args.bars), ("split", split)) if value}
     pieces = [*rows, *(columns or ())]
     if args.kind == "chart":
         with progress_line("Charting") as progress:
-            chart = chart_of(*variation_set(rows, columns, left_out), progress)
+            chart = chart_of(*variation_set(rows, columns, left_out, is_project(args.input)), progress)
         warnings = figures.save_chart_figure(chart, args.output, args.width, about)
         return warn_of_pieces((*chart.warnings, *warnings), chart.left_out)
     if comparison is None:

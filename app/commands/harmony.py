@@ -9,19 +9,18 @@ from pathlib import Path
 from particella.app.commands.options import (
     UsageError,
     add_reading_options,
-    opened_project,
+    add_version_option,
+    estimated_bars,
+    piece_from,
     reading_from,
-    warn,
 )
 from particella.app.commands.tables import tabulate_folder
 from particella.app.commands.workers import add_worker_options
-from particella.core.analysis.harmony.corrections import NO_CORRECTIONS
 from particella.core.analysis.harmony.estimate import harmony
 from particella.core.formats.reading import read
 from particella.core.model.score import Reading
 from particella.core.reports.csv_text import write_csv, write_rows
 from particella.core.reports.harmony import HARMONY_COLUMNS, harmony_rows, is_roman_text, save_harmony
-from particella.core.support.documents import PROJECT_SUFFIX
 from particella.core.support.errors import concerning
 from particella.core.support.parallel import item_progress
 
@@ -33,6 +32,7 @@ def harmony_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", type=Path, metavar="OUT", help="save as .csv, or as RomanText (.rntxt)"
     )
+    add_version_option(parser)
     add_reading_options(parser)
     add_worker_options(parser)
 
@@ -43,17 +43,7 @@ def harmony_command(args: Namespace) -> int:
             raise UsageError("a RomanText file holds one piece; for a folder, save a .csv file.")
         return tabulate_folder(args, HARMONY_COLUMNS, partial(_rows_of, reading_from(args)))
 
-    if args.input.suffix.lower() == PROJECT_SUFFIX:
-        project = opened_project(args, args.input)
-        score, corrections, warnings = (
-            project.reduction.score,
-            project.reduction.corrections,
-            project.warnings,
-        )
-    else:
-        score, corrections, warnings = read(args.input, *reading_from(args)), NO_CORRECTIONS, ()
-    for warning in (*warnings, *score.warnings):
-        warn(f"{args.input.name}: {warning}")
+    score, corrections = piece_from(args)
     with concerning(args.input.name):
         found = harmony(score, corrections)
     if args.output:
@@ -68,4 +58,4 @@ def _rows_of(reading: Reading, piece: tuple[str, Path]) -> tuple[str, list[str]]
     score, rows = read(path, *reading, progress=item_progress, name=name), io.StringIO()
     with concerning(name):
         write_rows(rows, harmony_rows(harmony(score, progress=item_progress), name))
-    return rows.getvalue(), [f"{name}: {warning}" for warning in score.warnings]
+    return rows.getvalue(), [f"{name}: {warning}" for warning in (*score.warnings, *estimated_bars(score))]

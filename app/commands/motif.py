@@ -2,15 +2,17 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from particella.app.commands.options import (
     UsageError,
     add_reading_options,
+    estimated_bars,
+    piece_from,
     reading_from,
-    warn,
     warn_of_pieces,
 )
 from particella.app.commands.queries import MOTIF, add_query_argument, queries_from
@@ -19,7 +21,7 @@ from particella.core.analysis.motifs.finding import Variants, check_variants, fi
 from particella.core.analysis.motifs.query import Query
 from particella.core.formats.finding import find_pieces
 from particella.core.formats.reading import read
-from particella.core.model.score import Reading
+from particella.core.model.score import Reading, Score
 from particella.core.reports.csv_text import save_csv, write_csv
 from particella.core.reports.occurrences import (
     OCCURRENCE_HEADER,
@@ -33,7 +35,9 @@ Row = tuple[object, ...]
 
 
 def motif_options(parser: ArgumentParser) -> None:
-    parser.add_argument("input", type=Path, metavar="FILE", help="a piece, or a folder searched in depth")
+    parser.add_argument(
+        "input", type=Path, metavar="FILE", help="a piece, a project, or a folder searched in depth"
+    )
     add_query_argument(parser)
     parser.add_argument("--inverted", action="store_true", help="find it upside down too")
     parser.add_argument("--augmented", action="store_true", help="and in doubled or halved note values")
@@ -50,7 +54,7 @@ def motif_options(parser: ArgumentParser) -> None:
 
 
 def motif_command(args: Namespace) -> int:
-    variants, reading = Variants(args.inverted, args.augmented, args.rhythm), reading_from(args)
+    variants = Variants(args.inverted, args.augmented, args.rhythm)
     queries, status = queries_from(args, MOTIF)
     if not queries:
         return status
@@ -59,62 +63,63 @@ def motif_command(args: Namespace) -> int:
             check_variants(query, variants)
     except ParticellaError as error:
         raise UsageError(error) from None
-    if args.output and is_figure(args.output):
-        return _draw(args, queries, variants, reading) or status
-
-    rows: list[Row] = []
-    pieces = find_pieces(args.input)
-    is_folder = args.input.is_dir()
-    work = partial(_rows_of, queries, variants, reading)
-    for name, outcome in zip(
-        pieces, _outcomes(args, work, pieces) if is_folder else map(work, pieces.items()), strict=True
-    ):
-        if isinstance(outcome, ParticellaError):
-            status = warn_of_pieces((), [str(outcome)])
-            continue
-        own_rows, warnings = outcome
-        warn_of_pieces(warnings)
-        rows += [(*row, name) for row in own_rows] if is_folder else own_rows
     header = ["query", *OCCURRENCE_HEADER]
-    if is_folder:
-        header.append("file")
-    if args.output:
-        save_csv(args.output, header, rows, pieces.values())
-    else:
-        write_csv(sys.stdout, header, rows)
+    if args.output and is_figure(args.output):
+        return _draw(args, queries, variants) or status
+    if args.input.is_dir():
+        return _search_folder(args, queries, variants, [*header, "file"]) or status
+    score, _ = piece_from(args)
+    _put(args, header, _rows(score, queries, variants), [score.path])
     return status
 
 
-def _outcomes(
-    args: Namespace, work: "partial[tuple[list[Row], list[str]]]", pieces: dict[str, Path]
-) -> Iterator[tuple[list[Row], list[str]] | ParticellaError]:
+def _search_folder(args: Namespace, queries: dict[str, Query], variants: Variants, header: list[str]) -> int:
+    pieces = {name: path.absolute() for name, path in find_pieces(args.input).items()}
+    work = partial(_rows_of_file, queries, variants, reading_from(args))
+    status = 0
+    rows: list[Row] = []
     with pool_from(args) as pool, progress_line("Files") as progress:
-        located = [(name, path.absolute()) for name, path in pieces.items()]
-        yield from pool.map(work, located, progress, name=lambda piece: piece[0])
+        for outcome in pool.map(work, list(pieces.items()), progress, name=lambda piece: piece[0]):
+            if isinstance(outcome, ParticellaError):
+                status = warn_of_pieces((), [str(outcome)])
+            else:
+                rows += outcome[0]
+                warn_of_pieces(outcome[1])
+    _put(args, header, rows, pieces.values())
+    return status
 
 
-def _rows_of(
+def _rows_of_file(
     queries: dict[str, Query], variants: Variants, reading: Reading, piece: tuple[str, Path]
 ) -> tuple[list[Row], list[str]]:
-    """A piece's rows, query after query, and the warnings about its file."""
+    """The rows of a piece in a folder, and the warnings about its file."""
     name, path = piece
-    score = read(path, *reading, name=name)
-    with concerning(name):
-        rows: list[Row] = [
+    score = replace(read(path, *reading, name=name), name=name)
+    rows: list[Row] = [(*row, name) for row in _rows(score, queries, variants)]
+    return rows, [f"{name}: {warning}" for warning in (*score.warnings, *estimated_bars(score))]
+
+
+def _rows(score: Score, queries: dict[str, Query], variants: Variants) -> list[Row]:
+    with concerning(score.name):
+        return [
             (title, *row)
             for title, query in queries.items()
             for row in occurrence_rows(score, find_occurrences(score, query, variants))
         ]
-    return rows, [f"{name}: {warning}" for warning in score.warnings]
 
 
-def _draw(args: Namespace, queries: dict[str, Query], variants: Variants, reading: Reading) -> int:
+def _put(args: Namespace, header: list[str], rows: list[Row], inputs: Iterable[Path | None]) -> None:
+    if args.output:
+        save_csv(args.output, header, rows, inputs)
+    else:
+        write_csv(sys.stdout, header, rows)
+
+
+def _draw(args: Namespace, queries: dict[str, Query], variants: Variants) -> int:
     if args.input.is_dir() or len(queries) > 1:
         raise UsageError("a figure shows one motif in one piece.")
     [(title, query)] = queries.items()
-    score = read(args.input, *reading)
-    for warning in score.warnings:
-        warn(f"{score.name}: {warning}")
+    score, _ = piece_from(args)
     with concerning(score.name):
         found = find_occurrences(score, query, variants)
     return warn_of_pieces(save_occurrences(score, found, args.output, title))

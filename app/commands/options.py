@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import TypeVar
 
 from particella import core
+from particella.core.analysis.harmony.corrections import NO_CORRECTIONS, Corrections
 from particella.core.formats.paper import USUAL_PAGE
-from particella.core.formats.reading import MAX_FIRST_BAR, SUFFIXES
-from particella.core.model.beats import BEAT_OPTIONS, GRIDS
-from particella.core.model.score import Reading
+from particella.core.formats.reading import MAX_FIRST_BAR, SUFFIXES, read
+from particella.core.model.beats import AUTOMATIC, BEAT_OPTIONS, GRIDS
+from particella.core.model.score import Reading, Score
 from particella.core.model.sections import parse_bar_range
 from particella.core.reduction.export import ExportOptions
 from particella.core.reduction.export_options import HARMONY_STYLES
@@ -28,6 +29,7 @@ from particella.core.support.files import file_hash, same_file
 Value = TypeVar("Value")
 SETTINGS = ("window", "hop", "unit", "weights", "polyphony")
 OUTPUTS = ("output", "report")
+ESTIMATED = "it was played without a click, so its bars are estimated; --score takes them from its score."
 
 
 class UsageError(Exception):
@@ -43,6 +45,16 @@ def warn_of_pieces(warnings: Iterable[str], left_out: Sequence[str] = ()) -> int
     for sentence in (*warnings, *(f"{sentence} It is left out." for sentence in left_out)):
         warn(sentence)
     return int(bool(left_out))
+
+
+def estimated_bars(score: Score) -> tuple[str, ...]:
+    """A warning for a result that counts in bars, unless the user has seen to them."""
+    is_unchecked = score.grid and score.grid.origin == "tracked" and score.reading.beats == AUTOMATIC
+    return (ESTIMATED,) if is_unchecked else ()
+
+
+def is_project(path: Path) -> bool:
+    return path.suffix.lower() == PROJECT_SUFFIX
 
 
 def protect_inputs(args: Namespace) -> None:
@@ -111,8 +123,12 @@ def add_piece_options(parser: ArgumentParser) -> None:
             metavar="VOICE",
             help=f"always {verb} a voice: drums, TRACK or TRACK:CHANNEL, counted from 0",
         )
-    group.add_argument("--from-version", metavar="NAME", help="start from a version that a project keeps")
+    add_version_option(parser)
     add_reading_options(parser)
+
+
+def add_version_option(parser: ArgumentParser) -> None:
+    parser.add_argument("--from-version", metavar="NAME", help="start from a version that a project keeps")
 
 
 def add_reading_options(parser: ArgumentParser) -> None:
@@ -137,6 +153,8 @@ def asks_for_beats(args: Namespace) -> bool:
 
 
 def reading_from(args: Namespace) -> Reading:
+    if vars(args).get("from_version") is not None:
+        raise UsageError("--from-version applies to a project.")
     if (args.first_bar or 0) not in range(MAX_FIRST_BAR + 1):
         raise UsageError(f"--first-bar must be from 0 to {MAX_FIRST_BAR:,}.")
     files = {key: path.absolute() for key in ("score", "beats") if (path := getattr(args, key))}
@@ -150,8 +168,6 @@ def reading_from(args: Namespace) -> Reading:
 
 def method_from(args: Namespace, default: Recipe | str = DEFAULT_PRESET) -> Method:
     recipe, reading = recipe_from(args, default), reading_from(args)
-    if args.from_version is not None:
-        raise UsageError("--from-version applies to a project.")
     for voice in set(args.keep_voice) & set(args.remove_voice):
         raise UsageError(f"the voice {voice} cannot be both kept and removed.")
     try:
@@ -174,9 +190,27 @@ def opened_project(args: Namespace, path: Path) -> "core.Project":
     return core.open_project(path)  # loaded only now, since it would slow the start on a piece
 
 
-def reduction_from(args: Namespace, path: Path) -> Reduction:
-    """Reduce a piece, or a project as the options change it, and pass on any warnings."""
-    if path.suffix.lower() == PROJECT_SUFFIX:
+def piece_from(args: Namespace) -> tuple[Score, Corrections]:
+    """The input, or a project's piece with its corrected chords. Any warnings are passed on."""
+    path, version = args.input, vars(args).get("from_version")
+    if is_project(path):
+        project = opened_project(args, path)
+        with concerning(path.name):
+            saved = project.reduction if version is None else project.version(version)
+        score, corrections, warnings = saved.score, saved.corrections, project.warnings
+    else:
+        score, corrections, warnings = read(path, *reading_from(args)), NO_CORRECTIONS, ()
+    for warning in (*warnings, *score.warnings, *estimated_bars(score)):
+        warn(f"{path.name}: {warning}")
+    return score, corrections
+
+
+def reduction_from(args: Namespace, path: Path, counts_bars: bool = True) -> Reduction:
+    """Reduce a piece, or a project as the options change it, and pass on any warnings.
+
+    `counts_bars` says whether the command's output shows bars, as a MIDI file does not.
+    """
+    if is_project(path):
         project = opened_project(args, path)
         if project.lost_pins:
             raise ParticellaError(f"{path.name}: {project.warnings[0]}")
@@ -189,6 +223,8 @@ def reduction_from(args: Namespace, path: Path) -> Reduction:
             vars(args)[key] = vars(args).get(key) or getattr(project.export, key)
     else:
         reduction, warnings = method_from(args).apply(path), ()
+    if counts_bars or vars(args).get("bars"):
+        warnings = *warnings, *estimated_bars(reduction.score)
     for warning in (*warnings, *reduction.all_warnings):
         warn(f"{path.name}: {warning}")
     return reduction

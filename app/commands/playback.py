@@ -102,7 +102,7 @@ def _chosen_output(part_of_name: str | None) -> str:
 
 
 def _original_and_kept(args: Namespace) -> tuple[Score, Score]:
-    reduction = reduction_from(args, args.file)
+    reduction = reduction_from(args, args.file, counts_bars=False)
     original, kept = reduction.score, reduction.reduced
     if args.bars:
         original, kept = excerpt(original, args.bars), excerpt(kept, args.bars)

@@ -10,6 +10,7 @@ from particella.app.commands.options import (
     add_export_options,
     add_piece_options,
     export_options_from,
+    is_project,
     method_from,
     reduction_from,
     warn,
@@ -17,7 +18,6 @@ from particella.app.commands.options import (
 from particella.app.commands.workers import add_worker_options, announced, pool_from, progress_line
 from particella.core.reduction.export import EXPORT_FORMATS, USUAL_FORMAT, ExportFormat, format_of
 from particella.core.support import file_kinds
-from particella.core.support.documents import PROJECT_SUFFIX
 from particella.core.support.errors import ParticellaError
 from particella.core.support.files import check_output
 
@@ -44,7 +44,7 @@ def reduce_options(parser: ArgumentParser) -> None:
 def reduce_command(args: Namespace) -> int:
     names_a_folder = args.output.endswith(("/", os.sep))  # which Path forgets
     args.output = Path(args.output)
-    is_piece = args.input.is_file() and args.input.suffix.lower() != PROJECT_SUFFIX
+    is_piece = args.input.is_file() and not is_project(args.input)
     if args.input.is_dir() or (is_piece and (names_a_folder or args.output.is_dir())):
         return _reduce_folder(args)
     if args.report:
@@ -60,7 +60,7 @@ def reduce_command(args: Namespace) -> int:
             f"--format applies to a folder; for one piece, end the output's name in .{args.format}."
         )
     _check_options_fit(args, chosen)
-    reduction = reduction_from(args, args.input)
+    reduction = reduction_from(args, args.input, counts_bars=chosen is not USUAL_FORMAT)
     for warning in reduction.save(args.output, export_options_from(args)):
         warn(f"{args.input.name}: {warning}")
     print(f"{args.input.name}: {reduction.summary}")

@@ -11,25 +11,30 @@ from particella.app.commands.options import (
     asks_to_reduce,
     bar_range,
     checked,
+    is_project,
     method_from,
+    opened_project,
     warn,
     warn_of_pieces,
 )
 from particella.app.commands.workers import add_worker_options, pool_from, progress_line
+from particella.core.formats.reading import REFUSALS
 from particella.core.reports.csv_text import save_csv, write_csv
 from particella.core.similarity.charting.chart import chart_of, variation_set
 from particella.core.similarity.classify import classify
 from particella.core.similarity.cluster import ALGORITHMS, PAM, cluster
 from particella.core.similarity.comparison import ALIGNMENT, METHODS, Comparison
 from particella.core.similarity.distances import compare
+from particella.core.similarity.listed_pieces import listed_pieces
 from particella.core.similarity.match import MATCHED_BARS_HEADER, match
 from particella.core.similarity.matrix import CsvTable, DistanceMatrix, scores_sentence, scores_table
 from particella.core.similarity.pieces import Piece, gather
 from particella.core.similarity.splitting import NAMED_EXAMPLE, Split, parse_split
 from particella.core.similarity.symbols import PAPER_MEDIAN, check_median, symbols, symbols_table
+from particella.core.support.documents import PROJECT_SUFFIX
 from particella.core.support.errors import ParticellaError, concerning
 
-INPUT_HELP = "a file, or a folder searched in depth"
+INPUT_HELP = "a file, a project, or a folder searched in depth"
 SPLIT_HELP = f"make a piece of each section of INPUT: markers, or 25,49, or '{NAMED_EXAMPLE}'"
 NO_WORKS = "scores need several works: a folder for each, or a file for each with --split."
 
@@ -71,7 +76,7 @@ def cluster_options(parser: ArgumentParser) -> None:
 
 def chart_options(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "input", type=Path, metavar="INPUT", help="a folder of variations, or a file to split"
+        "input", type=Path, metavar="INPUT", help="a folder of variations, a file to split, or a project"
     )
     theme_help = "by default, INPUT's file named theme…, or its first section"
     parser.add_argument("other", type=Path, nargs="?", metavar="THEME", help=theme_help)
@@ -117,7 +122,7 @@ def classify_command(args: Namespace) -> int:
 def cluster_command(args: Namespace) -> int:
     if args.seed is not None and (args.algorithm == PAM or args.seed < 0):
         raise UsageError("--seed takes 0 or more, and applies only to --algorithm k-medians.")
-    pieces, left_out = _gather(args, args.input, args.split)
+    pieces, left_out = gathered(args, args.input, args.split)
     if pieces and args.groups is not None and not 1 <= args.groups <= len(pieces):
         raise UsageError(f"-k must be from 1 to the number of pieces, {len(pieces):,}.")
     result = cluster(_distances(args, pieces, None, left_out), args.groups, args.algorithm, args.seed or 0)
@@ -125,7 +130,7 @@ def cluster_command(args: Namespace) -> int:
 
 
 def chart_command(args: Namespace) -> int:
-    theme, variations = variation_set(*_pieces(args))
+    theme, variations = variation_set(*_pieces(args), keep_order=is_project(args.input))
     with progress_line("Charting") as progress:
         chart = chart_of(theme, variations, progress)
     _put(args, chart.table(), [theme, *variations])
@@ -159,7 +164,20 @@ def _add_distance_options(parser: ArgumentParser) -> None:
     add_worker_options(parser)
 
 
-def _gather(args: Namespace, path: Path, split: Split | None = None) -> tuple[list[Piece], list[str]]:
+def _pieces_of_project(args: Namespace, path: Path, split: Split | None) -> list[Piece]:
+    """Its list in Compare, with the names, the order and the themes that it has there."""
+    if split or args.bars or asks_to_reduce(args):
+        raise UsageError("a project has its own sections and recipe in Compare; change them in the window.")
+    project = opened_project(args, path)
+    if not project.pieces:
+        raise ParticellaError(f"{path.name}: this project has no pieces in Compare.")
+    warn_of_pieces(f"{path.name}: {warning}" for warning in project.warnings)
+    return listed_pieces(project.pieces, project.reduction.recipe, project.reduction)
+
+
+def gathered(args: Namespace, path: Path, split: Split | None = None) -> tuple[list[Piece], list[str]]:
+    if is_project(path):
+        return _pieces_of_project(args, path, split), []
     method = method_from(args)
     with concerning(path):
         path.stat()
@@ -169,12 +187,14 @@ def _gather(args: Namespace, path: Path, split: Split | None = None) -> tuple[li
 def _one_piece(args: Namespace, path: Path) -> Piece:
     if path.is_dir():
         raise ParticellaError(f"{path}: this is a folder, not a file.")
-    return _gather(args, path)[0][0]
+    if is_project(path):
+        raise ParticellaError(f"{path.name}: {REFUSALS[PROJECT_SUFFIX]}")
+    return gathered(args, path)[0][0]
 
 
 def _pieces(args: Namespace) -> tuple[list[Piece], list[Piece] | None, list[str]]:
-    rows, left_out = _gather(args, args.input, args.split)
-    return rows, _gather(args, args.other)[0] if args.other else None, left_out
+    rows, left_out = gathered(args, args.input, args.split)
+    return rows, gathered(args, args.other)[0] if args.other else None, left_out
 
 
 def _comparison(args: Namespace) -> Comparison:
@@ -195,9 +215,10 @@ def _distances(
 
 
 def _list_matching_bars(args: Namespace) -> int:
-    if not (args.other or args.split) or _comparison(args).method != ALIGNMENT:
+    has_sections = args.split or is_project(args.input)
+    if not (args.other or has_sections) or _comparison(args).method != ALIGNMENT:
         raise UsageError("--match takes two files, or one with --split, and the method alignment.")
-    if args.split:
+    if has_sections:
         return _match_sections(args)
     pieces = [_one_piece(args, path) for path in (args.input, args.other)]
     found = match(*(piece.load() for piece in pieces))
@@ -216,7 +237,7 @@ def _match_sections(args: Namespace) -> int:
         except ParticellaError as error:
             left_out.append(str(error))
             continue
-        print(found.describe(theme.part or theme.name, section.part), file=sys.stderr)
+        print(found.describe(theme.part or theme.name, section.part or section.name), file=sys.stderr)
         rows += [[*row, section.name, section.part] for row in found.table()[1]]
     _put(args, ([*MATCHED_BARS_HEADER, "file", "title"], rows), [theme, *sections])
     return warn_of_pieces((), left_out)

@@ -8,7 +8,15 @@ from functools import partial
 from pathlib import Path
 from typing import TextIO
 
-from particella.app.commands.options import UsageError, add_piece_options, method_from, reduction_from, warn
+from particella.app.commands.options import (
+    UsageError,
+    add_piece_options,
+    estimated_bars,
+    is_project,
+    method_from,
+    reduction_from,
+    warn,
+)
 from particella.app.commands.workers import add_worker_options, pool_from, progress_line
 from particella.core.formats.finding import find_pieces
 from particella.core.reduction.method import Method
@@ -16,7 +24,6 @@ from particella.core.reduction.recipe import Recipe
 from particella.core.reduction.reduce import Reduction
 from particella.core.reports import tables
 from particella.core.reports.csv_text import csv_file, write_csv
-from particella.core.support.documents import PROJECT_SUFFIX
 from particella.core.support.errors import ParticellaError, concerning
 
 Header = Callable[[Recipe], tuple[str, ...]]
@@ -36,8 +43,7 @@ def notes_command(args: Namespace) -> int:
 
 
 def windows_command(args: Namespace) -> int:
-    is_project = args.input.suffix.lower() == PROJECT_SUFFIX  # which brings its own recipe
-    if not is_project and not method_from(args).recipe.entropy_measures:
+    if not is_project(args.input) and not method_from(args).recipe.entropy_measures:  # a project has its own
         raise UsageError(tables.NO_WINDOWS)
     return _tabulate(args, tables.window_header, tables.window_lines)
 
@@ -84,7 +90,9 @@ def _rows_of(method: Method, lines: Lines, piece: tuple[str, Path]) -> tuple[str
     reduction = method.apply(path, item_progress, name)
     with concerning(name):
         rows = "".join(lines(reduction, name))
-    return rows, [f"{name}: {warning}" for warning in reduction.all_warnings]
+    return rows, [
+        f"{name}: {warning}" for warning in (*reduction.all_warnings, *estimated_bars(reduction.score))
+    ]
 
 
 def _output(args: Namespace, *inputs: Path | None) -> AbstractContextManager[TextIO]:

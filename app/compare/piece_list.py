@@ -1,6 +1,5 @@
 """The left of Compare: editing the list of pieces, which the session keeps for projects."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from operator import attrgetter
@@ -12,23 +11,16 @@ from PySide6.QtWidgets import QInputDialog
 from particella.app.common.dialogs import ask_folder, ask_open_many
 from particella.app.workspace.base import Context
 from particella.core.formats.finding import find_pieces
-from particella.core.model.beats import OWN_GRID
-from particella.core.model.score import Reading
 from particella.core.model.sections import parse_optional_bars
-from particella.core.reduction.method import Method
+from particella.core.similarity.listed_pieces import listed_pieces
 from particella.core.similarity.piece_ref import PieceRef
 from particella.core.similarity.pieces import (
     Piece,
-    folder_of,
     in_natural_order,
     is_named_theme,
-    part_name,
-    piece_name,
-    short_names,
 )
 from particella.core.similarity.splitting import NAMED_EXAMPLE, Split, named_ranges, parse_split
 from particella.core.support.errors import Progress, concerning
-from particella.core.support.namesakes import told_apart
 from particella.resources import FOLDER
 from particella.widgets.compare.panels import PiecesPanel
 
@@ -70,27 +62,9 @@ class PieceList(QObject):
 
     def pieces(self) -> list[Piece]:
         """Show the list, and give its pieces. The file that is open in Reduce is taken as it is there."""
-        refs, reduction, method = self.refs, self._session.reduction, Method(self._session.recipe)
-        files = short_names([ref.path for ref in refs])
-        names = told_apart(
-            piece_name(file, ref.bars, ref.reduced) for file, ref in zip(files, refs, strict=True)
-        )
-        sections = Counter(file for file, ref in zip(files, refs, strict=True) if ref.bars)
-        pieces = []
-        for name, file, ref in zip(names, files, refs, strict=True):
-            work = file if sections[file] > 1 else folder_of(file)
-            part, title = part_name(ref.bars, ref.reduced, ref.name), "" if ref.bars else ref.name
-            piece = Piece(
-                name, ref.path, ref.bars, is_theme=ref.is_theme, work=work, file=file, part=part, title=title
-            )
-            if ref.has_own_grid:
-                piece = replace(piece, reading=Reading(beats=OWN_GRID))
-            if reduction and ref.path == reduction.score.path:
-                piece = replace(piece, source=reduction.reduced if ref.reduced else reduction.score)
-            elif ref.reduced:
-                piece = replace(piece, reduce_by=method)
-            pieces.append(piece)
-        self._panel.table.pieces.set_pieces(names, refs)
+        refs = self.refs
+        pieces = listed_pieces(refs, self._session.recipe, self._session.reduction)
+        self._panel.table.pieces.set_pieces([piece.name for piece in pieces], refs)
         is_example = self._are_examples(refs)
         self._panel.note.setText(EXAMPLE_NOTE if is_example else OWN_NOTE)
         self._panel.note.setVisible(is_example or tuple(refs) != self._session.choices.compare_pieces)

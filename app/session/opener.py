@@ -20,6 +20,7 @@ from particella.core.formats.reading import read
 from particella.core.model.score import AS_WRITTEN, Reading
 from particella.core.project.opening import SourceMissing, open_project
 from particella.core.project.project import Project, losses_of
+from particella.core.similarity.pieces import read_in_grid
 from particella.core.support.documents import PROJECT_SUFFIX
 from particella.core.support.errors import Progress
 from particella.core.support.files import same_file
@@ -84,7 +85,7 @@ class Opener(QObject):
         elif open_path and same_file(path, open_path):
             self.reload(reading, select, then)
         else:
-            self._open_piece(path, select, reading or AS_WRITTEN, then)
+            self._open_piece(path, select, reading, then)
 
     def reload(
         self, reading: Reading | None = None, select: NoteFinder | None = None, then: Sequel = None
@@ -142,15 +143,24 @@ class Opener(QObject):
 
         self._worker.run(f"Opening {path.name}", load, show)
 
-    def _open_piece(self, path: Path, select: NoteFinder | None, reading: Reading, then: Sequel) -> None:
-        session, before = self._session, self._session.choices
+    def _open_piece(
+        self, path: Path, select: NoteFinder | None, reading: Reading | None, then: Sequel
+    ) -> None:
+        """A piece that has sections in Compare opens in their bars, unless a `reading` is given."""
+        session, before = self._session, self._session.choices_on_leaving()
+        section = next((one for one in before.compare_pieces if one.bars and one.path == path), None)
+        read_as = (
+            (section.reading, section.grid) if section and not reading else (reading or AS_WRITTEN, None)
+        )
 
         def load(progress: Progress) -> Loaded:
-            return another_piece(read(path, *reading, progress=progress), before, select, progress)
+            return another_piece(read_in_grid(path, *read_as, progress), before, select, progress)
 
         def show(loaded: Loaded) -> None:
             if self._project.may_leave(False, partial(show, loaded)):
-                chosen_meanwhile = session.choices.carried_over(loaded.choices.pins, loaded.choices.beats)
+                chosen_meanwhile = session.choices_on_leaving().carried_over(
+                    loaded.choices.pins, loaded.choices.beats
+                )
                 self._begin(loaded)
                 session.edit(chosen_meanwhile)
                 remember_file(path)

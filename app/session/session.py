@@ -177,6 +177,18 @@ class Session(QObject):
 
         return work
 
+    def choices_on_leaving(self) -> Choices:
+        """The choices, in which this piece's sections in Compare hold on to the bars that it has now."""
+        if self.reduction is None:
+            return self.choices
+        path, (chosen, grid) = self.score.path, self.choices.beats
+        reading = self.score.reading._replace(beats=chosen)
+        pieces = (
+            replace(piece, reading=reading, grid=grid) if piece.bars and piece.path == path else piece
+            for piece in self.choices.compare_pieces
+        )
+        return replace(self.choices, compare_pieces=tuple(pieces))
+
     def _choose(self, choices: Choices) -> None:
         before, self.choices = self.choices, choices
         if self.reduction and not choices.reduces_like(before):

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -91,6 +91,11 @@ class BeatGrid:
     def __len__(self) -> int:
         return len(self.seconds)
 
+    def for_notes(self, count: int) -> "BeatGrid":
+        """The grid, without what it says of single notes if the file no longer has as many."""
+        fits = all(len(column) == count for column in self.note_columns.values())
+        return self if fits else replace(self, note_columns={})
+
     def between(self, start_seconds: float, end_seconds: float) -> "BeatGrid | None":
         """The beats of a passage and the one that ends it, timed from its start; None if fewer than two."""
         first, last = self.seconds.searchsorted(np.array([start_seconds, end_seconds]) - TICK_SECONDS)
@@ -98,7 +103,15 @@ class BeatGrid:
         seconds = (self.seconds[rows] - start_seconds).clip(0)
         if len(seconds) < 2:
             return None
-        return BeatGrid(seconds, self.is_downbeat[rows], self.quarters[rows], self.origin)
+        is_inside = (self.between_beats > first) & (self.between_beats < first + len(seconds) - 1)
+        return BeatGrid(
+            seconds,
+            self.is_downbeat[rows],
+            self.quarters[rows],
+            self.origin,
+            between_seconds=self.between_seconds[is_inside] - start_seconds,
+            between_beats=self.between_beats[is_inside] - first,
+        )
 
 
 @dataclass(frozen=True)

@@ -29,6 +29,7 @@ from particella.core.project.stored_labels import (
     labels_as_numbered,
     read_label_entries,
 )
+from particella.core.project.stored_pieces import PIECE_KEYS, read_pieces
 from particella.core.project.stored_pins import (
     CarriedPins,
     PinEntry,
@@ -38,11 +39,10 @@ from particella.core.project.stored_pins import (
     read_outlines,
 )
 from particella.core.project.stored_versions import TUNING_KEYS, TuningEntry, read_tuning, read_versions
-from particella.core.reduction.export_options import ExportOptions, bars_in
+from particella.core.reduction.export_options import ExportOptions
 from particella.core.reduction.reduce import Reduction
 from particella.core.reduction.versions import Tuning, Version, checked_versions
 from particella.core.similarity.comparison import Comparison
-from particella.core.similarity.piece_ref import PieceRef
 from particella.core.support.documents import Table, read_document
 from particella.core.support.errors import ParticellaError, Progress, concerning, no_progress
 from particella.core.support.files import PathLike
@@ -132,10 +132,8 @@ def open_project(path: PathLike, source: PathLike | None = None, progress: Progr
         export = ExportOptions.from_dict(document.get("export", dict, {}))
         comparison = _comparison(document)
         view = document.get("view", dict, {})
-        listed = document.tables(
-            "compare", *PATH_KEYS, "sha256", "theme", "bars", "reduced", "name", "own_grid"
-        )
-        pieces = tuple(_piece(table, folder, document.version) for table in listed)
+        listed = document.tables("compare", *PIECE_KEYS)
+        pieces = tuple(read_pieces(listed, folder, document.version))
         piece_hashes = {
             piece.path: table.get("sha256", str, None) for piece, table in zip(pieces, listed, strict=True)
         }
@@ -193,13 +191,6 @@ def _comparison(document: Table) -> Comparison:
     defaults = asdict(Comparison())
     chosen = document.table("comparison", *defaults)
     return Comparison(**{key: chosen.get(key, type(default), default) for key, default in defaults.items()})
-
-
-def _piece(table: Table, folder: Path, version: int) -> PieceRef:
-    is_theme, is_reduced = table.get("theme", bool, False), table.get("reduced", bool, False)
-    bars, name = bars_in(table), table.get("name", str, "")
-    has_own_grid = table.get("own_grid", bool, version < 3 and bars is not None)
-    return PieceRef(stated_path(table, folder), is_theme, bars, is_reduced, name, has_own_grid)
 
 
 def _changes_of_source(source: _Source, now: Reduction, losses: list[str]) -> Iterator[str]:

@@ -16,6 +16,7 @@ from particella.core.model.score import Score
 from particella.core.project.locations import find_source, hash_or_none, path_table
 from particella.core.project.stored_beats import beat_tables
 from particella.core.project.stored_labels import carry_labels, label_tables, labels_without_music
+from particella.core.project.stored_pieces import piece_tables
 from particella.core.project.stored_pins import outline_tables
 from particella.core.project.stored_versions import carry_tunings, tuning_tables
 from particella.core.reduction.export import WHOLE_PIECE, ExportOptions
@@ -89,10 +90,10 @@ class Project:
             **({"labels": labels} if labels else {}),
             **({"versions": versions} if versions else {}),
             "comparison": asdict(self.comparison),
-            "compare": _piece_tables(self.pieces, folder),
+            "compare": list(piece_tables(self.pieces, score.path, folder)),
             "view": dict(self.view),
             "outlines": list(outline_tables(score, self.named_notes())),
-            **beat_tables(score, folder),
+            **beat_tables(score.found_beats, folder),
         }
 
     def _checked_versions(self) -> Versions:
@@ -158,22 +159,3 @@ def _hash(*columns: Any) -> str:
     return hashlib.sha256(
         b"".join(np.asarray(column, dtype="<i8").tobytes() for column in columns)
     ).hexdigest()
-
-
-def _piece_tables(pieces: tuple[PieceRef, ...], folder: Path) -> list[dict[str, Any]]:
-    hashes = {path: hash_or_none(path) for path in {piece.path for piece in pieces}}
-    tables = []
-    for piece in pieces:
-        known = {
-            "sha256": hashes[piece.path],
-            "bars": piece.bars and list(piece.bars),
-            "name": piece.name,
-            "own_grid": piece.has_own_grid,
-        }
-        table: dict[str, Any] = {
-            **path_table(piece.path, folder),
-            "theme": piece.is_theme,
-            "reduced": piece.reduced,
-        }
-        tables.append(table | {key: value for key, value in known.items() if value})
-    return tables

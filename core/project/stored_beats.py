@@ -19,11 +19,11 @@ from particella.core.support.documents import BadSetting, Table
 FILE_KEYS = ("beats", "score")
 
 
-def beat_tables(score: Score, folder: Path) -> dict[str, Any]:
+def beat_tables(beats: FoundBeats, folder: Path) -> dict[str, Any]:
     """The project's tables `beats` and `grid`, as far as the piece needs them."""
-    chosen = score.reading.beats.to_dict()
+    chosen = beats.chosen.to_dict()
     chosen |= {key: path_table(Path(chosen[key]), folder) for key in FILE_KEYS if key in chosen}
-    tables = {"beats": chosen, "grid": score.grid and table_of(score.grid)}
+    tables = {"beats": chosen, "grid": beats.grid and table_of(beats.grid)}
     return {name: table for name, table in tables.items() if table}
 
 
@@ -44,5 +44,5 @@ def with_saved_beats(score: Score, saved: FoundBeats, has_same_notes: bool) -> S
     if saved.grid is None:  # as in every project before version 3
         is_choice = saved.chosen == OWN_GRID or is_performance(score)
         return with_beats(score, OWN_GRID if is_choice else AUTOMATIC, None)
-    fits = has_same_notes and all(len(column) == len(score) for column in saved.grid.note_columns.values())
-    return with_beats(score, saved.chosen, saved.grid if fits else replace(saved.grid, note_columns={}))
+    grid = saved.grid.for_notes(len(score)) if has_same_notes else replace(saved.grid, note_columns={})
+    return with_beats(score, saved.chosen, grid)

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from particella.core.model.beats import BeatGrid
+from particella.core.model.score import AS_WRITTEN, Reading
+
 
 @dataclass(frozen=True)
 class PieceRef:
@@ -11,4 +14,7 @@ class PieceRef:
     bars: tuple[int, int] | None = None  # the first and last bar numbers; None is the whole file
     reduced: bool = False  # by the recipe in use
     name: str = ""  # such as "Var. 3"; without one, it goes by its title or its bars
-    has_own_grid: bool = False  # its bars are the file's even if it is a performance, as before release 3
+
+    # In what its bars are counted. A file that is also the project's own piece is taken as it is there.
+    reading: Reading = AS_WRITTEN
+    grid: BeatGrid | None = None  # of a performance; without one, `reading` finds it

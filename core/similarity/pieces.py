@@ -9,7 +9,8 @@ from pathlib import Path, PurePosixPath
 from typing import TypeVar
 
 from particella.core.formats.finding import find_pieces
-from particella.core.formats.reading import read
+from particella.core.formats.reading import read, with_beats
+from particella.core.model.beats import OWN_GRID, BeatGrid
 from particella.core.model.score import AS_WRITTEN, Reading, Score
 from particella.core.model.sections import BarRange, bar_range_name, excerpt, section_names, split
 from particella.core.model.titles import Heading, Listed, distinct_titles
@@ -38,6 +39,7 @@ class Piece:
     file: str = ""  # the file's own name, where the piece is only a part of it
     part: str = ""  # such as "Var. 3" or "bars 9–16, reduced"
     title: str = ""  # given by the user, in place of the file's own
+    grid: BeatGrid | None = None  # that was once found for `reading`
 
     @property
     def path(self) -> Path | None:
@@ -72,14 +74,24 @@ class Piece:
             return replace(excerpt(score, self.bars) if self.bars else score, name=self.name)
 
     def _read(self, path: Path, progress: Progress) -> Score:
-        origin = path, self.reading, self.stamp
+        origin = path, self.reading, self.grid, self.stamp
         score = _last_read.get(origin)
         if score is None:
-            score = read(path, *self.reading, progress=progress, name=self.name)
+            score = read_in_grid(path, self.reading, self.grid, progress, self.name)
         if self.bars:
             _last_read.clear()
             _last_read[origin] = score
         return score
+
+
+def read_in_grid(
+    path: Path, reading: Reading, grid: BeatGrid | None, progress: Progress, name: str | None = None
+) -> Score:
+    """Read a file, but give a performance the `grid` that `reading` once found for it, if there is one."""
+    if grid is None:
+        return read(path, *reading, progress=progress, name=name)
+    score = read(path, *reading._replace(beats=OWN_GRID), progress=progress, name=name)
+    return with_beats(score, reading.beats, grid.for_notes(len(score)))
 
 
 def gather(

@@ -9,13 +9,17 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QInputDialog
+from PySide6.QtWidgets import QApplication, QInputDialog, QMessageBox
 
-from particella.core import ExportOptions, beats
+from particella.core import ExportOptions, beats, excerpt
 from particella.core.analysis.harmony import editing
 from particella.core.playback.player import Player
 from particella.core.reduction.pins import Pin
-from tests.support.driver import choosing
+from particella.core.similarity.listed_pieces import listed_pieces
+from particella.core.similarity.piece_ref import PieceRef
+from particella.resources import EXAMPLES
+from particella.widgets.timeline.strip import HEADER
+from tests.support.driver import answering, choosing
 from tests.support.played_waltz import BEAT_SECONDS, instants, written_bytes
 
 STORED = Path(__file__).parents[1] / "stored"
@@ -113,3 +117,44 @@ def test_the_click_follows_a_correction(user):
         with_file(user, "beats.txt", "Load Beats from a File")
         score, heard = switch_to.call_args.args
     assert score.onset_seconds[heard & score.is_drum] == pytest.approx(BEAT_SECONDS[:-1], abs=1e-3)
+
+
+def test_sections_in_compare_keep_their_corrected_bars_when_another_piece_is_opened(user, tmp_path):
+    path, session = user.session.score.path, user.session
+    user.command("Twice as Many Beats")
+    session.edit(replace(session.choices, compare_pieces=(PieceRef(path, bars=(5, 8)),)))
+    expected, grid = excerpt(session.score, (5, 8)).pitch.tolist(), session.score.grid
+
+    def section():
+        return listed_pieces(session.choices.compare_pieces, session.recipe, session.reduction)[0].load()
+
+    with answering(QMessageBox.Discard):
+        user.open(tmp_path / "written.mid")
+        assert section().pitch.tolist() == expected
+        with_file(user, "study.particella", "Save Project")
+        user.open(tmp_path / "study.particella")
+        assert section().pitch.tolist() == expected
+        user.open(path)
+    assert section().pitch.tolist() == expected
+    assert np.array_equal(session.score.grid.seconds, grid.seconds) and session.score.reading.beats.rate == 2
+
+
+def test_the_tempo_folds_with_the_curves_and_by_its_title(user):
+    user.window.banner.hide()
+    user.settle()
+    lane, room = controls(user).lane, user.view.original.height()
+    user.click(user.point(lane, QPointF(30, 8)))
+    assert lane.height() == HEADER and user.view.original.height() > room
+    user.command("Twice as Many Beats")
+    assert lane.height() == HEADER
+    user.press("Shift+V")
+    user.press("Shift+V")
+    assert lane.height() > 3 * HEADER and user.view.original.height() == room
+
+
+def test_the_staves_keep_their_size_through_a_correction(user):
+    user.press("N")
+    user.press("+")
+    scale = user.window.workspaces.place().staff_scale
+    user.command("Twice as Many Beats")
+    assert user.window.workspaces.place().staff_scale == scale > 0

@@ -3,7 +3,9 @@
 import csv
 import io
 import shutil
+from dataclasses import replace
 from pathlib import Path
+from unittest import mock
 
 import mido
 import numpy as np
@@ -27,10 +29,14 @@ from particella.core import (
 )
 from particella.core.engraving.writing_down import written_score
 from particella.core.formats.midi.stamp import read_stamp
+from particella.core.formats.reading import with_beats
+from particella.core.model.beats import BeatGrid
 from particella.core.model.notation import QUARTER_GRAINS
 from particella.core.playback.click import Click
 from particella.core.playback.schedule import schedule_of
-from tests.support.builders import make_score, tune
+from particella.core.similarity.listed_pieces import listed_pieces
+from particella.core.similarity.piece_ref import PieceRef
+from tests.support.builders import make_score, midi_bytes, tune
 from tests.support.played_waltz import BAR_COUNT, BEAT_SECONDS, instants, written_bytes, written_notes
 
 STORED = Path(__file__).parents[1] / "stored"
@@ -216,7 +222,9 @@ def test_a_project_of_an_earlier_release_keeps_its_pins_range_and_result(release
             [5, 8, 40, 41],
         )
         assert len(excerpt(result.score, one.export.bars)) == 33
-        assert all(piece.has_own_grid for piece in one.pieces)
+        assert [len(piece.load()) for piece in listed_pieces(one.pieces, result.recipe, result)] == [33] * (
+            release == 1
+        )
 
 
 def test_a_chord_that_was_corrected_in_release_2_stays_where_it_was():
@@ -240,3 +248,52 @@ def test_the_click_sounds_on_every_beat_among_the_wanted_notes(waltz):
     assert schedule.seconds[struck[is_click]] == pytest.approx(BEAT_SECONDS[:-1], abs=1e-3)
     assert schedule.data[struck[is_click], 1].tolist() == [76, 77, 77] * BAR_COUNT
     assert sorted(schedule.data[struck[~is_click], 1]) == sorted(waltz.pitch[wanted])
+
+
+@pytest.mark.parametrize("bars", [None, (1, 2)])
+def test_a_note_just_before_a_bar_line_stays_in_its_bar_in_an_export(tmp_path, bars):
+    (tmp_path / "in.mid").write_bytes(midi_bytes([(tick, 20, 60) for tick in (0, 480, 930, 960, 1440)]))
+    seconds = np.arange(5) / 2  # the third note is 31 ms before the second bar, and a score says so
+    grid = BeatGrid(seconds, np.arange(5) % 2 == 0, np.ones(5), "score")
+    grid = replace(grid, between_seconds=np.array([930 / 960]), between_beats=np.array([1.75]))
+    score = with_beats(read(tmp_path / "in.mid"), Beats(), grid)
+    reduce(score, "original").save(tmp_path / "out.mid", ExportOptions(bars=bars))
+    again = read(tmp_path / "out.mid")
+    assert again.bars.locate(again.onset_ticks)[0].tolist() == [1, 1, 1, 2, 2]
+
+
+def test_a_projects_sections_of_another_performance_need_no_tracker(played):
+    sections = PieceRef(played, bars=(3, 4)), PieceRef(played, bars=(5, 8))
+    path = played.with_name("study.particella")
+    Project(reduce(read(played.with_name("written.mid"))), pieces=sections).save(path)
+    expected = [excerpt(read(played), one.bars).pitch.tolist() for one in sections]
+    with mock.patch("particella.core.formats.beats.sources.grid_for", side_effect=AssertionError):
+        project = open_project(path)
+        pieces = listed_pieces(project.pieces, project.reduction.recipe, project.reduction)
+        assert [piece.load().pitch.tolist() for piece in pieces] == expected
+    assert path.read_text(encoding="utf-8").count("is_downbeat") == 1
+
+
+def test_a_section_from_before_release_3_is_counted_in_the_files_own_bars():
+    project = open_project(STORED / "performance-1.particella")
+    (piece,) = listed_pieces(project.pieces, project.reduction.recipe, None)
+    assert len(piece.load()) == 33
+
+
+@pytest.mark.parametrize(
+    ("command", "is_told"),
+    [
+        ("harmony", True),
+        ("notes", True),
+        ("motif C5,E5,G5", True),
+        ("reduce -o out.musicxml", True),
+        ("reduce -o out.mid --bars 2-3", True),
+        ("reduce -o out.mid", False),
+        ("harmony --score written.mid", False),
+        ("harmony --grid tracked", False),
+    ],
+)
+def test_a_command_that_counts_in_bars_says_that_they_are_estimated(run, played, command, is_told):
+    name, *options = command.split()
+    status, _, messages = run(name, played, *options)
+    assert (status, "bars are estimated" in messages) == (0, is_told)

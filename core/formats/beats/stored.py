@@ -49,9 +49,19 @@ def stamp_fields(score: Score) -> dict[str, Any]:
     """What lets a MIDI export of a performance open in the same bars: its beats, and their bars' numbers."""
     if score.grid is None:
         return {}
-    listed = beats(score)
-    grid = BeatGrid(listed.seconds, listed.is_downbeat, listed.quarters, score.grid.origin, listed.bar)
-    return {STAMP_KEY: table_of(grid)}
+    grid = score.grid
+    # The last moment of a bar is kept too, or its note would be taken for an early one of the next bar.
+    next_beat = np.ceil(grid.between_beats).astype(int).clip(0, len(grid) - 1)
+    ends_a_bar = grid.is_downbeat[next_beat] & (np.diff(next_beat, append=-1) != 0)
+    stamped = replace(
+        grid,
+        bar_numbers=beats(score).bar,
+        between_seconds=grid.between_seconds[ends_a_bar],
+        between_beats=grid.between_beats[ends_a_bar],
+        note_columns={},
+        keys=(),
+    )
+    return {STAMP_KEY: table_of(stamped)}
 
 
 def stamped_grid(data: bytes) -> BeatGrid | None:

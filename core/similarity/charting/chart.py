@@ -123,7 +123,7 @@ def variation_set(
             f"there must be one theme, not {len(themes):,}: a file named theme…, the first section of a "
             "split file, or a piece that is given as the theme."
         )
-    others = [piece for piece in pieces if piece.source != themes[0].source]
+    others = [piece for piece in pieces if (piece.source, piece.bars) != (themes[0].source, themes[0].bars)]
     if not keep_order and not any(piece.part for piece in others):
         others = in_natural_order(others, lambda piece: piece.name)
     return themes[0], others
