@@ -12,6 +12,7 @@ SILENT_DOWNBEAT_ODDS = -3.0
 DOWNBEAT_WEIGHT = 0.5
 ODD_BAR_COST, NEW_METRE_COST = 7.0, 25.0
 FOUR_GAIN = 0.0
+LENGTH_GAIN = 1.0
 
 
 def downbeats_of(odds: Odds, beats: Floats, beats_per_bar: int | None) -> Mask:
@@ -20,7 +21,7 @@ def downbeats_of(odds: Odds, beats: Floats, beats_per_bar: int | None) -> Mask:
         return strongest_of_every(beats_per_bar, odds, beats)
     chord, is_struck = _chords_on(odds, beats)
     beat_count, place = np.array(PLACES).T
-    gains = odds.place[chord] * is_struck[:, None] + FOUR_GAIN * (beat_count == 4)
+    gains = (odds.place[chord] + LENGTH_GAIN * np.log(beat_count)) * is_struck[:, None] + FOUR_GAIN * (beat_count == 4)
     gains += DOWNBEAT_WEIGHT * np.outer(_downbeat_odds(odds, beats), place == 0)
     allowed = beat_count == beats_per_bar if beats_per_bar else beat_count > 0
     return _best_downbeats(gains[:, allowed], beat_count[allowed], place[allowed])

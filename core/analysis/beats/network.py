@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from particella.core.support.arrays import Ints
+from particella.core.support.arrays import Floats, Ints
 
 Array = Any  # numpy's, or a tensor in training
 WIDTH = 96
@@ -25,7 +25,7 @@ PERIODS = 0.16 * 2 ** (np.arange(36) / 8)  # the lengths of a beat that are told
 BEATS_IN_A_BAR = (2, 3, 4)
 PLACES = tuple((beats, beat) for beats in BEATS_IN_A_BAR for beat in range(beats))
 PHASES = 12
-HINTS = len(BEATS_IN_A_BAR) + 2
+HINTED_PERIODS = PERIODS[::3]
 
 # The outputs for each chord, as log odds.
 ON_BEAT, ON_DOWNBEAT, COMPOUND = 0, 1, 2
@@ -35,9 +35,17 @@ PHASE = slice(PLACE.stop, PLACE.stop + PHASES)  # within that beat
 OUTPUTS = PHASE.stop
 
 
-def hint_of(beats_per_bar: int, is_compound: bool) -> list[bool]:
-    """A metre as the network is told it. When it is not known, all the hints are 0."""
-    return [*(beats_per_bar == beats for beats in BEATS_IN_A_BAR), is_compound, not is_compound]
+def hints_of(metre: tuple[int, bool] | None, period: Floats) -> Floats:
+    """What the network is told beforehand, for each chord: the metre, and about how long a beat lasts.
+
+    A metre is its number of beats, and whether they are compound. A period of infinity is unknown.
+    """
+    of_metre = np.zeros((len(period), len(BEATS_IN_A_BAR) + 2))
+    if metre:
+        beats, is_compound = metre
+        of_metre[:] = *np.equal(BEATS_IN_A_BAR, beats), is_compound, not is_compound
+    of_period = np.exp(-((3 * np.log(period[:, None] / HINTED_PERIODS)) ** 2))
+    return np.hstack((of_metre, of_period), dtype=np.float32)
 
 
 class Network:
@@ -46,7 +54,7 @@ class Network:
 
     def outputs(self, table: Array, hints: Array, echo_steps: Ints) -> Array:
         """A row for each row of the features, whose number must be a multiple of GROUP."""
-        state = self.dense("input", table, WIDTH) + self.dense("hints", hints, WIDTH)
+        state = self.dense("input", table, WIDTH) + self.product("hints", hints, WIDTH)
         for number, (kind, size) in enumerate(BLOCKS):
             if kind == "far":
                 state = self.with_far_blocks(f"far{number}", state)

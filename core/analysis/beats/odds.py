@@ -11,12 +11,15 @@ from particella.core.analysis.beats import network
 from particella.core.analysis.beats.chords import PlayedNotes, chords_of
 from particella.core.analysis.beats.features import features_of
 from particella.core.model.beats import TimeSignature
-from particella.core.support.arrays import Floats, log_probabilities
+from particella.core.support.arrays import Floats, log_probabilities, moving_mean
 from particella.core.support.threads import one_thread
 from particella.resources import FOLDER
 
 WEIGHTS = FOLDER / "models" / "beats.npz"
 EXCERPT_CHORDS, CONTEXT_CHORDS = 4096, 256  # a long piece is heard in excerpts, to save memory
+TEMPO_CHORDS = 1000
+SAME_TEMPO = 0.2
+SLOW_BIAS = 0.0
 
 
 class Odds(NamedTuple):
@@ -39,16 +42,13 @@ def _weights_in(path: Path) -> Mapping[str, Floats]:
 
 def odds_of(notes: PlayedNotes, metre: TimeSignature | None = None, weights: Path = WEIGHTS) -> Odds:
     chords = chords_of(notes.onset_seconds)
-    hint = np.zeros((1, network.HINTS), dtype=np.float32)
-    if metre:
-        hint[0] = network.hint_of(metre.beats, metre.is_compound)
     note_edges, parts = np.append(chords.first_note, len(notes.pitch)), []
     for start in range(0, len(chords.seconds), EXCERPT_CHORDS):
         first = max(start - CONTEXT_CHORDS, 0)
         stop = min(start + EXCERPT_CHORDS + CONTEXT_CHORDS, len(chords.seconds))
         excerpt = PlayedNotes._make(column[note_edges[first] : note_edges[stop]] for column in notes)
         with one_thread():
-            parts.append(_outputs(excerpt, hint, _weights_in(weights))[start - first :][:EXCERPT_CHORDS])
+            parts.append(_outputs(excerpt, metre, _weights_in(weights))[start - first :][:EXCERPT_CHORDS])
     outputs = np.concatenate(parts)
     return Odds(
         chords.seconds,
@@ -61,7 +61,24 @@ def odds_of(notes: PlayedNotes, metre: TimeSignature | None = None, weights: Pat
     )
 
 
-def _outputs(notes: PlayedNotes, hint: Floats, weights: Mapping[str, Floats]) -> Floats:
+def _outputs(notes: PlayedNotes, metre: TimeSignature | None, weights: Mapping[str, Floats]) -> Floats:
+    """The network listens twice. The second time it is told the tempo that it heard over a wide stretch.
+
+    That keeps it to one level of the metre, where a passage alone might suggest another.
+    """
     table, echo_steps = features_of(notes, chords_of(notes.onset_seconds))
     rows = np.arange(len(table) + -len(table) % network.GROUP).clip(max=len(table) - 1)
-    return np.asarray(network.Network(weights).outputs(table[rows], hint, echo_steps[rows])[: len(table)])
+    told_metre = (metre.beats, metre.is_compound) if metre else None
+
+    def listen(period: Floats) -> Floats:
+        hints = network.hints_of(told_metre, period)
+        return np.asarray(network.Network(weights).outputs(table[rows], hints, echo_steps[rows]))
+
+    chances = np.exp(log_probabilities(listen(np.full(len(rows), np.inf))[:, network.PERIOD]))
+    return listen(_prevailing_period(chances))[: len(table)]
+
+
+def _prevailing_period(chances: Floats) -> Floats:
+    ratios = np.log(network.PERIODS[:, None] / network.PERIODS)
+    support = moving_mean(chances, TEMPO_CHORDS) @ np.exp(-((ratios / SAME_TEMPO) ** 2))
+    return np.asarray(network.PERIODS[(support * network.PERIODS**SLOW_BIAS).argmax(axis=1)])

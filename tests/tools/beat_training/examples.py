@@ -6,13 +6,13 @@ import numpy as np
 
 from particella.core.analysis.beats.chords import chords_of, nearest
 from particella.core.analysis.beats.features import features_of
-from particella.core.analysis.beats.network import PERIODS, PHASES, PLACES, hint_of
+from particella.core.analysis.beats.network import PERIODS, PHASES, PLACES, hints_of
 from tests.tools.beat_training.figuration import with_figuration
 from tests.tools.beat_training.pianist import performed
 
-EXCERPT_CHORDS = 600
-FIGURED_SHARE, HINTED_SHARE = 0.35, 0.15
-SIMPLE_DIVISIONS, COMPOUND_DIVISIONS = (2, 3, 3, 4, 4, 4, 4, 4, 4, 6, 6, 8), (3, 3, 6, 6, 6, 12)
+EXCERPT_CHORDS = 500
+FIGURED_SHARE, TOLD_METRE_SHARE, TOLD_PERIOD_SHARE = 0.48, 0.2, 0.4
+SIMPLE_DIVISIONS, COMPOUND_DIVISIONS = (2, 3, 3, 4, 4, 4, 4, 4, 4, 6, 6, 6, 8, 8, 8, 12), (3, 3, 6, 6, 6, 9, 12)
 
 
 class Examples(NamedTuple):
@@ -28,20 +28,32 @@ class Examples(NamedTuple):
 def examples_from(passages, chances, chord_count, random):
     parts, total = [], 0
     while total < chord_count:
-        passage = passages[random.choice(len(passages), p=chances)]
+        passage = _at_some_tempo(passages[random.choice(len(passages), p=chances)], random)
         parts.append(_labelled(invented_performance(passage, random), passage, random))
         total += len(parts[-1].table)
     return Examples(*map(np.concatenate, zip(*parts, strict=True)))
 
 
+def _at_some_tempo(passage, random):
+    """Four quick beats may be written as two, as pianists' music more often has them."""
+    notes, beat_seconds = passage.notes, passage.beat_seconds * random.lognormal(-0.15, 0.25)
+    if passage.beats_per_bar == 4 and not passage.is_compound and beat_seconds < random.uniform(0.25, 0.45):
+        notes = notes._replace(onset=notes.onset / 2, length=notes.length / 2)
+        return passage._replace(notes=notes, beats_per_bar=2, beat_seconds=2 * beat_seconds)
+    return passage._replace(beat_seconds=beat_seconds)
+
+
 def invented_performance(passage, random):
     notes = _excerpt(_some_parts(passage.notes, random), passage.beats_per_bar, EXCERPT_CHORDS, random)
-    beat_seconds = passage.beat_seconds * random.lognormal(-0.1, 0.22)
+    beat_seconds = passage.beat_seconds
     if random.random() < FIGURED_SHARE:
         division = random.choice(COMPOUND_DIVISIONS if passage.is_compound else SIMPLE_DIVISIONS)
+        notes = _excerpt(notes, passage.beats_per_bar, 2 * EXCERPT_CHORDS // division, random)
+        if division in (4, 6, 8, 12) and random.random() < 0.4:  # a slower figure goes with it
+            notes = with_figuration(notes, passage.beats_per_bar, division // 2, random)
         notes = with_figuration(notes, passage.beats_per_bar, division, random)
         notes = _excerpt(notes, passage.beats_per_bar, EXCERPT_CHORDS, random)
-        beat_seconds = division * random.lognormal(np.log(0.125 * (4 / division) ** 0.4), 0.3)
+        beat_seconds = division * random.lognormal(np.log(0.118 * (4 / division) ** 0.3), 0.3)
     gaps = np.diff(np.unique(notes.onset), append=notes.onset.max() + 1)
     slowest_needed = 0.065 / np.quantile(gaps, 0.25)  # for the quick notes to be playable
     beat_seconds = np.clip(max(beat_seconds, slowest_needed), 0.2, 3)
@@ -85,10 +97,11 @@ def _labelled(performance, passage, random):
     in_bar = beat % passage.beats_per_bar
     is_beat = np.isin(np.arange(count), on_beat)
     period = np.diff(beat_seconds)[beat.clip(0, len(beat_seconds) - 2)]
-    hint = np.array(hint_of(passage.beats_per_bar, passage.is_compound)) & (random.random() < HINTED_SHARE)
+    metre = (passage.beats_per_bar, passage.is_compound) if random.random() < TOLD_METRE_SHARE else None
+    told = np.median(period) * random.lognormal(0, 0.12) if random.random() < TOLD_PERIOD_SHARE else np.inf
     return Examples(
         features.table.astype(np.float16),
-        np.tile(hint, (count, 1)),
+        hints_of(metre, np.full(count, told)).astype(np.float16),
         features.echo_steps.astype(np.int8),
         np.column_stack((is_beat, is_beat & (in_bar == 0), np.full(count, passage.is_compound))),
         np.interp(np.log(period), np.log(PERIODS), np.arange(len(PERIODS))).astype(np.float32),

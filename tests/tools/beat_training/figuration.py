@@ -55,6 +55,8 @@ def _figured(plain, harmony, first, beats_per_bar, division, random):
     rung = anchor // 12 * rung_count + (rungs < anchor[:, None] % 12).sum(axis=1)
     shapes = np.array([_shape(span, is_above, random) for _ in range(random.choice([1, 1, 2, 4]))])
     rung = rung + shapes[random.integers(len(shapes), size=len(step))[figure_start], step % span]
+    if span % 2 == 0 and random.random() < 0.15:  # broken octaves, or the hands in turn
+        rung += step % 2 * rung_count * random.choice([-1, 1, 1, 2])
 
     def on_rungs(rung):
         pitch = rung // rung_count * 12 + rungs[step, rung % rung_count]
@@ -63,10 +65,14 @@ def _figured(plain, harmony, first, beats_per_bar, division, random):
 
     figure = on_rungs(rung + rung_count * random.choice([0, 0, 1 if is_above else 0]))
     is_played = step % span > 0 if span > 2 and random.random() < 0.15 else step >= 0
+    if random.random() < 0.3:
+        is_played &= _rhythm(len(step), division, beats_per_bar, random)
+        figure.length[is_played] = np.diff(step[is_played], append=len(step)) / division
     parts = [figure.take(is_played)]
-    if random.random() < 0.25:
+    for _ in range(random.choice([0, 0, 0, 0, 0, 1, 1, 2])):
         doubling = on_rungs(rung + random.choice([-rung_count, rung_count, -2, 1]))
-        parts.append(doubling.take(is_played & (step % random.choice([1, 1, 2]) == 0)))
+        every = 2 if division % 2 == 0 and random.random() < 0.5 else 1
+        parts.append(doubling.take(is_played & (step % every == random.integers(every))))
 
     middle = np.median(plain.pitch)
     is_kept = plain.pitch <= middle if is_above else plain.pitch >= middle
@@ -77,6 +83,17 @@ def _figured(plain, harmony, first, beats_per_bar, division, random):
     if random.random() < 0.25:
         is_kept &= plain.onset % random.choice([1, 1, beats_per_bar]) == 0
     return joined(plain.take(is_kept), *parts)
+
+
+def _rhythm(count, division, beats_per_bar, random):
+    """Which steps are struck, when some groups of them are one longer note. It recurs after a few beats."""
+    step = np.arange(division * random.choice([1, beats_per_bar, 4 * beats_per_bar]))
+    is_struck = np.full(len(step), True)
+    groups = {6: (2, 6), 9: (3, 9), 12: (2, 4, 12)}.get(division, (2, 3, 4, 8))
+    for size in (size for size in groups if division % size == 0):
+        is_held = random.random(len(step)) < random.uniform(0.2, 1) / size
+        is_struck &= ~is_held[step // size] | (step % size == 0)
+    return np.resize(is_struck, count)
 
 
 def _outer_voice(notes, times, is_above):

@@ -93,14 +93,14 @@ def _articulated(seconds, notes, random):
     count, beat = len(seconds), notes.onset.astype(int)
     hand = (notes.pitch > np.median(notes.pitch)).astype(int)
     touch = np.array([_wander(beat.max() + 1, 6, random) for _ in range(2)])[hand, beat]
-    held = seconds * np.exp(random.uniform(-0.6, 0.05) + 0.35 * touch).clip(0.15, 1.1)
+    held = seconds * np.exp(random.uniform(-0.7, 0.05) + 0.35 * touch).clip(0.15, 1.1)
     is_pedalled = _wander(beat.max() + 1, 16, random)[beat] > random.normal(0.5, 1)
     let_go = random.uniform(0.1, 0.5) * np.exp(random.normal(0, 0.6, count))
     held = np.where(is_pedalled, np.minimum(held, let_go), held)
-    is_short = (seconds < 0.5) & (touch < random.normal(-0.8, 0.5))
+    is_short = (seconds < 0.5) & (touch < random.normal(-0.6, 0.6))
     held = np.where(is_short, np.minimum(held, random.uniform(0.04, 0.1)), held)
     overlap = random.uniform(0, 0.04) * random.exponential(size=count)
-    return (held * np.exp(random.normal(0, random.uniform(0.1, 0.35), count)) + overlap).clip(0.02)
+    return (held * np.exp(random.normal(0, random.uniform(0.15, 0.45), count)) + overlap).clip(0.02)
 
 
 def _asynchrony(chord, is_bass, is_top, seconds, freedom, random):
@@ -118,10 +118,10 @@ def _asynchrony(chord, is_bass, is_top, seconds, freedom, random):
 
 def _dynamics(notes, chord, is_bass, is_top, beats_per_bar, random):
     count, chords = len(chord), chord[-1] + 1
-    level = 62 + 10 * _wander(chords, 60, random) + random.uniform(2, 7) * _wander(chords, 6, random)
-    velocity = level[chord] + random.normal(0, random.uniform(3, 8), count)
+    level = 62 + 10 * _wander(chords, 60, random) + random.uniform(2, 9) * _wander(chords, 6, random)
+    velocity = level[chord] + random.normal(0, random.uniform(4, 10), count)
     velocity += random.uniform(0, 0.5) * (notes.pitch - 62)
-    velocity += random.uniform(2, 16) * (is_top & (notes.pitch > np.median(notes.pitch)))
+    velocity += random.uniform(2, 20) * (is_top & (notes.pitch > np.median(notes.pitch)))
     velocity -= random.uniform(0, 8) * ~(is_top | is_bass)
     velocity += random.uniform(0, 5) * np.log2(notes.length.clip(0.1, 2))
     velocity += random.uniform(-1, 5) * (notes.onset % 1 == 0)

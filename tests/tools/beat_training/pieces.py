@@ -49,10 +49,16 @@ def passages_in(corpora):
     for pattern, share in SOURCES.items():
         paths = [path for path in sorted(corpora.glob(pattern)) if path.stem not in ALSO_PERFORMED]
         found = [passage for path in paths for passage in passages_of(read(path))]
-        sizes = np.array([len(np.unique(passage.notes.onset)) for passage in found])
+        sizes = np.array([_likeness_to_piano_music(passage) for passage in found])
         passages += found
         chances += list(share * sizes / sizes.sum())
     return passages, np.array(chances) / sum(chances)
+
+
+def _likeness_to_piano_music(passage):
+    """Its number of chords, counted for more the more there are to a beat."""
+    onsets = np.unique(passage.notes.onset)
+    return len(onsets) * min(len(onsets) / (onsets[-1] + 1), 6)
 
 
 def passages_of(score):

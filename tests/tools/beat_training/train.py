@@ -5,6 +5,7 @@ python -m tests.tools.beat_training.train CORPORA OUT.npz [--steps N] [--start W
 
 import argparse
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,7 @@ from tests.tools.beat_training.examples import Examples, examples_from
 from tests.tools.beat_training.pieces import passages_in
 
 CROPS, CROP_CHORDS = 8, 320  # in a batch
-POOL_CHORDS, STEPS_A_POOL = 1_000_000, 1000  # the performances are invented afresh so often
+POOL_CHORDS, STEPS_A_POOL = 900_000, 900  # the performances are invented afresh so often
 RATE, DECAY = 0.003, 0.05
 
 
@@ -25,7 +26,7 @@ class TrainedNetwork(Network):
 
     def weight(self, name, shape):
         if name not in self.weights:
-            gain = 0.2 if name.endswith(("change", "output", "hints")) else 0.8
+            gain = 0.2 if name.endswith(("change", "output")) else 0.8
             values = torch.randn(shape) * gain / shape[0] ** 0.5 if len(shape) == 2 else torch.zeros(shape)
             self.weights[name] = values.requires_grad_()
         return self.weights[name].bfloat16()
@@ -56,7 +57,7 @@ def losses_of(network, batch):
     return torch.cat((of_flags.mean(0), torch.stack(of_classes)))
 
 
-def train(network, new_examples, steps, random):
+def train(network, new_examples, steps, random, path):
     examples = new_examples()
     losses_of(network, batch_of(examples, random))
     weights = network.weights
@@ -75,8 +76,9 @@ def train(network, new_examples, steps, random):
             optimiser.step()
             optimiser.zero_grad()
         recent.append(losses.detach().numpy())
-        if step % 100 == 0:
+        if step % 100 == 0 or step == steps:
             print(step, f"{time.process_time():.0f} s", np.mean(recent[-100:], axis=0).round(3), flush=True)
+            save(network, path)
         if step % STEPS_A_POOL == 0 and step < steps:
             examples = new_examples()
 
@@ -103,8 +105,8 @@ def main():
     start = np.load(options.start) if options.start else {}
     network = TrainedNetwork({name: torch.from_numpy(start[name]).float().requires_grad_() for name in start})
     passages, chances = passages_in(options.corpora)
-    train(network, lambda: examples_from(passages, chances, POOL_CHORDS, random), options.steps, random)
-    save(network, options.out)
+    new_examples = partial(examples_from, passages, chances, POOL_CHORDS, random)
+    train(network, new_examples, options.steps, random, options.out)
 
 
 if __name__ == "__main__":
