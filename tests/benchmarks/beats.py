@@ -1,6 +1,6 @@
 """How well performances are recognised and their beats tracked, and how fast.
 
-    python -m tests.benchmarks.beats [recognition] [accuracy] [speed] [--group choose] [--model FILE] [--each]
+python -m tests.benchmarks.beats [recognition] [accuracy] [speed] [--group choose] [--model FILE] [--each]
 """
 
 import argparse
@@ -19,7 +19,7 @@ from particella.core.analysis.beats.pulse import beats_of
 from particella.core.analysis.beats.recognition import is_performance
 from particella.core.analysis.beats.tracking import barred, track_beats
 from particella.core.formats.midi.reader import parse_midi
-from particella.core.model.beats import BeatCorrections
+from particella.core.model.beats import BeatCorrections, TimeSignature
 from particella.core.model.score import Score
 from particella.core.support.errors import ParticellaError
 from tests.benchmarks.common import large_piece, print_table
@@ -54,7 +54,7 @@ def recognition(_):
 
 
 def accuracy(options):
-    measured = {}
+    measured, metres = {}, []
     for name, (beats, is_downbeat) in annotated_beats(options.group).items():
         score = parse_midi((PLAYED / name).read_bytes())
         odds = odds_of(played_notes(score), weights=options.model)
@@ -65,6 +65,7 @@ def accuracy(options):
             "With the beat halved or doubled where needed": barred(odds, found, BeatCorrections(doublings)),
             "Bars for the annotated beats": barred(odds, beats),
         }
+        metres.append(np.equal(_metre_of(grids["Tracked"]), _written_metre(name)))
         own = score.timeline.seconds(np.arange(0, score.end_ticks.max(), score.timeline.ticks_per_quarter))
         answers = {"The file's own grid": (own, own[::4])}
         answers |= {way: (grid.seconds, grid.seconds[grid.is_downbeat]) for way, grid in grids.items()}
@@ -75,6 +76,20 @@ def accuracy(options):
     if options.each:
         rows += [(name, *np.round(scores, 2)) for name, scores in measured["Tracked"].items()]
     print_table((f"{len(measured['Tracked'])} performances", "Beats", "Downbeats"), rows)
+    right_beats, right_kind = np.sum(metres, axis=0)
+    print(f"The beats in a bar are right for {right_beats}, and simple or compound for {right_kind}.")
+
+
+def _metre_of(grid):
+    return np.bincount(np.diff(np.flatnonzero(grid.is_downbeat))).argmax(), grid.quarters[0] == 1.5
+
+
+def _written_metre(name):
+    """That of the most bars of the score."""
+    bars = parse_midi((PLAYED.parent / "scores" / name).read_bytes()).bars
+    units = np.round(bars.bar_ticks / bars.beat_ticks).astype(int)
+    metre = TimeSignature(np.bincount(units, np.diff(bars.first_index, append=bars.count)).argmax(), 4)
+    return metre.beats, metre.is_compound
 
 
 def _mean_and_error(scores):
@@ -93,7 +108,7 @@ def speed(_):
     ours = np.array([seconds_of(track, score) for score in scores])
     shares = ours / [seconds_of(load_and_save, data) for data in files]
     print(f"\nTracking takes a median of {np.median(ours):.3f} s.", end=" ")
-    print(f"Of mido's time to load and save, that is {np.median(shares):.2f}, and at worst {shares.max():.2f}.")
+    print(f"That is {np.median(shares):.2f} of mido's time to load and save, at worst {shares.max():.2f}.")
 
     rows = []
     for hours in (0.1, 1, 4):

@@ -19,6 +19,7 @@ from tests.tools.beat_training.examples import examples_from
 from tests.tools.beat_training.pieces import passages_of
 
 TICKS_A_SECOND = 960
+SIXTEENTHS, LILT = (0, 1 / 4, 1 / 2, 3 / 4), (0, 2 / 3)  # the notes of a beat
 HARMONIES = ((48, 64, 67), (41, 65, 69), (43, 62, 71), (45, 64, 72), (38, 65, 69), (43, 65, 71))
 
 
@@ -28,7 +29,7 @@ def score_of(onset_seconds, lengths=0.2, pitch=60):
     return Score.from_notes(onset_ticks=onset, end_ticks=end, pitch=np.broadcast_to(pitch, onset.shape))
 
 
-def dance(beats_per_bar=3, division=2, bars=32, period=0.62):
+def dance(beats_per_bar=3, steps=(0, 1 / 2), bars=32, period=0.62):
     """A bass to each bar, a chord to each other beat and a running tune, in a tempo that sways by a tenth."""
     random, notes = np.random.default_rng(0), []
     for beat in range(bars * beats_per_bar):
@@ -37,8 +38,8 @@ def dance(beats_per_bar=3, division=2, bars=32, period=0.62):
             notes.append((beat, beats_per_bar, bass))
         else:
             notes += [(beat, 0.6, pitch - 12) for pitch in chord]
-        tune = chord[beat % 2] + 12
-        notes += [(beat + step / division, 1 / division, tune - (0, 1, 3, 1)[step]) for step in range(division)]
+        tune = chord[beat % beats_per_bar > 0] + 12
+        notes += zip(np.add(beat, steps), np.diff([*steps, 1]), tune - np.array([0, 1, 3, 1]), strict=False)
     count = np.arange(bars * beats_per_bar + 1)
     beats = 1 + np.cumsum(period * (1 + 0.1 * np.sin(count / 5)))
     onset, length, pitch = np.transpose(notes)
@@ -76,9 +77,11 @@ def test_notes_struck_nearly_together_are_one_chord_but_a_glissando_is_not():
     assert len(chords_of(np.arange(50) * 0.02).seconds) > 10
 
 
-@pytest.mark.parametrize(("beats_per_bar", "division", "quarters"), [(3, 2, 1), (4, 4, 1), (2, 3, 1.5)])
-def test_beats_bars_and_metre_are_found(beats_per_bar, division, quarters):
-    score, beats = dance(beats_per_bar, division)
+@pytest.mark.parametrize(
+    ("beats_per_bar", "steps", "quarters"), [(3, (0, 1 / 2), 1), (4, SIXTEENTHS, 1), (2, LILT, 1.5)]
+)
+def test_beats_bars_and_metre_are_found(beats_per_bar, steps, quarters):
+    score, beats = dance(beats_per_bar, steps)
     grid = track_beats(score)
     assert f_measure(grid.seconds, beats) > 0.95
     assert f_measure(grid.seconds[grid.is_downbeat], beats[::beats_per_bar]) > 0.9
@@ -87,8 +90,8 @@ def test_beats_bars_and_metre_are_found(beats_per_bar, division, quarters):
 
 def test_beats_go_on_through_a_rest():
     score, beats = dance()
-    grid = track_beats(score.select((score.onset_seconds < beats[45] + 0.1) | (score.onset_seconds > beats[48] - 0.1)))
-    assert f_measure(grid.seconds[(grid.seconds > beats[45] - 0.1) & (grid.seconds < beats[48] + 0.1)], beats[45:49]) == 1
+    is_in_rest = (score.onset_seconds > beats[45] + 0.1) & (score.onset_seconds < beats[48] - 0.1)
+    assert track_beats(score.select(~is_in_rest)).seconds[45:49] == pytest.approx(beats[45:49], abs=0.07)
 
 
 def test_known_beats_get_bars_after_their_upbeat():
@@ -99,9 +102,12 @@ def test_known_beats_get_bars_after_their_upbeat():
 
 
 def test_doubling_adds_the_half_beats_and_halving_keeps_the_strong_ones():
-    score, beats = dance(4, 4)
+    score, beats = dance(4, SIXTEENTHS)
     doubled, halved = (track_beats(score, BeatCorrections(doublings)) for doublings in (1, -1))
-    assert f_measure(doubled.seconds, np.interp(np.arange(2 * len(beats) - 1) / 2, range(len(beats)), beats)) > 0.97
+    assert (
+        f_measure(doubled.seconds, np.interp(np.arange(2 * len(beats) - 1) / 2, range(len(beats)), beats))
+        > 0.97
+    )
     assert f_measure(halved.seconds, beats[::2]) > 0.97
     assert f_measure(halved.seconds[halved.is_downbeat], beats[::4]) > 0.95
 
@@ -110,7 +116,7 @@ def test_doubling_adds_the_half_beats_and_halving_keeps_the_strong_ones():
 def test_a_metre_is_kept_even_against_the_music(metre):
     metre = TimeSignature(*metre)
     grid = track_beats(dance()[0], BeatCorrections(metre=metre))
-    assert set(bar_lengths(grid)) == {metre.beats}
+    assert np.mean(bar_lengths(grid) == metre.beats) > 0.9
     assert set(grid.quarters) == {metre.beat_quarters}
 
 

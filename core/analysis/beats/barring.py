@@ -9,10 +9,8 @@ from particella.core.support.arrays import Floats, Ints, Mask
 
 STRUCK_SECONDS = 0.07  # a chord so near a beat is on it
 SILENT_DOWNBEAT_ODDS = -3.0
-DOWNBEAT_WEIGHT = 0.5
 ODD_BAR_COST, NEW_METRE_COST = 7.0, 25.0
-FOUR_GAIN = 0.0
-LENGTH_GAIN = 1.0
+TOLD_METRE_TRUST = 0.4  # in a metre that the user has set, the network needs more evidence for an odd bar
 
 
 def downbeats_of(odds: Odds, beats: Floats, beats_per_bar: int | None) -> Mask:
@@ -21,10 +19,13 @@ def downbeats_of(odds: Odds, beats: Floats, beats_per_bar: int | None) -> Mask:
         return strongest_of_every(beats_per_bar, odds, beats)
     chord, is_struck = _chords_on(odds, beats)
     beat_count, place = np.array(PLACES).T
-    gains = (odds.place[chord] + LENGTH_GAIN * np.log(beat_count)) * is_struck[:, None] + FOUR_GAIN * (beat_count == 4)
-    gains += DOWNBEAT_WEIGHT * np.outer(_downbeat_odds(odds, beats), place == 0)
-    allowed = beat_count == beats_per_bar if beats_per_bar else beat_count > 0
-    return _best_downbeats(gains[:, allowed], beat_count[allowed], place[allowed])
+    # A metre's chance is shared among its places, which would otherwise favour the shortest bars.
+    gains = (odds.place[chord] + np.log(beat_count)) * is_struck[:, None]
+    gains += np.outer(_downbeat_odds(odds, beats), place == 0)
+    if not beats_per_bar:
+        return _best_downbeats(gains, beat_count, place)
+    told = beat_count == beats_per_bar
+    return _best_downbeats(TOLD_METRE_TRUST * gains[:, told], beat_count[told], place[told])
 
 
 def strongest_of_every(count: int, odds: Odds, beats: Floats) -> Mask:
@@ -32,7 +33,7 @@ def strongest_of_every(count: int, odds: Odds, beats: Floats) -> Mask:
     place = np.arange(count)
     gains = np.outer(_downbeat_odds(odds, beats), place == 0)
     gains -= gains.mean(axis=0)  # or else the fewest bars would be best
-    return _best_downbeats(DOWNBEAT_WEIGHT * gains, np.full(count, count), place)
+    return _best_downbeats(TOLD_METRE_TRUST * gains, np.full(count, count), place)
 
 
 def _chords_on(odds: Odds, beats: Floats) -> tuple[Ints, Mask]:

@@ -31,7 +31,7 @@ HINTED_PERIODS = PERIODS[::3]
 ON_BEAT, ON_DOWNBEAT, COMPOUND = 0, 1, 2
 PERIOD = slice(3, 3 + len(PERIODS))
 PLACE = slice(PERIOD.stop, PERIOD.stop + len(PLACES))  # of the beat that holds it
-PHASE = slice(PLACE.stop, PLACE.stop + PHASES)  # within that beat
+PHASE = slice(PLACE.stop, PLACE.stop + PHASES)  # within that beat; it only helps the network to learn
 OUTPUTS = PHASE.stop
 
 

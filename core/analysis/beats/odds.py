@@ -17,9 +17,9 @@ from particella.resources import FOLDER
 
 WEIGHTS = FOLDER / "models" / "beats.npz"
 EXCERPT_CHORDS, CONTEXT_CHORDS = 4096, 256  # a long piece is heard in excerpts, to save memory
-TEMPO_CHORDS = 1000
-SAME_TEMPO = 0.2
-SLOW_BIAS = 0.0
+TEMPO_CHORDS = 1000  # on either side
+SAME_TEMPO = 0.2  # this and the spread below are in the logarithm of the period
+USUAL_PERIOD, USUAL_SPREAD = 0.7, 0.9  # in doubt, a moderate beat is likelier
 
 
 class Odds(NamedTuple):
@@ -31,7 +31,6 @@ class Odds(NamedTuple):
     compound: Floats
     period: Floats  # the log probability of each of `network.PERIODS`
     place: Floats  # and of `network.PLACES`
-    phase: Floats
 
 
 @cache
@@ -57,7 +56,6 @@ def odds_of(notes: PlayedNotes, metre: TimeSignature | None = None, weights: Pat
         compound=outputs[:, network.COMPOUND],
         period=log_probabilities(outputs[:, network.PERIOD]),
         place=log_probabilities(outputs[:, network.PLACE]),
-        phase=log_probabilities(outputs[:, network.PHASE]),
     )
 
 
@@ -81,4 +79,5 @@ def _outputs(notes: PlayedNotes, metre: TimeSignature | None, weights: Mapping[s
 def _prevailing_period(chances: Floats) -> Floats:
     ratios = np.log(network.PERIODS[:, None] / network.PERIODS)
     support = moving_mean(chances, TEMPO_CHORDS) @ np.exp(-((ratios / SAME_TEMPO) ** 2))
-    return np.asarray(network.PERIODS[(support * network.PERIODS**SLOW_BIAS).argmax(axis=1)])
+    support *= np.exp(-((np.log(network.PERIODS / USUAL_PERIOD) / USUAL_SPREAD) ** 2))
+    return np.asarray(network.PERIODS[support.argmax(axis=1)])

@@ -16,12 +16,12 @@ LEAST_ODDS = -5.0  # a chord below these is not tried as a beat
 LINK_REACH = 16  # candidates
 TEMPI_AN_OCTAVE = 16
 TEMPI = PERIODS[0] * 2 ** (np.arange(72) / TEMPI_AN_OCTAVE)  # as seconds a beat
-MOST_BEATS = 200_000  # beyond so many, a silence gets longer beats
+MOST_BEATS = 100_000  # beyond about so many, a silence gets longer beats
 
-BEAT_GAIN = 1.0
-SILENT_BEAT_COST = 1.0
-CHANGE_COST, SUPPLENESS = 2.5, 0.12  # see `_change_costs`
-PERIOD_WEIGHT = 1.0  # for each second at a tempo that the network doubts
+BEAT_GAIN = 1.5  # the network is too ready to leave a beat out
+SILENT_BEAT_COST = 2.0
+CHANGE_COST, SUPPLENESS = 1.5, 0.14  # see `_change_costs`
+PERIOD_WEIGHT = 0.5  # for each second at a tempo that the network doubts
 WIDE_CHORDS, WIDE_SHARE = 400, 0.7  # its view of the tempo is pooled, so that one level of the metre is kept
 GREATEST_DOUBT = 5.0
 

@@ -9,10 +9,14 @@ from particella.core.analysis.beats.features import features_of
 from particella.core.analysis.beats.network import PERIODS, PHASES, PLACES, hints_of
 from tests.tools.beat_training.figuration import with_figuration
 from tests.tools.beat_training.pianist import performed
+from tests.tools.beat_training.pieces import Passage
 
 EXCERPT_CHORDS = 500
-FIGURED_SHARE, TOLD_METRE_SHARE, TOLD_PERIOD_SHARE = 0.48, 0.2, 0.4
-SIMPLE_DIVISIONS, COMPOUND_DIVISIONS = (2, 3, 3, 4, 4, 4, 4, 4, 4, 6, 6, 6, 8, 8, 8, 12), (3, 3, 6, 6, 6, 9, 12)
+FIGURED_SHARE, TOLD_METRE_SHARE, TOLD_PERIOD_SHARE = 0.42, 0.2, 0.4
+SIMPLE_DIVISIONS, COMPOUND_DIVISIONS = (
+    (2, 3, 3, 4, 4, 4, 4, 4, 4, 6, 6, 6, 8, 8, 8, 12),
+    (3, 3, 6, 6, 6, 9, 12),
+)
 
 
 class Examples(NamedTuple):
@@ -35,11 +39,14 @@ def examples_from(passages, chances, chord_count, random):
 
 
 def _at_some_tempo(passage, random):
-    """Four quick beats may be written as two, as pianists' music more often has them."""
-    notes, beat_seconds = passage.notes, passage.beat_seconds * random.lognormal(-0.15, 0.25)
+    """Four quick beats may be written as two, and a very slow dotted beat as a bar of three."""
+    notes, beat_seconds = passage.notes, passage.beat_seconds * random.lognormal(-0.15, 0.22)
     if passage.beats_per_bar == 4 and not passage.is_compound and beat_seconds < random.uniform(0.25, 0.45):
         notes = notes._replace(onset=notes.onset / 2, length=notes.length / 2)
         return passage._replace(notes=notes, beats_per_bar=2, beat_seconds=2 * beat_seconds)
+    if passage.is_compound and beat_seconds > random.uniform(1.1, 1.9):
+        notes = notes._replace(onset=(3 * notes.onset).round(6), length=3 * notes.length)
+        return Passage(notes, beats_per_bar=3, is_compound=False, beat_seconds=beat_seconds / 3)
     return passage._replace(beat_seconds=beat_seconds)
 
 

@@ -21,7 +21,8 @@ def with_figuration(notes, beats_per_bar, division, random):
         stop = min(first + beats_per_bar * random.choice([2, 4, 8, 16]), beat_count)
         plain = notes.take((notes.onset >= first) & (notes.onset < stop))
         if len(plain.onset) and random.random() < share:
-            plain = _figured(plain, harmony[first:stop], first, beats_per_bar, division, random)
+            quicker = random.choice([0, division // 2, 1], p=[0.84, 0.1, 0.06]) if division > 2 else 0
+            plain = _figured(plain, harmony[first:stop], first, beats_per_bar, division + quicker, random)
         parts.append(plain)
         first = stop
     return joined(*parts)
@@ -54,6 +55,8 @@ def _figured(plain, harmony, first, beats_per_bar, division, random):
         rung_count, rungs = 12, np.tile(np.arange(12), (len(step), 1))
     rung = anchor // 12 * rung_count + (rungs < anchor[:, None] % 12).sum(axis=1)
     shapes = np.array([_shape(span, is_above, random) for _ in range(random.choice([1, 1, 2, 4]))])
+    if random.random() < 0.25:  # the figure's turning point is off the beat
+        shapes = np.roll(shapes, random.integers(1, 3), axis=1)
     rung = rung + shapes[random.integers(len(shapes), size=len(step))[figure_start], step % span]
     if span % 2 == 0 and random.random() < 0.15:  # broken octaves, or the hands in turn
         rung += step % 2 * rung_count * random.choice([-1, 1, 1, 2])
@@ -78,7 +81,7 @@ def _figured(plain, harmony, first, beats_per_bar, division, random):
     is_kept = plain.pitch <= middle if is_above else plain.pitch >= middle
     if random.random() < 0.3:
         is_kept = np.full(len(plain.pitch), True)
-    if random.random() < 0.9:  # or else the two hands may play three against two
+    if random.random() < 0.75:  # or else the two hands may play three against two
         is_kept &= np.abs((plain.onset * division + 0.5) % 1 - 0.5) < 0.05
     if random.random() < 0.25:
         is_kept &= plain.onset % random.choice([1, 1, beats_per_bar]) == 0

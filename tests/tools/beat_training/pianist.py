@@ -26,7 +26,7 @@ def performed(notes, beats_per_bar, beat_seconds, random):
     notes = notes.take(run_starts(notes.onset, notes.pitch) & (random.random(len(notes.pitch)) > 0.015))
     is_bass = run_starts(notes.onset)
     is_top, chord = np.roll(is_bass, -1), np.cumsum(is_bass) - 1
-    freedom = random.uniform(0.15, 1) * np.clip(beat_seconds / 0.6, 0.7, 1.4)
+    freedom = random.uniform(0.15, 1.35) * np.clip(beat_seconds / 0.6, 0.7, 1.4)
 
     clock = _rubato(notes, beats_per_bar, freedom, random) * beat_seconds
     onset, end = (
@@ -45,7 +45,7 @@ def _with_ornaments(notes, beat_seconds, random):
     """Trills on some long notes, and a grace note before some others."""
     count, quick = len(notes.onset), random.uniform(0.06, 0.1) / beat_seconds
     is_high = notes.pitch > np.median(notes.pitch)
-    rate = random.choice([0, 0.01, 0.04])
+    rate = random.choice([0, 0.02, 0.06])
     graces = notes.take(is_high & (random.random(count) < rate) & (notes.onset > quick))
     parts = [Notes(graces.onset - quick, np.full(len(graces.onset), quick), graces.pitch + 2, graces.part)]
     length = notes.length.copy()
@@ -78,8 +78,8 @@ def _rubato(notes, beats_per_bar, freedom, random):
     slowness += broadening * np.exp((step - phrase_ends[phrase]) / (random.uniform(0.7, 2.5) * STEPS))
     # Players lean on the first note of a beat or a bar, and take time before it.
     for unit in (STEPS, bar):
-        slowness += freedom * random.uniform(-0.03, 0.18) * (step % unit < STEPS / 4)
-        slowness += freedom * random.uniform(-0.03, 0.18) * (-step % unit <= STEPS / 4) * (step % unit > 0)
+        slowness += freedom * random.uniform(-0.06, 0.15) * (step % unit < STEPS / 4)
+        slowness += freedom * random.uniform(-0.06, 0.15) * (-step % unit <= STEPS / 4) * (step % unit > 0)
     pace = np.exp(slowness)
     struck = np.unique(np.round(notes.onset * STEPS).astype(int))
     after_rest = struck[1:][np.diff(struck) >= STEPS]
@@ -106,12 +106,12 @@ def _articulated(seconds, notes, random):
 def _asynchrony(chord, is_bass, is_top, seconds, freedom, random):
     """The melody leads, the bass may come early, some chords are rolled, and no finger is exact."""
     count, chords = len(chord), chord[-1] + 1
-    shift = random.normal(0, random.uniform(0.003, 0.011), count)
+    shift = random.normal(0, random.uniform(0.004, 0.016), count)
     shift += random.normal(0, random.uniform(0.003, 0.012), chords)[chord]
     shift -= random.uniform(0, 0.025) * (is_top & ~is_bass)
     is_early = is_bass & ~is_top & (random.random(count) < 0.15 * freedom**2)
     shift -= is_early * np.minimum(random.exponential(0.05, count), seconds / 3)
-    is_rolled = (random.random(chords) < random.choice([0, 0.02, 0.1]) * freedom)[chord] & (seconds > 0.3)
+    is_rolled = (random.random(chords) < random.choice([0, 0.03, 0.2]) * freedom)[chord] & (seconds > 0.3)
     below_top = np.flatnonzero(is_top)[chord] - np.arange(count)
     return shift - is_rolled * (below_top - 1) * random.uniform(0.015, 0.06, chords)[chord]
 
@@ -124,8 +124,9 @@ def _dynamics(notes, chord, is_bass, is_top, beats_per_bar, random):
     velocity += random.uniform(2, 20) * (is_top & (notes.pitch > np.median(notes.pitch)))
     velocity -= random.uniform(0, 8) * ~(is_top | is_bass)
     velocity += random.uniform(0, 5) * np.log2(notes.length.clip(0.1, 2))
-    velocity += random.uniform(-1, 5) * (notes.onset % 1 == 0)
-    velocity += random.uniform(-1, 4) * (notes.onset % beats_per_bar == 0)
+    velocity += random.uniform(-2, 4) * (notes.onset % 1 == 0)
+    velocity += random.uniform(-2, 4) * (notes.onset % beats_per_bar == 0)
+    velocity += random.choice([0, 0, 12]) * (random.random(chords) < 0.1)[chord]  # accents anywhere
     if random.random() < 0.05:  # an organ, or a harpsichord
         velocity[:] = 80
     return velocity.clip(1, 127).astype(np.int16)

@@ -58,7 +58,7 @@ def passages_in(corpora):
 def _likeness_to_piano_music(passage):
     """Its number of chords, counted for more the more there are to a beat."""
     onsets = np.unique(passage.notes.onset)
-    return len(onsets) * min(len(onsets) / (onsets[-1] + 1), 6)
+    return len(onsets) * min(len(onsets) / (onsets[-1] + 1), 4) ** 0.5
 
 
 def passages_of(score):

@@ -16,9 +16,8 @@ from particella.core.analysis.beats.network import PERIOD, PERIODS, PHASE, PLACE
 from tests.tools.beat_training.examples import Examples, examples_from
 from tests.tools.beat_training.pieces import passages_in
 
-CROPS, CROP_CHORDS = 8, 320  # in a batch
-POOL_CHORDS, STEPS_A_POOL = 900_000, 900  # the performances are invented afresh so often
-RATE, DECAY = 0.003, 0.05
+BATCH_CHORDS = 2560
+RATE, DECAY = 0.0012, 0.05
 
 
 class TrainedNetwork(Network):
@@ -38,10 +37,11 @@ class TrainedNetwork(Network):
         return values.index_select(0, torch.from_numpy(index))
 
 
-def batch_of(examples, random):
-    starts = random.integers(len(examples.table) - CROP_CHORDS, size=CROPS)
-    rows = (starts[:, None] + np.arange(CROP_CHORDS)).ravel()
-    return Examples(*(column[rows] for column in examples))
+def batch_of(passages, chances, random):
+    """Performances are invented afresh for each step: the network soon learns by heart any that recur."""
+    return Examples(
+        *(column[:BATCH_CHORDS] for column in examples_from(passages, chances, BATCH_CHORDS, random))
+    )
 
 
 def losses_of(network, batch):
@@ -57,9 +57,8 @@ def losses_of(network, batch):
     return torch.cat((of_flags.mean(0), torch.stack(of_classes)))
 
 
-def train(network, new_examples, steps, random, path):
-    examples = new_examples()
-    losses_of(network, batch_of(examples, random))
+def train(network, new_batch, steps, path):
+    losses_of(network, new_batch())  # which makes the weights
     weights = network.weights
     inner = [name for name in weights if weights[name].ndim == 2 and name not in ("hints", "output")]
     optimisers = [
@@ -68,7 +67,7 @@ def train(network, new_examples, steps, random, path):
     ]
     importance, recent = torch.tensor([3, 2, 0.3, 0.4, 0.5, 0.5]), []
     for step in range(1, steps + 1):
-        losses = losses_of(network, batch_of(examples, random))
+        losses = losses_of(network, new_batch())
         (losses @ importance).backward()
         torch.nn.utils.clip_grad_norm_(weights.values(), 2.0)
         for optimiser in optimisers:
@@ -79,8 +78,6 @@ def train(network, new_examples, steps, random, path):
         if step % 100 == 0 or step == steps:
             print(step, f"{time.process_time():.0f} s", np.mean(recent[-100:], axis=0).round(3), flush=True)
             save(network, path)
-        if step % STEPS_A_POOL == 0 and step < steps:
-            examples = new_examples()
 
 
 def save(network, path):
@@ -105,8 +102,7 @@ def main():
     start = np.load(options.start) if options.start else {}
     network = TrainedNetwork({name: torch.from_numpy(start[name]).float().requires_grad_() for name in start})
     passages, chances = passages_in(options.corpora)
-    new_examples = partial(examples_from, passages, chances, POOL_CHORDS, random)
-    train(network, new_examples, options.steps, random, options.out)
+    train(network, partial(batch_of, passages, chances, random), options.steps, options.out)
 
 
 if __name__ == "__main__":
