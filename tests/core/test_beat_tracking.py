@@ -78,10 +78,11 @@ def test_notes_struck_nearly_together_are_one_chord_but_a_glissando_is_not():
 
 
 @pytest.mark.parametrize(
-    ("beats_per_bar", "steps", "quarters"), [(3, (0, 1 / 2), 1), (4, SIXTEENTHS, 1), (2, LILT, 1.5)]
+    ("beats_per_bar", "steps", "period", "quarters"),
+    [(3, (0, 1 / 2), 0.62, 1), (4, SIXTEENTHS, 0.62, 1), (2, LILT, 0.9, 1.5)],
 )
-def test_beats_bars_and_metre_are_found(beats_per_bar, steps, quarters):
-    score, beats = dance(beats_per_bar, steps)
+def test_beats_bars_and_metre_are_found(beats_per_bar, steps, period, quarters):
+    score, beats = dance(beats_per_bar, steps, period=period)
     grid = track_beats(score)
     assert f_measure(grid.seconds, beats) > 0.95
     assert f_measure(grid.seconds[grid.is_downbeat], beats[::beats_per_bar]) > 0.9

@@ -15,7 +15,7 @@ from particella.core.analysis.harmony.frames import Frames, frames_of, is_pitche
 from particella.core.analysis.harmony.network import GROUP, REACH, outputs_of
 from particella.core.model.as_written import as_written, follows_a_score
 from particella.core.model.score import Score
-from particella.core.support.arrays import Floats
+from particella.core.support.arrays import Floats, log_probabilities
 from particella.core.support.errors import Progress, no_progress
 from particella.core.support.threads import one_thread
 from particella.resources import FOLDER
@@ -38,7 +38,7 @@ class Odds:
 
     def chords_between(self, first: int, stop: int) -> Floats:
         """The log probability of each chord state, in these frames."""
-        return _log_probabilities(self.chord_outputs[first:stop] @ states.chord_votes())
+        return log_probabilities(self.chord_outputs[first:stop] @ states.chord_votes())
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +76,7 @@ class HarmonyModel:
             frames,
             sounds=features[:, :, FEATURES.index("sounds")].copy(),
             chord_outputs=outputs[:, :, : states.CHORD_OUTPUTS].reshape(len(frames), -1),
-            keys=_log_probabilities(outputs[:, :, states.AS_TONIC].reshape(len(frames), -1)),
+            keys=log_probabilities(outputs[:, :, states.AS_TONIC].reshape(len(frames), -1)),
             chord_changes=outputs[:, :, states.CHORD_CHANGES].mean(axis=1),
             key_changes=outputs[:, :, states.KEY_CHANGES].mean(axis=1),
         )
@@ -85,8 +85,3 @@ class HarmonyModel:
 @cache
 def trained_model() -> HarmonyModel:
     return HarmonyModel.from_bytes(WEIGHTS.read_bytes())
-
-
-def _log_probabilities(log_odds: Floats) -> Floats:
-    shifted = log_odds - log_odds.max(axis=1, keepdims=True)
-    return np.asarray(shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True)))

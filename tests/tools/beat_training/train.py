@@ -17,7 +17,7 @@ from tests.tools.beat_training.examples import Examples, examples_from
 from tests.tools.beat_training.pieces import passages_in
 
 BATCH_CHORDS = 2560
-RATE, DECAY = 0.0012, 0.05
+RATE, DECAY = 0.003, 0.05
 
 
 class TrainedNetwork(Network):
