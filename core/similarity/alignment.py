@@ -183,7 +183,8 @@ class _Partners:
         shortfalls = fits.max(axis=0) - fits
         margin = KEY_MARGIN / leader.quarters**0.5  # a short piece gives less evidence of its key
         is_likely = (shortfalls <= margin) | (self._steps[pieces] > MODULATING_STEPS)
-        return np.where(IS_OTHER_METRE, shortfalls[:, :, None] == 0, is_likely[:, :, None])
+        tried: Mask = np.where(IS_OTHER_METRE, shortfalls[:, :, None] == 0, is_likely[:, :, None])
+        return tried
 
     def _scouted_keys(self, coarse_frames: Floats, pieces: Ints) -> Ints:
         """For each piece, the best of all twelve transpositions when both have frames four times as long."""
