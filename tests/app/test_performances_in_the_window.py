@@ -17,7 +17,6 @@ from particella.core.playback.player import Player
 from particella.core.reduction.pins import Pin
 from particella.core.similarity.listed_pieces import listed_pieces
 from particella.core.similarity.piece_ref import PieceRef
-from particella.resources import EXAMPLES
 from particella.widgets.timeline.strip import HEADER
 from tests.support.driver import answering, choosing
 from tests.support.played_waltz import BEAT_SECONDS, instants, written_bytes
