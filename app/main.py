@@ -1,6 +1,7 @@
 """The entry point: a command if one is named, otherwise the window."""
 
 import atexit
+import builtins
 import errno
 import gc
 import glob
@@ -19,8 +20,6 @@ from particella.core.support.errors import ParticellaError
 from particella.core.support.threads import ask_for_one_thread
 from particella.core.support.version import VERSION
 
-# With all that they import, these are numpy and most of what the first piece needs.
-CORE_OF_THE_WINDOW = ("project.opening", "reduction.explain", "analysis.melody.reasons", "analysis.spelling")
 
 
 class _Terminated(KeyboardInterrupt):
@@ -106,10 +105,11 @@ def _run_command(name: str, *arguments: str) -> int:
         parser.exit(2, f"{parser.prog}: {error}\n")
 
 
-def _import_core_before_qt() -> None:
-    """PySide6 searches the source of each module that is imported after it, which costs a launch 5%."""
-    for name in CORE_OF_THE_WINDOW:
-        import_module(f"particella.core.{name}")
+def _import_qt_without_its_hook() -> None:
+    """PySide6 would search the source of each later import for `__feature__`, which costs a launch 8%."""
+    plain_import = builtins.__import__
+    import_module("PySide6.QtCore")
+    builtins.__import__ = plain_import
 
 
 def _open_window(arguments: list[str]) -> int:
@@ -129,7 +129,7 @@ def _open_window(arguments: list[str]) -> int:
     if sys.platform == "linux" and not any(map(os.getenv, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
         raise ParticellaError("there is no display for the window; the commands in --help need none.")
     gc.disable()  # until the window is shown; a launch makes many lasting objects and no garbage
-    _import_core_before_qt()
+    _import_qt_without_its_hook()
     from particella.app.shell.launch import run_window  # a command needs no Qt
 
     return run_window(args.file)
