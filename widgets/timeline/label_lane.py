@@ -72,8 +72,9 @@ class LabelLane(SpanLane):
         laid_out = []
         for place, bracket, limit in zip(places.tolist(), brackets, limits, strict=False):
             left = max(bracket.left(), 0) + PADDING + 1
-            text, room = self.spans[place].text, limit - left - PADDING
-            text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room) * (room >= LEAST_TEXT_ROOM)
+            room = limit - left - PADDING
+            whole = self.spans[place].text if room >= LEAST_TEXT_ROOM else ""
+            text = metrics.elidedText(whole, Qt.TextElideMode.ElideRight, room)
             text_box = QRectF(left, bracket.top(), metrics.horizontalAdvance(text), bracket.height())
             laid_out.append((place, bracket, text_box, text))
         return laid_out

@@ -18,6 +18,7 @@ GRIP = 4  # pixels to either side of a span's start, where it can be dragged
 PADDING = 3
 LEGIBLE = 32  # pixels that hold a usual label
 NARROWEST_LABELLED = 7  # pixels
+JUST_AFTER = 1e-4  # seconds; a playhead that was sent to a span's start is in that span
 
 
 class Span(NamedTuple):
@@ -164,7 +165,7 @@ def _draw_span(painter: QPainter, span: Span, box: QRectF) -> None:
         return
     # A label is never cut short, which would make it another label, such as V for V7/V.
     for text, font in product(filter(None, (span.text, span.short_text)), _fonts(span)):
-        label = text + "?" * span.is_doubtful
+        label = f"{text}?" if span.is_doubtful else text
         if QFontMetricsF(font).horizontalAdvance(label) <= box.width() - PADDING:
             painter.setFont(font)
             painter.setPen(theme.ink(0.55 if span.is_doubtful else 0.95))

@@ -9,7 +9,7 @@ import numpy as np
 from PySide6.QtCore import QObject, QPoint
 
 from particella.app.common.actions import Action, pop_up
-from particella.app.reduce.harmony.display import JUST_AFTER, MENU, HarmonyDisplay
+from particella.app.reduce.harmony.display import MENU, HarmonyDisplay
 from particella.app.reduce.harmony.moments import chord_starts, key_starts, nearest
 from particella.app.workspace.base import Context
 from particella.core.analysis.harmony import editing
@@ -18,7 +18,7 @@ from particella.core.analysis.harmony.spans import ChordSpan, Harmony, KeySpan
 from particella.core.support.arrays import Ints
 from particella.widgets.timeline.roll_view import RollView
 from particella.widgets.timeline.span_editor import SpanEditor
-from particella.widgets.timeline.span_lane import SpanLane
+from particella.widgets.timeline.span_lane import JUST_AFTER, SpanLane
 
 CHORD_HINT = "A chord, such as V65/V or Bb7/D. A key before it, as in f#: iio6, starts that key here"
 KEY_HINT = "A key, such as Eb, c or G minor"

@@ -16,14 +16,13 @@ from particella.core.support.errors import Progress
 from particella.widgets.reduce.harmony_box import NO_HARMONY, NUMERALS, SYMBOLS
 from particella.widgets.reduce.page import ReducePage
 from particella.widgets.timeline.roll_view import DIMMED
-from particella.widgets.timeline.span_lane import SpanLane
+from particella.widgets.timeline.span_lane import JUST_AFTER, SpanLane
 
 if TYPE_CHECKING:
-    from particella.app.reduce.harmony.labels import Labels
+    from particella.app.reduce.harmony.lettering import Lettering
 
 MENU = "Harmony"
 WORKING, NO_CHORDS = "Finding the keys and chords…", "This piece has no pitched notes."
-JUST_AFTER = 1e-4  # seconds; a playhead that was sent to a chord's start is in that chord
 
 
 class HarmonyDisplay(QObject):
@@ -97,7 +96,7 @@ class HarmonyDisplay(QObject):
             lane.setOpacity(DIMMED if self.found else 1)
         if style and session.is_open():
             self._last_style = style
-            work = partial(_labels, session.score, session.choices.corrections, style, self.found)
+            work = partial(_lettering, session.score, session.choices.corrections, style, self.found)
             self._worker.run("Finding the chords", work, self._show)
         else:
             self._worker.cancel()
@@ -110,27 +109,27 @@ class HarmonyDisplay(QObject):
         if self._session.view.comments:
             self._session.set_view(replace(self._session.view, comments=()))
 
-    def _show(self, labels: "Labels") -> None:
-        is_first, self.found = self.found is None, labels.found
-        self.keys.set_spans(labels.keys, NO_CHORDS)
-        self.chords.set_spans(labels.chords)
+    def _show(self, lettering: "Lettering") -> None:
+        is_first, self.found = self.found is None, lettering.found
+        self.keys.set_spans(lettering.keys, NO_CHORDS)
+        self.chords.set_spans(lettering.chords)
         for lane in (self.keys, self.chords):
             lane.setOpacity(1)
         if is_first and self._may_zoom and not self._page.view.time.page_edges:
             self.chords.zoom_until_legible(self._transport.seconds)
         self._may_zoom = True
         self._frame_present_chord()
-        self._session.set_view(replace(self._session.view, comments=labels.comments))
+        self._session.set_view(replace(self._session.view, comments=lettering.comments))
 
     def _frame_present_chord(self) -> None:
         if self.found:
             self.chords.set_current(self.at_playhead(self.chords))
 
 
-def _labels(
+def _lettering(
     score: Score, corrections: Corrections, style: str, found: Harmony | None, progress: Progress
-) -> "Labels":
+) -> "Lettering":
     """The analyser is imported here, by the worker, so that it costs nothing until it is asked for."""
-    from particella.app.reduce.harmony.labels import labels_of
+    from particella.app.reduce.harmony.lettering import lettering_of
 
-    return labels_of(score, corrections, style, found, progress)
+    return lettering_of(score, corrections, style, found, progress)

@@ -3,12 +3,11 @@
 import numpy as np
 from PySide6.QtCore import QObject
 
-from particella.app.reduce.harmony.display import JUST_AFTER
 from particella.app.workspace.base import Context
 from particella.core.model.own_labels import OwnLabel, rows_for
 from particella.widgets.timeline.label_lane import LabelLane
 from particella.widgets.timeline.roll_view import RollView
-from particella.widgets.timeline.span_lane import Span
+from particella.widgets.timeline.span_lane import JUST_AFTER, Span
 
 LANE_COUNT = 3  # such as a section, a theme in it, and a note of that
 HOW_TO_EDIT = "Double-click to retype it. Drag it, or either of its ends."

@@ -7,7 +7,6 @@ import numpy as np
 from PySide6.QtCore import QObject, QPoint
 
 from particella.app.common.actions import Action, pop_up
-from particella.app.reduce.harmony.display import JUST_AFTER
 from particella.app.reduce.labels.display import LabelDisplay
 from particella.app.workspace.base import Context
 from particella.core.model.own_labels import LONGEST_LABEL, OwnLabel, in_order, label, label_text, moved
@@ -15,6 +14,7 @@ from particella.core.support.arrays import Mask
 from particella.widgets.timeline.label_lane import LabelLane
 from particella.widgets.timeline.roll_view import RollView
 from particella.widgets.timeline.span_editor import SpanEditor
+from particella.widgets.timeline.span_lane import JUST_AFTER
 
 HINT = "Your label, such as second subject"
 EDITOR_WIDTH = 220  # pixels

@@ -5,7 +5,7 @@ from PySide6.QtCore import QObject, QTimer
 
 from particella.app.reduce.score.edition import Edition, Format
 from particella.app.reduce.score.panes import Panes
-from particella.app.reduce.score.press import Order, Press
+from particella.app.reduce.score.press import Press, PrintOrder
 from particella.app.reduce.score.zoom import first_scale, fitting_scale, nearest_scale, zoomed
 from particella.app.reduce.selection import SelectionController
 from particella.app.workspace.base import Context
@@ -129,7 +129,7 @@ class ScoreController(QObject):
             self._edition = edition
             self._time.set_pages(edition.page_edges, self._place_to_keep())
         self.view.show_reduced(self._rolls.is_stacked)
-        order = Order(reduction, self._format(), self._time.page, self._rolls.is_stacked)
+        order = PrintOrder(reduction, self._format(), self._time.page, self._rolls.is_stacked)
         self._press.ask(order)
         if edition:
             self._show_page(edition, order)
@@ -149,7 +149,7 @@ class ScoreController(QObject):
         self._place = next((at for at in (*places, self._place) if time.start <= at < time.end), time.start)
         return self._place
 
-    def _show_page(self, edition: Edition, order: Order) -> None:
+    def _show_page(self, edition: Edition, order: PrintOrder) -> None:
         original, reduced = edition.originals.get(order.page), edition.reduced.get(order.page)
         is_new = original is not self._panes.original
         self._panes.show(original, reduced)

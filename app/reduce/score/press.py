@@ -23,7 +23,7 @@ LOOK_AHEAD_MS = 400  # after the last change, so that a moving slider has the en
 PAGES_KEPT = 2  # on either side of the one in view
 
 
-class Order(NamedTuple):
+class PrintOrder(NamedTuple):
     """What the view should show."""
 
     reduction: Reduction
@@ -48,7 +48,7 @@ class Press(QObject):
         super().__init__(parent)
         self.manuscript: Manuscript | None = None
         self.edition: Edition | None = None
-        self._order: Order | None = None
+        self._order: PrintOrder | None = None
         self._step: Step | None = None  # the latest to begin
         self._is_halted = False
         self._worker = jobs.worker()
@@ -56,7 +56,7 @@ class Press(QObject):
         self._quiet = QTimer(self, singleShot=True, interval=LOOK_AHEAD_MS)
         self._quiet.timeout.connect(self._go_on)
 
-    def ask(self, order: Order) -> None:
+    def ask(self, order: PrintOrder) -> None:
         if order != self._order:
             self._order, self._is_halted = order, False
             self._quiet.start()
@@ -98,7 +98,7 @@ class Press(QObject):
 
         self._worker.run("Engraving", work, done)
 
-    def _next_step(self, order: Order) -> Step | None:
+    def _next_step(self, order: PrintOrder) -> Step | None:
         edition = self.edition
         if self.manuscript is None or order.format is None:
             return Step(partial(manuscript_of, order.reduction.score), partial(setattr, self, "manuscript"))
@@ -123,7 +123,7 @@ class Press(QObject):
             self.halted.emit()
 
 
-def _steps_owed(edition: Edition, order: Order, is_quiet: bool) -> Iterator[Step]:
+def _steps_owed(edition: Edition, order: PrintOrder, is_quiet: bool) -> Iterator[Step]:
     """The most urgent first. Even a slider that never rests must leave time for the page that comes next."""
     page = order.page
     yield from _original_owed(edition, page)
@@ -141,7 +141,7 @@ def _original_owed(edition: Edition, page: int) -> Iterator[Step]:
         yield Step(partial(original_page, edition, page), partial(edition.originals.__setitem__, page), page)
 
 
-def _reduced_owed(edition: Edition, page: int, order: Order) -> Iterator[Step]:
+def _reduced_owed(edition: Edition, page: int, order: PrintOrder) -> Iterator[Step]:
     above, below = edition.originals.get(page), edition.reduced.get(page)
     if above and order.with_reduced and (below is None or below.reduction is not order.reduction):
         work = partial(reduced_page, edition, page, above, order.reduction)

@@ -17,16 +17,16 @@ from particella.widgets.timeline.span_lane import Span
 HOW_TO_EDIT = "Double-click to retype it, or drag its start."
 
 
-class Labels(NamedTuple):
+class Lettering(NamedTuple):
     found: Harmony
     keys: list[Span]  # one for each of `found.keys`
     chords: list[Span]
     comments: tuple[Comment, ...]  # for the staves
 
 
-def labels_of(
+def lettering_of(
     score: Score, corrections: Corrections, style: str, found: Harmony | None, progress: Progress
-) -> Labels:
+) -> Lettering:
     """What was `found` before is used again if it still holds."""
     if found is None or found.score is not score or found.corrections != corrections:
         found = harmony(score, corrections, progress=progress)
@@ -40,7 +40,7 @@ def labels_of(
         chords.append(
             _span(chord, times, numeral if style == NUMERALS else symbol, in_full, chord.is_corrected)
         )
-    return Labels(found, keys, chords, tuple(comments_of(found, style)))
+    return Lettering(found, keys, chords, tuple(comments_of(found, style)))
 
 
 def _seconds(score: Score, spans: Sequence[ChordSpan | KeySpan]) -> list[tuple[float, float]]:
