@@ -19,6 +19,7 @@ from particella.core.analysis.melody.tune_marks import (
 from particella.core.model.names import bars_name
 from particella.core.model.score import Score
 from particella.core.support.arrays import Mask
+from particella.core.support.text import first_few
 from particella.widgets.reduce.page import ReducePage
 from particella.widgets.timeline.span_lane import Span, SpanLane
 
@@ -111,9 +112,7 @@ class TuneController(QObject):
         carried = [_bars(self._session.score, one) for one in self._passages if not one.is_marked]
         if not carried:
             return "Marked the tune. No other passage is like it."
-        more = len(carried) - MOST_PASSAGES_NAMED
-        named = ", ".join(carried[:MOST_PASSAGES_NAMED]) + (f" and {more:,} more" if more > 0 else "")
-        return f"Marked the tune, and carried it to {named}."
+        return f"Marked the tune, and carried it to {first_few(carried, MOST_PASSAGES_NAMED)}."
 
     def _select_passage(self, place: int) -> None:
         self._selection.select(self._passages[place].notes, adding=False)

@@ -3,27 +3,23 @@
 from dataclasses import replace
 
 from particella.app.session.state import Choices
-from particella.core.analysis.harmony.carrying import carry_corrections
 from particella.core.model.score import Score
 from particella.core.model.sections import BarRange, bar_span_ticks
-from particella.core.reduction.versions import Tuning, Version
+from particella.core.project.stored_versions import carry_tunings
 from particella.core.support.errors import ParticellaError
 
 
 def rebarred(choices: Choices, old: Score, new: Score) -> Choices:
     """What is said of notes needs no change. What is said in bars or quarters stays with its music."""
-
-    def carried(tuning: Tuning) -> Tuning:
-        return replace(tuning, corrections=carry_corrections(old, tuning.corrections, new)[0])
-
+    carried = carry_tunings(old, choices.tuning, choices.versions, new)
     pieces = (
         replace(piece, bars=_same_passage(old, piece.bars, new)) if piece.path == old.path else piece
         for piece in choices.compare_pieces
     )
     return replace(
-        choices.tuned(carried(choices.tuning)),
+        choices.tuned(carried.tuning),
         beats=new.found_beats,
-        versions=tuple(Version(name, carried(tuning)) for name, tuning in choices.versions),
+        versions=carried.versions,
         export=replace(choices.export, bars=_same_passage(old, choices.export.bars, new)),
         compare_pieces=tuple(pieces),
     )

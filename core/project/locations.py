@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 from urllib.parse import quote, unquote_to_bytes
 
-from particella.core.support.documents import Table
+from particella.core.support.documents import BadSetting, Table
 from particella.core.support.errors import ParticellaError
 from particella.core.support.files import file_hash
 from particella.resources import EXAMPLES
@@ -29,6 +29,8 @@ def stated_path(table: Table, folder: Path) -> Path:
     """A backslash is a separator as typed on Windows, unless a file has it in its name."""
     escaped = table.get("escaped_path", str, None)
     text = table.get("path", str) if escaped is None else os.fsdecode(unquote_to_bytes(escaped))
+    if "\0" in text:
+        raise BadSetting("a path cannot hold the character U+0000.", "path")
     as_stated = Path(os.path.normpath(folder / text))
     return (
         as_stated if os.path.lexists(as_stated) else Path(os.path.normpath(folder / text.replace("\\", "/")))

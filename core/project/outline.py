@@ -114,8 +114,13 @@ def notes_by_voice(score: Score) -> dict[VoiceKey, Ints]:
     return {(voice.track, voice.channel): notes for voice, notes in zip(score.voices, groups, strict=False)}
 
 
+def has_same_order(old: Score, new: Score) -> bool:
+    """Whether each row is the same note in both, whatever has become of times and bars."""
+    return np.array_equal(old.pitch, new.pitch) and np.array_equal(old.voice, new.voice)
+
+
 def outlines_of(score: Score, voices: Iterable[VoiceKey] | None = None) -> dict[VoiceKey, Outline]:
-    """Of these voices, or of all."""
+    """The outlines of these voices, or of all."""
     notes, steps = notes_by_voice(score), _written_steps(score)
     return {
         voice: Outline(steps[notes[voice]], score.pitch[notes[voice]])

@@ -12,9 +12,18 @@ import numpy as np
 
 from particella.core.model.own_labels import Labels, OwnLabel, in_order, label_text
 from particella.core.model.score import Score
-from particella.core.project.outline import Outline, Trail, VoiceKey, notes_by_voice, outlines_of, partner_of
+from particella.core.project.outline import (
+    Outline,
+    Trail,
+    VoiceKey,
+    has_same_order,
+    notes_by_voice,
+    outlines_of,
+    partner_of,
+)
 from particella.core.support.documents import Table
 from particella.core.support.errors import ParticellaError
+from particella.core.support.text import first_few
 
 ENDS = "first", "last"
 MOST_LABELS_NAMED = 3
@@ -71,7 +80,7 @@ def labels_as_numbered(entries: Sequence[LabelEntry], score: Score) -> Labels:
 
 def carry_labels(old: Score, labels: Labels, new: Score) -> CarriedLabels:
     """The labels of one reading of a piece, on another: a corrected file, or with repeats played out."""
-    if not labels or (np.array_equal(old.pitch, new.pitch) and np.array_equal(old.voice, new.voice)):
+    if not labels or has_same_order(old, new):
         return CarriedLabels(labels, ())
     entries = _entries_of(old, labels)
     voices = {end.voice for entry in entries for end in (entry.first, entry.last)}
@@ -121,9 +130,8 @@ def followed_labels(
 def labels_without_music(texts: Sequence[str]) -> str:
     if len(texts) == 1:
         return f"the label “{texts[0]}” no longer has its music"
-    named = ", ".join(f"“{text}”" for text in texts[:MOST_LABELS_NAMED])
-    more = f" and {len(texts) - MOST_LABELS_NAMED:,} more" * (len(texts) > MOST_LABELS_NAMED)
-    return f"the labels {named}{more} no longer have their music"
+    named = first_few([f"“{text}”" for text in texts], MOST_LABELS_NAMED)
+    return f"the labels {named} no longer have their music"
 
 
 def _entries_of(score: Score, labels: Labels) -> list[LabelEntry]:

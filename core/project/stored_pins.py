@@ -14,7 +14,14 @@ import numpy as np
 
 from particella.core.analysis.melody.tune_marks import Tune, as_tune
 from particella.core.model.score import MAX_NOTES, Score
-from particella.core.project.outline import Outline, VoiceKey, follow, notes_by_voice, outlines_of
+from particella.core.project.outline import (
+    Outline,
+    VoiceKey,
+    follow,
+    has_same_order,
+    notes_by_voice,
+    outlines_of,
+)
 from particella.core.reduction.pins import Pin, Pins, no_pins
 from particella.core.support.arrays import Mask, run_starts
 from particella.core.support.documents import BadSetting, Table
@@ -42,6 +49,8 @@ class CarriedPins(NamedTuple):
 
 def carry_pins(old: Score, pins: Pins, new: Score) -> CarriedPins:
     """The pins of one reading of a piece, on another: a corrected file, or with repeats played out."""
+    if has_same_order(old, new):
+        return CarriedPins(pins, 0)
     by_voice = {voice: pins[notes] for voice, notes in notes_by_voice(old).items() if pins[notes].any()}
     return followed(outlines_of(old, by_voice), by_voice, new)
 
@@ -55,6 +64,7 @@ def carry_tune(old: Score, tune: Tune, new: Score) -> tuple[Tune, int]:
 
 
 def followed(outlines: dict[VoiceKey, Outline], by_voice: dict[VoiceKey, Pins], score: Score) -> CarriedPins:
+    """The pins on a score that has changed since these outlines were taken."""
     if not by_voice:
         return CarriedPins(no_pins(score), 0)
     pins, lost = follow(outlines, dict(by_voice), score)
@@ -79,7 +89,7 @@ def tune_tables(score: Score, tune: Mask) -> Iterator[dict[str, Any]]:
 
 
 def outline_tables(score: Score, is_chosen: Mask) -> Iterator[dict[str, Any]]:
-    """Of the voices that have any of the chosen notes."""
+    """The outlines of the voices that have any of the chosen notes."""
     voices = [voice for voice, notes in notes_by_voice(score).items() if is_chosen[notes].any()]
     for (track, channel), outline in outlines_of(score, voices).items() if voices else ():
         columns = np.array([np.diff(outline.step, prepend=0), outline.pitch], dtype="<i8")

@@ -1,6 +1,7 @@
-"""Short texts that users type."""
+"""Short texts that users type or read."""
 
 import re
+from collections.abc import Sequence
 
 from particella.core.support.documents import BadSetting
 
@@ -13,3 +14,9 @@ def typed_line(text: str, key: str, longest: int) -> str:
     if not 1 <= len(line) <= longest:
         raise BadSetting(f"the {key} must have from 1 to {longest} characters.", key)
     return line
+
+
+def first_few(names: Sequence[str], most: int) -> str:
+    """A list for a message, such as "a, b and 3 more"."""
+    named, more = ", ".join(names[:most]), len(names) - most
+    return f"{named} and {more:,} more" if more > 0 else named
