@@ -21,7 +21,6 @@ from particella.core.support.threads import ask_for_one_thread
 from particella.core.support.version import VERSION
 
 
-
 class _Terminated(KeyboardInterrupt):
     """SIGTERM, which unwinds and saves all that Ctrl+C does."""
 
