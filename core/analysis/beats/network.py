@@ -77,10 +77,14 @@ class Network:
         hidden += self.product(
             f"{name}.heard", self.rows(state, heard.ravel()).reshape(len(state), -1), WIDTH
         )
-        return state + self.product(f"{name}.change", self.rectified(hidden), WIDTH)
+        changed = self.product(f"{name}.change", self.rectified(hidden), WIDTH)
+        changed += state
+        return changed
 
     def dense(self, name: str, values: Array, width: int) -> Array:
-        return self.product(name, values, width) + self.weight(f"{name}.bias", (width,))
+        result = self.product(name, values, width)
+        result += self.weight(f"{name}.bias", (width,))
+        return result
 
     def product(self, name: str, values: Array, width: int) -> Array:
         return values @ self.weight(name, (values.shape[1], width))

@@ -12,8 +12,8 @@ from particella.core.analysis.beats.network import PERIODS
 from particella.core.analysis.beats.odds import Odds
 from particella.core.support.arrays import Floats, Ints, concatenated_ranges, moving_mean
 
-LEAST_ODDS = -5.0  # a chord below these is not tried as a beat
-LINK_REACH = 16  # candidates
+LEAST_ODDS = -4.0  # a chord below these is not tried as a beat
+LINK_REACH = 12  # candidates
 TEMPI_AN_OCTAVE = 16
 TEMPI = PERIODS[0] * 2 ** (np.arange(72) / TEMPI_AN_OCTAVE)  # as seconds a beat
 MOST_BEATS = 100_000  # beyond about so many, a silence gets longer beats
