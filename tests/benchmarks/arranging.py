@@ -12,6 +12,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from particella.core.analysis.melody.labels import labelled_melody, read_labels
+from particella.core.analysis.melody.notes import moments
 from particella.core.formats.midi.reader import parse_midi
 from particella.core.formats.reading import read
 from particella.core.reduction.pins import no_pins
@@ -78,8 +79,15 @@ def default_column(set_name):
     return {row: np.divide(*np.sum([one[row] for one in counts], axis=0)) for row in counts[0]}
 
 
+def rhythm_ceiling(original, clock):
+    """The `rhythm` of a reduction that strikes every chord once, where notes heard together are a chord."""
+    attacks = np.unique(original[:, piano_measures.ON])
+    chords = moments(clock(attacks))[-1] + 1
+    return 2 * chords / (chords + len(attacks))
+
+
 def piano_column(set_name):
-    found = []
+    found, ceilings = [], []
     with tempfile.TemporaryDirectory() as folder:
         for default, passages in pieces(set_name):
             score, path = default.score, Path(folder) / "piano.mid"
@@ -88,7 +96,9 @@ def piano_column(set_name):
             found.append(
                 piano_measures.measure(original, clock, passages, piano_measures.read_notes(path)[0])
             )
-    return {f"`{row}`": np.nanmean([one[row] for one in found]) for row in PIANO_MEASURES}
+            ceilings.append(rhythm_ceiling(original, clock))
+    means = {f"`{row}`": np.nanmean([one[row] for one in found]) for row in PIANO_MEASURES}
+    return means | {"The most `rhythm` in plain chords": np.mean(ceilings)}
 
 
 def print_shares(column_of):
