@@ -28,7 +28,7 @@ class Value(NamedTuple):
 def values_for(offset: int, length: int, bar: WrittenBar, is_rest: bool) -> tuple[Value, ...]:
     """Rests, or tied notes, that take `length` grains from `offset`. Both must be `writable`.
 
-    >>> from particella.core.model.notation import HALF, QUARTER
+    >>> from particella.core.model.notation import HALF, QUARTER, Metre
     >>> bar = WrittenBar(Metre(4, 4), length=4 * QUARTER_GRAINS)
     >>> [rest.value for rest in values_for(QUARTER_GRAINS, 3 * QUARTER_GRAINS, bar, True)] == [QUARTER, HALF]
     True
