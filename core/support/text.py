@@ -11,6 +11,10 @@ NOT_TEXT = r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]"  # control character
 def typed_line(text: str, key: str, longest: int) -> str:
     """The text on one line, without control characters. An error calls it `key`."""
     line = " ".join(re.sub(NOT_TEXT, " ", text).split())
+    if not line.isascii():
+        from unicodedata import normalize  # whose tables the launch does without
+
+        line = normalize("NFC", line)  # macOS may give an accent apart from its letter
     if not 1 <= len(line) <= longest:
         raise BadSetting(f"the {key} must have from 1 to {longest} characters.", key)
     return line

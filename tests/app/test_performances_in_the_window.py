@@ -157,3 +157,8 @@ def test_the_staves_keep_their_size_through_a_correction(user):
     scale = user.window.workspaces.place().staff_scale
     user.command("Twice as Many Beats")
     assert user.window.workspaces.place().staff_scale == scale > 0
+
+
+def test_the_tempo_stands_under_the_lanes_of_words(user):
+    user.press("H")
+    assert user.window.reduce.harmony.chords.y() < controls(user).lane.y() < user.view.original.y()

@@ -21,12 +21,15 @@ from particella.core import (
     beats,
     excerpt,
     harmony,
+    label,
     open_project,
     read,
     reduce,
     save_harmony,
     symbols,
 )
+from particella.core.analysis.harmony import editing
+from particella.core.analysis.harmony.carrying import carry_corrections
 from particella.core.engraving.writing_down import written_score
 from particella.core.formats.midi.stamp import read_stamp
 from particella.core.formats.reading import with_beats
@@ -297,3 +300,23 @@ def test_a_command_that_counts_in_bars_says_that_they_are_estimated(run, played,
     name, *options = command.split()
     status, _, messages = run(name, played, *options)
     assert (status, "bars are estimated" in messages) == (0, is_told)
+
+
+def test_a_corrected_chord_stays_on_its_bar_line_when_the_beats_move_a_little(waltz):
+    early = with_beats(waltz, Beats(), replace(waltz.grid, seconds=waltz.grid.seconds - 0.06))
+    found, bar_3 = harmony(early), early.bars.start_of(2)
+    place = next(place for place, chord in enumerate(found.chords) if chord.start_tick == bar_3)
+    corrections = editing.retyped(found, place, "viio7")
+    (carried,), (before,) = carry_corrections(early, corrections, waltz)[0].chords, corrections.chords
+    assert carried == before
+
+
+@pytest.mark.parametrize("error", ["#DIV/0!", "#N/A", "#NAME?"])
+def test_a_spreadsheets_error_among_the_beats_is_no_comment(played, error):
+    played.with_name("beats.txt").write_text("# Beats\n" + instants().replace("2.120000000", error))
+    with pytest.raises(ParticellaError, match="line 2 has"):
+        read(played, beats=Beats(file=played.with_name("beats.txt")))
+
+
+def test_a_label_with_a_loose_accent_is_the_same_label(waltz):
+    assert label(waltz, "La\N{COMBINING DIAERESIS}ndler", bars=(1, 2)).text == "Ländler"

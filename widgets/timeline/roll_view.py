@@ -23,7 +23,8 @@ from particella.widgets.timeline.strip import HEADER, MIN_SPAN_SECONDS, Picture,
 from particella.widgets.timeline.visible_range import VisibleRange
 
 GUTTER = 50
-FIRST_ROLL_ROW = 9  # the rows between the ruler and this are for lanes of spans
+TEMPO_ROW = 8  # the rows between the ruler and this are for lanes of spans
+FIRST_ROLL_ROW = TEMPO_ROW + 1
 FIRST_LANE_ROW = FIRST_ROLL_ROW + 2
 FIRST_VIEW_SECONDS = 80
 MIN_PITCHES = 18
@@ -168,11 +169,13 @@ class RollView(theme.ThemedPlot):
         self._arrange()
 
     def show_span_lane(self, lane: Strip, is_shown: bool) -> None:
-        """Show or hide a low lane. They stand under the ruler, in the order of their first showing."""
+        """Show or hide a low lane. They stand under the ruler, in the order of their first showing, the tempo last."""
         if lane not in self._span_lanes:
-            self._add(lane, 1 + len(self._span_lanes))
             if isinstance(lane, FoldingStrip):
+                self._add(lane, TEMPO_ROW)
                 lane.folded.connect(self._arrange)
+            else:
+                self._add(lane, 1 + sum(self._rows[other] < TEMPO_ROW for other in self._span_lanes))
         height = SPAN_LANE
         if isinstance(lane, FoldingStrip):
             height = HEADER if lane.is_folded else lane.open_height

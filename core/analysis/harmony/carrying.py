@@ -6,6 +6,7 @@ from particella.core.analysis.harmony.corrections import NO_CORRECTIONS, Correct
 from particella.core.model.score import Score
 
 Quarters = tuple[float, float]  # a start and an end
+SAME_BEAT_SECONDS = 0.1  # two grids of one performance may differ so much on the same beat
 
 
 def carry_corrections(old: Score, corrections: Corrections, new: Score) -> tuple[Corrections, int]:
@@ -33,7 +34,14 @@ def carry_corrections(old: Score, corrections: Corrections, new: Score) -> tuple
 
 def _at_same_ticks(old: Score, span: Quarters, new: Score) -> list[Quarters]:
     """Where a span lies among other beats of the same performance. The opening silence has no length."""
-    start, end = new.timeline.quarters(old.timeline.ticks_at_quarters(span).round()).tolist()
+    ticks = old.timeline.ticks_at_quarters(span).round()
+    quarters = new.timeline.quarters(ticks)
+    if new.timeline.rubato:  # an edge on an eighth note stays on one, or it might slip into the bar before
+        eighths = (2 * quarters).round() / 2
+        moved_by = new.timeline.seconds(new.timeline.ticks_at_quarters(eighths)) - new.timeline.seconds(ticks)
+        was_on_an_eighth = np.isclose(2 * np.array(span), (2 * np.array(span)).round(), rtol=0, atol=0.01)
+        quarters = np.where(was_on_an_eighth & (np.abs(moved_by) < SAME_BEAT_SECONDS), eighths, quarters)
+    start, end = quarters.tolist()
     return [(start, end)] if start < end else []
 
 

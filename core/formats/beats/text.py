@@ -20,6 +20,7 @@ from particella.core.support.files import read_lines
 NUMBER = re.compile(r"\+?(\d{1,9}([.,]\d*)?|[.,]\d+)(e[+-]?\d{1,2})?", re.IGNORECASE)
 BAR_AND_BEAT = re.compile(r"(\d{1,5})[.,:](\d{1,2})")
 DECIMAL_COMMA = re.compile(r"\s*\d+(,\d+)?\s*")
+COMMENT = re.compile(r"#(?!N/A$|[A-Z/0]+[!?]$)")  # but not a spreadsheet's error, such as #REF!
 TIME_COLUMNS = ("seconds", "time")
 LEAST_GAP_SECONDS = 0.02
 TRUTHS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
@@ -76,7 +77,7 @@ def _rows(lines: list[str]) -> Iterator[BeatRow]:
         for row in table:
             cells = [cell.strip() for cell in row]
             names = ["seconds" if cell.lower() in TIME_COLUMNS else cell.lower() for cell in cells]
-            if not any(cells) or (not header and cells[0].startswith("#")):
+            if not any(cells) or (not header and COMMENT.match(cells[0])):
                 continue
             if "seconds" in names and (not has_begun or names == header):
                 header, has_begun = names, True
