@@ -54,12 +54,16 @@ def load(folder: Path, use: Use) -> list[Labelled]:
 
 
 def labelled(style: str, score: Score, passages: list[Passage]) -> Labelled:
+    return with_melody(score, labelled_melody(score, passages), trusted_stretches(style, score, passages))
+
+
+def with_melody(score: Score, is_melody: Mask, stretches: Floats) -> Labelled:
     columns = score.onset_seconds, score.end_seconds, score.pitch, score.voice
-    piece = np.column_stack([*columns, labelled_melody(score, passages)])[~score.is_drum]
+    piece = np.column_stack([*columns, is_melody])[~score.is_drum]
     middle = score.onset_ticks[len(score) // 2]
     grid = np.diff(score.timeline.seconds([middle, middle + score.timeline.ticks_per_quarter / 4]))[0]
     grid *= 2.0 ** np.round(np.log2(0.15 / grid))
-    return Labelled(piece, grid, trusted_stretches(style, score, passages))
+    return Labelled(piece, grid, stretches)
 
 
 def trusted_stretches(style: str, score: Score, passages: list[Passage]) -> Floats:

@@ -13,6 +13,7 @@ from particella.core.support.arrays import Floats, Mask
 from tests.tools.melody_training import textures
 from tests.tools.melody_training.band import arranged, with_left_hand, with_tune_below
 from tests.tools.melody_training.corpus import EVERYWHERE, Labelled, is_within
+from tests.tools.melody_training.hymns import hymn, on_two_staves
 from tests.tools.melody_training.textures import END, LABEL, ONSET, PITCH, VOICE, NoteTable
 
 STYLES = ("orchestra", "pop", "songs")
@@ -21,14 +22,16 @@ BLUR = 2.5  # the widest noise on an orchestra's features, in their standard dev
 SHARED_LABEL = 0.25  # how much of an orchestral label is spread over the note's doublings
 # How often each kind of excerpt is drawn.
 KINDS = {
-    "orchestra": 0.32,
+    "orchestra": 0.28,
     "pop": 0.01,
-    "merged pop": 0.08,
+    "merged pop": 0.07,
     "band": 0.1,
     "lead": 0.03,
-    "keyboard": 0.18,
-    "song": 0.05,
-    "merged song": 0.23,
+    "keyboard": 0.11,
+    "piano": 0.09,
+    "hymn": 0.08,
+    "song": 0.04,
+    "merged song": 0.19,
 }
 
 
@@ -44,6 +47,7 @@ class Excerpt(NamedTuple):
 class Excerpts:
     def __init__(self, corpora: Mapping[str, list[Labelled]], rng: Generator) -> None:
         self.orchestra, self.pop, self.songs = (corpora[style] for style in STYLES)
+        self.pianos = corpora.get("pianos", [])
         self.rng = rng
         sizes = np.array([len(movement.piece) for movement in self.orchestra]) ** 0.8
         self.movement_odds = sizes / sizes.sum()
@@ -80,7 +84,12 @@ class Excerpts:
         rng, stretches = self.rng, EVERYWHERE
         if kind == "orchestra":
             piece = self.sometimes(0.12, textures.harmonised, self.thinned(self.movement(12_000).piece))
-        elif kind == "keyboard":
+        elif kind == "hymn":
+            piece = self.part_song()
+        elif kind == "piano" and self.pianos:
+            source = self.any_of(self.pianos)
+            piece, stretches = self.piano(source.piece.copy()), source.stretches
+        elif kind in ("keyboard", "piano"):
             source = self.movement(5000) if rng.random() < 0.7 else self.any_of(self.songs)
             piece, stretches = self.keyboard(source), source.stretches
         elif kind == "lead":
@@ -95,7 +104,7 @@ class Excerpts:
             if kind != "band":  # whose interludes are invented, and have no tune
                 stretches = source.stretches
         piece[:, PITCH] += np.round(rng.normal(0, 1.5 if kind == "orchestra" else 3))
-        chance = 0.25 if kind in ("band", "lead", "keyboard") else 0.08
+        chance = 0.25 if kind in ("band", "lead", "keyboard", "piano") else 0.08
         return self.sometimes(chance, textures.humanised, piece), stretches
 
     def song(self, piece: NoteTable, is_merged: bool) -> NoteTable:
@@ -143,6 +152,17 @@ class Excerpts:
         if hands < 0.25:
             return piece
         return textures.two_hands(piece, rng) if hands < 0.55 else textures.merged(piece)
+
+    def piano(self, piece: NoteTable) -> NoteTable:
+        if self.rng.random() < 0.4:
+            piece[:, PITCH] = textures.in_another_mode(piece[:, PITCH], self.rng)
+        return textures.merged(piece) if self.rng.random() < 0.8 else piece
+
+    def part_song(self) -> NoteTable:
+        piece, layout = hymn(self.any_of(self.songs).piece, self.rng), self.rng.random()
+        if layout < 0.4:
+            return piece
+        return on_two_staves(piece) if layout < 0.55 else textures.merged(piece, self.rng.random() < 0.7)
 
     def movement(self, most_notes: int) -> Labelled:
         """A stretch of an orchestral movement that holds some melody."""

@@ -15,11 +15,13 @@ import torch
 from scipy.sparse import csc_array
 
 from particella.core.analysis.melody.network import Array, Network, pooled
+from particella.core.formats.reading import read
 from particella.core.support import file_kinds
 from particella.core.support.arrays import Floats, Ints
 from particella.core.support.files import write_bytes
 from tests.tools.melody_training.corpus import Use, load
 from tests.tools.melody_training.data import EXCERPT_NOTES, STYLES, Excerpts
+from tests.tools.melody_training.pianos import labelled_by_rule
 
 STEPS, SEED = 10_000, 1
 EXCERPTS_A_STEP = 4
@@ -165,8 +167,12 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=SEED)
     parser.add_argument("--rate", type=float, default=LEARNING_RATE, help="of learning, at its highest")
     parser.add_argument("--start", type=Path, help="weights to go on from")
+    parser.add_argument(
+        "--pianos", type=Path, nargs="+", default=[], help="unlabelled pieces with a voice for each hand"
+    )
     args = parser.parse_args()
     corpora = {style: load(args.corpus / style, Use.TRAINING) for style in STYLES}
+    corpora["pianos"] = [labelled_by_rule(read(path)) for path in args.pianos]
     excerpts = Excerpts(corpora, np.random.default_rng(args.seed))
     network = Trainee(dict(np.load(args.start)) if args.start else {})
     for step, loss, weights in training(network, excerpts, args.steps, args.seed, args.rate):
