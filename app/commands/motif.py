@@ -1,8 +1,8 @@
 """The command `motif`."""
 
+import io
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -16,20 +16,21 @@ from particella.app.commands.options import (
     warn_of_pieces,
 )
 from particella.app.commands.queries import MOTIF, add_query_argument, queries_from
-from particella.app.commands.workers import add_worker_options, pool_from, progress_line
+from particella.app.commands.tables import tabulate_folder
+from particella.app.commands.workers import add_worker_options
 from particella.core.analysis.motifs.finding import Variants, check_variants, find_occurrences
 from particella.core.analysis.motifs.query import Query
-from particella.core.formats.finding import find_pieces
 from particella.core.formats.reading import read
 from particella.core.model.score import Reading, Score
-from particella.core.reports.csv_text import save_csv, write_csv
+from particella.core.reports.csv_text import save_csv, write_csv, write_rows
 from particella.core.reports.occurrences import (
     OCCURRENCE_HEADER,
     is_figure,
     occurrence_rows,
     save_occurrences,
 )
-from particella.core.support.errors import ParticellaError, concerning
+from particella.core.support.errors import ParticellaError, Progress, concerning, no_progress
+from particella.core.support.parallel import item_progress
 
 Row = tuple[object, ...]
 
@@ -67,52 +68,37 @@ def motif_command(args: Namespace) -> int:
     if args.output and is_figure(args.output):
         return _draw(args, queries, variants) or status
     if args.input.is_dir():
-        return _search_folder(args, queries, variants, [*header, "file"]) or status
+        work = partial(_lines_of_file, queries, variants, reading_from(args))
+        return tabulate_folder(args, (*header, "file"), work) or status
     score, _ = piece_from(args)
-    _put(args, header, _rows(score, queries, variants), [score.path])
+    rows = _rows(score, queries, variants)
+    if args.output:
+        save_csv(args.output, header, rows, [score.path])
+    else:
+        write_csv(sys.stdout, header, rows)
     return status
 
 
-def _search_folder(args: Namespace, queries: dict[str, Query], variants: Variants, header: list[str]) -> int:
-    pieces = {name: path.absolute() for name, path in find_pieces(args.input).items()}
-    work = partial(_rows_of_file, queries, variants, reading_from(args))
-    status = 0
-    rows: list[Row] = []
-    with pool_from(args) as pool, progress_line("Files") as progress:
-        for outcome in pool.map(work, list(pieces.items()), progress, name=lambda piece: piece[0]):
-            if isinstance(outcome, ParticellaError):
-                status = warn_of_pieces((), [str(outcome)])
-            else:
-                rows += outcome[0]
-                warn_of_pieces(outcome[1])
-    _put(args, header, rows, pieces.values())
-    return status
-
-
-def _rows_of_file(
+def _lines_of_file(
     queries: dict[str, Query], variants: Variants, reading: Reading, piece: tuple[str, Path]
-) -> tuple[list[Row], list[str]]:
+) -> tuple[str, list[str]]:
     """The rows of a piece in a folder, and the warnings about its file."""
     name, path = piece
-    score = replace(read(path, *reading, name=name), name=name)
-    rows: list[Row] = [(*row, name) for row in _rows(score, queries, variants)]
-    return rows, [f"{name}: {warning}" for warning in (*score.warnings, *estimated_bars(score))]
+    score = replace(read(path, *reading, progress=item_progress, name=name), name=name)
+    lines = io.StringIO()
+    write_rows(lines, [(*row, name) for row in _rows(score, queries, variants, item_progress)])
+    return lines.getvalue(), [f"{name}: {warning}" for warning in (*score.warnings, *estimated_bars(score))]
 
 
-def _rows(score: Score, queries: dict[str, Query], variants: Variants) -> list[Row]:
+def _rows(
+    score: Score, queries: dict[str, Query], variants: Variants, progress: Progress = no_progress
+) -> list[Row]:
     with concerning(score.name):
         return [
             (title, *row)
             for title, query in queries.items()
-            for row in occurrence_rows(score, find_occurrences(score, query, variants))
+            for row in occurrence_rows(score, find_occurrences(score, query, variants, progress))
         ]
-
-
-def _put(args: Namespace, header: list[str], rows: list[Row], inputs: Iterable[Path | None]) -> None:
-    if args.output:
-        save_csv(args.output, header, rows, inputs)
-    else:
-        write_csv(sys.stdout, header, rows)
 
 
 def _draw(args: Namespace, queries: dict[str, Query], variants: Variants) -> int:

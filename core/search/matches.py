@@ -19,9 +19,9 @@ from particella.core.support.errors import ParticellaError
 
 MAX_MATCHES = 1000
 FILTER_ABOVE_NOTES = 1_000_000  # below this a scan of everything is as quick
-PASSAGES_TO_ALIGN, MORE_FOR_EACH_MATCH = 300, 5
-NOTES_FOR_ONE_MORE, MOST_MORE = 10_000, 3000  # a larger index holds more chance likenesses
-PASSAGES_FROM_ONE_FILE = 8
+PASSAGES_TO_ALIGN, MORE_FOR_EACH_MATCH = 1500, 5
+NOTES_FOR_ONE_MORE, MOST_MORE = 22_000, 1800  # a larger index holds more chance likenesses
+PASSAGES_FROM_ONE_FILE = 24
 SPARE_FILES = 10  # beyond those asked for, since the last step may change their order
 SEMITONES_A_STEP = 2.0  # being early or late by an average note counts as much as this many semitones
 EMD_WEIGHT = 0.2

@@ -100,6 +100,12 @@ def test_typed_selected_and_read_motifs_agree_whatever_the_unit_and_the_octave()
         assert places(motif(score, query)) == [(0, "exact"), (8, "exact")]
 
 
+def test_a_motif_typed_in_other_note_values_is_found_though_no_statement_is_close():
+    wider = [60, 67, 65, 64, 62, 67, 55]
+    score = piece(*(subject(16 * turn, wider, np.multiply(RHYTHM, 2)) for turn in range(2)))
+    assert places(motif(score, TYPED)) == [(0, "varied"), (16, "varied")]
+
+
 def test_the_selected_notes_are_an_occurrence_though_an_earlier_one_overlaps_them():
     score = piece(line(0, [60, 62, 64] * 4, [4 / 3] * 12))
     assert np.arange(3, 9).tolist() in [each.notes.tolist() for each in motif(score, np.arange(3, 9))]

@@ -5,6 +5,8 @@ intervals and rhythm are to arise by chance. A statement may spend a share of it
 motif has to return almost exactly, and a striking one is still known when much varied.
 """
 
+from functools import cache
+
 import numpy as np
 
 from particella.core.support.arrays import Floats, Ints, Mask
@@ -35,6 +37,7 @@ WIDEST = 127
 DEGREES = np.array([0, 1, 1, 2, 2, 3, 3.5, 4, 5, 5, 6, 6])  # by semitones; a tritone is a fourth or a fifth
 
 
+@cache
 def interval_costs(wanted: int, has_octaves: bool = True) -> Floats:
     """The cost of each interval from -WIDEST to WIDEST semitones in the place of the one wanted."""
     found: Ints = np.arange(-WIDEST, WIDEST + 1)

@@ -15,6 +15,7 @@ UNITS_TRIED = 6  # of the piece's commonest times between notes
 CLOSE_BUDGET, BUDGET_A_NOTE = 2.3, 0.1  # enough for one wrong length
 TEXTURE_WEIGHT = 0.15  # the notes that were asked for are the model, even if they are well hidden
 OTHER_KEY, OTHER_UNIT = 1.0, 1.5
+ADVANCE_IN_OTHER_UNITS = 0.5
 AS_GOOD = 0.5  # of statements within this of the best, the first is the model
 
 
@@ -28,10 +29,12 @@ def pattern_of_query(texture: Texture, query: Query, progress: Progress, has_pit
     if not query.has_rhythm:
         return typed
     forms = [replace(typed, onsets=query.onsets * unit) for unit in _likely_units(texture, query.onsets)]
+    # Tracing in full once for each unit would take many times as long as the search itself.
+    forms[1:] = [replace(form, advance=ADVANCE_IN_OTHER_UNITS, may_lack_notes=False) for form in forms[1:]]
     model = _first_close_statement(forms, OTHER_UNIT * query.is_in_quarters, progress)
     if model is None:
         forms = [replace(form, has_pitches=has_pitches) for form in forms]
-        return min(forms, key=lambda form: trace(form, form.budget, progress).cost.min(initial=np.inf))
+        return replace(typed, onsets=_nearest(forms, progress).onsets, has_pitches=has_pitches)
     found = pattern_of_points(texture, model)
     return replace(found, pitch=query.pitch) if query.has_octaves else _in_octaves_of(found, query.pitch)
 
@@ -45,7 +48,7 @@ def _first_close_statement(forms: list[Pattern], preference: float, progress: Pr
         for number, form in enumerate(forms):
             handicap = other_key + preference * (number > 0)
             if handicap <= budget:
-                lenient = replace(form, texture_weight=TEXTURE_WEIGHT)
+                lenient = replace(form, texture_weight=TEXTURE_WEIGHT, may_lack_notes=False)
                 paths = trace(lenient, budget - handicap, progress, np.flatnonzero(starts))
                 paths = Paths(paths.points, paths.cost + handicap).where(
                     (paths.points != MISSING).all(axis=1)
@@ -55,6 +58,14 @@ def _first_close_statement(forms: list[Pattern], preference: float, progress: Pr
     paths = joined(found)
     best = paths.points[paths.cost <= budget]
     return best[np.argmin(best[:, 0])] if len(best) else None
+
+
+def _nearest(forms: list[Pattern], progress: Progress) -> Pattern:
+    """The form with the cheapest statement, or the first if no other has any."""
+    least = [trace(form, form.budget, progress).cost.min(initial=np.inf) for form in forms[1:]]
+    if np.isinf(least).all() or len(trace(forms[0], min(least), progress).cost):
+        return forms[0]
+    return forms[1 + int(np.argmin(least))]
 
 
 def _likely_units(texture: Texture, onsets: Floats) -> list[float]:

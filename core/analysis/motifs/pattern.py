@@ -26,6 +26,8 @@ class Pattern:
     model: Ints | None = None  # points
     keeps_metre: bool = True  # an augmented motif cannot stand in the bar as its model does
     texture_weight: float = 1.0
+    may_lack_notes: bool = True
+    advance: float = 3.0  # what a statement may spend before its first notes have spoken for it
 
     def __len__(self) -> int:
         return len(self.pitch)

@@ -13,7 +13,7 @@ from particella.core.support.errors import Progress
 
 MISSING = -1
 STARTS_AT_ONCE = 20_000  # which bounds the memory
-ADVANCE, SHARE_OF_EVIDENCE = 3.0, 0.35  # a path that has spent more than these is given up
+SHARE_OF_EVIDENCE = 0.35  # a path that has spent more than this and its pattern's advance is given up
 LEAST_SHARE_OF_NOTES = 0.7
 STAND_IN_SEMITONES = 4
 
@@ -52,20 +52,21 @@ def trace(pattern: Pattern, budget: float, progress: Progress, starts: Ints | No
 
 
 def _trace_from(starts: Ints, pattern: Pattern, budget: float) -> list[Paths]:
-    limits = np.minimum(budget, ADVANCE + SHARE_OF_EVIDENCE * np.cumsum(pattern.evidence))
+    limits = np.minimum(budget, pattern.advance + SHARE_OF_EVIDENCE * np.cumsum(pattern.evidence))
     reached: list[Paths] = []  # by the note of the motif on which they stand
     finished = []
+    reach = 2 if pattern.may_lack_notes else 1
     for note, limit in enumerate(limits.tolist()):
-        arrivals = [_begun(starts, note, pattern, limit)] if note < 2 else []
-        for earlier in range(max(note - 2, 0), note):
+        arrivals = [_begun(starts, note, pattern, limit)] if note < reach else []
+        for earlier in range(max(note - reach, 0), note):
             arrivals.append(_extended(reached[earlier], earlier, note, pattern, limit))
         paths = joined(arrivals)
         paths = paths.where(_cheapest_to_each(paths.points[:, note], paths.cost))
         reached.append(paths)
-        if not any(len(latest.cost) for latest in reached[-2:]) and note > 0:
-            break
         cost = paths.cost + pattern.closing_costs(note, paths.points[:, note])
         finished.append(Paths(paths.points, cost).where(cost <= budget))
+        if len(reached) >= reach and not any(len(latest.cost) for latest in reached[-reach:]):
+            break
     return finished
 
 
