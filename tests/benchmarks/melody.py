@@ -84,6 +84,7 @@ def accuracy(chosen):
         "Files": len(chosen),
         "F1 of `main-line`": f"{f1(tallies):.3f}",
         "The same, as a mean over files": f"{np.mean([f1([one]) for one in tallies]):.3f}",
+        "The same, in the worst file": f"{min(f1([one]) for one in tallies):.3f}",
         "F1 of the skyline of all voices": f"{f1([tally(one, top_line(one.score)) for one in chosen]):.3f}",
         "Fewer errors in the rest once the first third is marked, %": f"{fewer_errors:.0f}",
         "Other notes removed, keeping 95% of the melody, %": f"{removed:.1f}",

@@ -11,6 +11,7 @@ from particella.core.model.directions import Syllable
 from particella.core.model.score import Score
 from tests.support.corpora import CORPORA
 from tests.tools.melody_training.corpus import Use, is_within, trusted_stretches, use_of
+from tests.tools.melody_training.pianos import in_highest_voice
 
 # The only labelled orchestral work outside the folder from which the model is trained and tuned.
 UNSEEN_SYMPHONY = CORPORA / "notation" / "orchestra" / "Beethoven_Op.67_1.mxl"
@@ -26,9 +27,19 @@ def examples(style, use):
     folder = CORPORA / "melody" / style
     for name, passages in sorted(read_labels(folder).items()):
         if use_of(style, name) is use:
-            score = read(folder / name)
-            is_scored = is_within(score.onset_seconds, trusted_stretches(style, score, passages))
-            yield Example(score, labelled_melody(score, passages), is_scored)
+            yield example_of(style, read(folder / name), passages)
+
+
+def example_of(style, score, passages):
+    is_scored = is_within(score.onset_seconds, trusted_stretches(style, score, passages))
+    return Example(score, labelled_melody(score, passages), is_scored)
+
+
+def chorales():
+    """Bach's, in four voices. The tune is taken to be the highest of them."""
+    for path in sorted((CORPORA / "notation" / "kern").glob("chor*.krn")):
+        score = read(path)
+        yield Example(score, in_highest_voice(score), np.ones(len(score), dtype=bool))
 
 
 def unseen_symphony():
@@ -56,7 +67,14 @@ def merged(example):
 def sets_for(use):
     """The examples of each kind of music that have this use."""
     songs = list(examples("songs", use))
-    sets = {"Songs": songs, "Merged songs": list(map(merged, songs))}
+    hymns = list(chorales())[use is Use.TEST :: 2]
+    sets = {
+        "Songs": songs,
+        "Merged songs": list(map(merged, songs)),
+        "Merged sonatas": list(map(merged, examples("keyboard", use))),
+        "Chorales": hymns,
+        "Merged chorales": list(map(merged, hymns)),
+    }
     if use is Use.TUNING:
         pop = list(examples("pop", use))
         return sets | {
@@ -65,7 +83,6 @@ def sets_for(use):
             "Merged pop": list(map(merged, pop)),
         }
     return sets | {
-        "Merged sonatas": list(map(merged, examples("keyboard", use))),
         "Bands": list(examples("band", use)),
         "Orchestra": [unseen_symphony()],
     }

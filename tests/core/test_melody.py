@@ -12,13 +12,14 @@ from particella.core.analysis.melody.lines import main_line
 from particella.core.analysis.melody.model import melody_probability
 from particella.core.analysis.melody.network import pooled
 from particella.core.analysis.melody.reasons import melody_reasons
+from particella.core.analysis.motifs.query import parse_query
 from particella.core.formats.midi.reader import parse_midi
 from particella.core.formats.reading import read
 from particella.core.reduction.reduce import reduce
 from particella.core.support.errors import Cancelled
 from particella.resources import EXAMPLES
 from tests.benchmarks.common import large_piece
-from tests.benchmarks.melody_sets import examples, f1, merged, tally
+from tests.benchmarks.melody_sets import chorales, examples, f1, merged, tally
 from tests.support.builders import QUARTER, make_score, tune
 from tests.support.corpora import CORPORA, needs_corpora
 from tests.support.melodies import ODE_TO_JOY
@@ -49,6 +50,33 @@ def test_the_main_line_of_a_song_is_its_tune(tracks):
 def test_the_tune_is_found_with_everything_in_one_voice():
     score = make_score([note[:3] for note in song()])
     assert reduce(score, "main-line").reduced.pitch.tolist() == ODE_TO_JOY
+
+
+# "Nun danket alle Gott", whose tune stands still, set with inner parts that move. Lengths are in quavers.
+CHORALE = (
+    "C5:2 C5:2 C5:2 D5:2 D5:2 C5:4 A4:2 Bb4:2 A4:2 G4:2 A4:2 G4:4 F4:4 "
+    "G4:2 G4:2 G4:2 A4:2 A4:2 G4:4 G4:2 A4:1 B4:1 C5:2 D5:2 B4:2 C5:4",
+    "F4:1 G4:1 A4:1 G4:1 F4:1 E4:1 F4:1 G4:1 A4:1 Bb4:1 A4:4 F4:1 E4:1 D4:1 E4:1 F4:2 E4:1 D4:1 C4:1 F4:1 F4:2 E4:2 C4:4 "
+    "E4:1 D4:1 C4:1 D4:1 E4:1 C4:1 F4:1 E4:1 D4:1 F4:1 E4:4 E4:2 F4:2 G4:1 E4:1 A4:2 G4:1 F4:1 E4:4",
+    "A3:1 Bb3:1 C4:2 C4:2 Bb3:2 F4:2 F4:4 C4:2 Bb3:2 C4:2 C4:1 Bb3:1 A3:2 D4:2 C4:1 Bb3:1 A3:4 "
+    "C4:2 G3:2 C4:2 C4:2 A3:1 B3:1 C4:4 C4:2 C4:1 D4:1 C4:2 A3:2 D4:2 G3:4",
+    "F3:2 F3:1 E3:1 A2:2 Bb2:1 C3:1 D3:1 E3:1 F3:4 F3:2 G3:2 F3:2 C3:2 F3:2 Bb2:2 C3:2 F2:4 "
+    "C3:2 E3:1 D3:1 C3:2 F3:2 D3:2 C3:4 C3:2 F3:2 E3:2 F3:2 G3:2 C3:4",
+)
+
+
+@pytest.mark.parametrize("tracks", [(0, 1, 2, 3), (0, 0, 1, 1), (0, 0, 0, 0)])
+def test_the_tune_of_a_chorale_is_its_soprano_on_four_staves_two_or_one(tracks):
+    parts = []
+    for typed, track in zip(CHORALE, tracks, strict=True):
+        query = parse_query(f"{typed} C4")  # the added note says when the last one ends
+        edges = (query.onsets * QUARTER / 2).round().astype(int)
+        parts.append([(*note, track) for note in zip(edges, np.diff(edges), query.pitch, strict=False)])
+    score = make_score([note for part in parts for note in part])
+    soprano = [(onset, pitch) for onset, _, pitch, _ in parts[0]]
+    line, kept = (reduce(score, preset).reduced for preset in ("main-line", "balanced"))
+    assert list(zip(line.onset_ticks, line.pitch, strict=True)) == soprano
+    assert set(zip(kept.onset_ticks, kept.pitch, strict=True)) >= set(soprano)
 
 
 def test_an_unaccompanied_tune_is_kept_whole():
@@ -199,8 +227,13 @@ def test_every_note_has_reasons(notes):
 @needs_corpora
 @pytest.mark.parametrize(
     ("style", "is_merged", "floor"),
-    [("songs", False, 0.98), ("songs", True, 0.9), ("keyboard", True, 0.935), ("band", False, 0.88)],
+    [("songs", False, 0.98), ("songs", True, 0.9), ("keyboard", True, 0.95), ("band", False, 0.88)],
 )
 def test_the_main_line_is_found_in_works_that_the_model_has_not_seen(style, is_merged, floor):
     chosen = [merged(one) if is_merged else one for one in examples(style, Use.TEST)]
     assert f1([tally(one, reduce(one.score, "main-line").kept) for one in chosen]) >= floor
+
+
+@needs_corpora
+def test_no_chorale_of_bachs_loses_its_soprano():
+    assert min(f1([tally(one, reduce(one.score, "main-line").kept)]) for one in chorales()) >= 0.97

@@ -7,10 +7,14 @@ from particella.core.analysis.melody.network import Network
 from particella.core.analysis.melody.notes import pitched_notes
 from particella.core.analysis.melody.profiles import voice_profiles
 from particella.core.analysis.melody.weights import shipped_model
-from tests.support.builders import QUARTER, make_score
-from tests.support.melodies import left_hand_piece
-from tests.tools.melody_training.corpus import Use, labelled, use_of
+from tests.support.builders import QUARTER, make_score, tune
+from tests.support.melodies import ODE_TO_JOY, left_hand_piece
+from tests.tools.melody_training.corpus import Use, folds_by_work, labelled, use_of
 from tests.tools.melody_training.data import STYLES, Excerpts
+from tests.tools.melody_training.hymns import hymn
+from tests.tools.melody_training.orchestra import orchestrated
+from tests.tools.melody_training.pianos import labelled_by_rule
+from tests.tools.melody_training.textures import LABEL, ONSET, PITCH, VOICE, melody_of
 
 
 @pytest.fixture
@@ -39,7 +43,37 @@ def test_whole_works_and_composers_are_held_out_and_sonatas_and_bands_are_never_
     assert {use_of("orchestra", f"Brahms_Op.90_{movement}.mid") for movement in range(1, 5)} == {Use.TUNING}
     assert {use_of("songs", f"Schubert_lc{number}.mid") for number in range(20)} == {Use.TEST}
     assert {use_of("songs", f"Wolf_lc{number}.mid") for number in range(20)} == {Use.TRAINING}
-    assert use_of("keyboard", "kv279_1.mid") is use_of("band", "RWC_P001.mid") is Use.TEST
+    assert use_of("keyboard", "kv279_1.mid") is Use.TUNING
+    assert use_of("keyboard", "kv280_1.mid") is use_of("band", "RWC_P001.mid") is Use.TEST
+
+
+def test_the_movements_of_a_work_share_a_fold():
+    names = "Bach_BWV.232_01.mid", "Bach_BWV.232_02.mid", "Brahms_Op.68_1.mid", "Brahms_Op.90_1.mid"
+    assert list(folds_by_work(names, 2).values()) == [0, 0, 1, 0]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_an_invented_hymn_has_its_melody_in_the_highest_part(score, seed):
+    piece = hymn(labelled("songs", score, [(0, 0, 64 * QUARTER)]).piece, np.random.default_rng(seed))
+    highest = max(set(piece[:, VOICE]), key=lambda voice: piece[piece[:, VOICE] == voice, PITCH].mean())
+    assert np.array_equal(piece[:, LABEL] > 0, piece[:, VOICE] == highest)
+
+
+def test_an_invented_orchestra_labels_each_note_of_the_tune_once(score):
+    song = labelled("songs", score, [(0, 0, 64 * QUARTER)])
+    sung, played = (
+        melody_of(song.piece),
+        melody_of(orchestrated(song.piece, song.grid, np.random.default_rng(1))),
+    )
+    assert np.array_equal(played[:, ONSET], sung[:, ONSET])
+    assert not ((played - sung)[:, PITCH] % 12).any()
+
+
+def test_a_right_hand_that_only_repeats_its_notes_is_not_taught_as_a_tune():
+    right = tune([*ODE_TO_JOY[4:12], *[72] * 8], track=0)
+    piano = labelled_by_rule(make_score([*right, *tune([48, 55] * 8, track=1)]))
+    assert melody_of(piano.piece)[:8, PITCH].tolist() == ODE_TO_JOY[4:12]
+    assert piano.stretches.tolist() == [[0, 2], [2, 4]]
 
 
 def test_nothing_is_learnt_from_a_songs_prelude(score):

@@ -1,6 +1,7 @@
 """The labelled corpora, and which of their works train the model, tune it and test it."""
 
 import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
@@ -14,6 +15,7 @@ from particella.core.support.arrays import Floats, Mask
 from tests.tools.melody_training.textures import NoteTable
 
 TUNING_SYMPHONIES = ("Beethoven_Op.60", "Brahms_Op.90")
+TUNING_SONATAS = ("kv279", "kv281", "kv283")
 TUNING_POP = 8  # every song whose number divides by this
 EVERYWHERE = np.array([[0, np.inf]])
 LONGEST_BREATH_SECONDS = 4.0  # a longer rest in a pop song's melody is an interlude
@@ -33,15 +35,24 @@ class Labelled:
 
 
 def use_of(style: str, name: str) -> Use:
-    """Symphonies and pop songs are divided by work, and songs by composer."""
+    """Symphonies, sonatas and pop songs are divided by work, and songs by composer."""
     if style == "orchestra":
         return Use.TUNING if name.startswith(TUNING_SYMPHONIES) else Use.TRAINING
+    if style == "keyboard":
+        return Use.TUNING if name.startswith(TUNING_SONATAS) else Use.TEST
     if style == "pop":
         return Use.TRAINING if int(Path(name).stem) % TUNING_POP else Use.TUNING
     if style != "songs" or name.startswith("Schubert_"):
         return Use.TEST
     lot = zlib.crc32(name.partition("_")[0].encode()) % 10
     return {1: Use.TEST, 8: Use.TEST, 3: Use.TUNING}.get(lot, Use.TRAINING)
+
+
+def folds_by_work(names: Iterable[str], count: int) -> dict[str, int]:
+    """The fold of each orchestral movement. Whole works, named as in `Brahms_Op.90_1`, take turns."""
+    work_of = {name: "_".join(name.split("_")[:2]) for name in names}
+    works = sorted(set(work_of.values()))
+    return {name: works.index(work) % count for name, work in work_of.items()}
 
 
 def load(folder: Path, use: Use) -> list[Labelled]:

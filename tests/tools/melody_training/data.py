@@ -14,24 +14,26 @@ from tests.tools.melody_training import textures
 from tests.tools.melody_training.band import arranged, with_left_hand, with_tune_below
 from tests.tools.melody_training.corpus import EVERYWHERE, Labelled, is_within
 from tests.tools.melody_training.hymns import hymn, on_two_staves
+from tests.tools.melody_training.orchestra import orchestrated
 from tests.tools.melody_training.textures import END, LABEL, ONSET, PITCH, VOICE, NoteTable
 
 STYLES = ("orchestra", "pop", "songs")
 EXCERPT_NOTES = 2000
-BLUR = 2.5  # the widest noise on an orchestra's features, in their standard deviations
-SHARED_LABEL = 0.25  # how much of an orchestral label is spread over the note's doublings
+BLUR = 3.5  # the widest noise on an orchestra's features, in their standard deviations
+SHARED_LABEL = 0.15  # how much of an orchestral label is spread over the note's doublings
 # How often each kind of excerpt is drawn.
 KINDS = {
-    "orchestra": 0.28,
+    "orchestra": 0.24,
+    "orchestrated": 0.12,
     "pop": 0.01,
-    "merged pop": 0.07,
+    "merged pop": 0.05,
     "band": 0.1,
-    "lead": 0.03,
-    "keyboard": 0.11,
-    "piano": 0.09,
-    "hymn": 0.08,
+    "lead": 0.02,
+    "keyboard": 0.08,
+    "piano": 0.1,
+    "hymn": 0.09,
     "song": 0.04,
-    "merged song": 0.19,
+    "merged song": 0.15,
 }
 
 
@@ -45,16 +47,18 @@ class Excerpt(NamedTuple):
 
 
 class Excerpts:
-    def __init__(self, corpora: Mapping[str, list[Labelled]], rng: Generator) -> None:
+    def __init__(
+        self, corpora: Mapping[str, list[Labelled]], rng: Generator, kinds: Mapping[str, float] = KINDS
+    ) -> None:
         self.orchestra, self.pop, self.songs = (corpora[style] for style in STYLES)
         self.pianos = corpora.get("pianos", [])
-        self.rng = rng
+        self.rng, self.kinds = rng, kinds
         sizes = np.array([len(movement.piece) for movement in self.orchestra]) ** 0.8
         self.movement_odds = sizes / sizes.sum()
 
     def draw(self) -> Excerpt:
         rng = self.rng
-        kind = rng.choice(list(KINDS), p=list(KINDS.values()))
+        kind = rng.choice(list(self.kinds), p=list(self.kinds.values()))
         piece, stretches = self.texture(kind)
         slowness = np.exp(rng.normal(0, 0.2))
         piece[:, [ONSET, END]] *= slowness
@@ -71,7 +75,7 @@ class Excerpts:
             features(graph, profiles)[0],
             np.column_stack([is_melody, doubles]).astype(np.float32),
         )
-        if kind == "orchestra":  # there are few works, and they would be learnt by heart
+        if kind in ("orchestra", "orchestrated"):  # there are few works, and they would be learnt by heart
             table += (rng.random(table.shape, np.float32) - 0.5) * table.std(axis=0) * rng.uniform(0, BLUR)
             targets[:, 0] += SHARED_LABEL * (
                 doubles / np.bincount(graph.doubling)[graph.doubling] - is_melody
@@ -84,6 +88,9 @@ class Excerpts:
         rng, stretches = self.rng, EVERYWHERE
         if kind == "orchestra":
             piece = self.sometimes(0.12, textures.harmonised, self.thinned(self.movement(12_000).piece))
+        elif kind == "orchestrated":
+            source = self.any_of(self.pianos if self.pianos and rng.random() < 0.3 else self.songs)
+            piece, stretches = orchestrated(source.piece, source.grid, rng), source.stretches
         elif kind == "hymn":
             piece = self.part_song()
         elif kind == "piano" and self.pianos:

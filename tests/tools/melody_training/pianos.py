@@ -3,7 +3,7 @@
 import numpy as np
 
 from particella.core.model.score import Score
-from particella.core.support.arrays import Floats, Mask, combined_over_spans
+from particella.core.support.arrays import Floats, Ints, Mask, combined_over_spans
 from tests.tools.melody_training.corpus import Labelled, with_melody
 
 PASSAGE_SECONDS = 2.0
@@ -11,14 +11,17 @@ REPEATING_SHARE, CROSSING_SHARE = 0.5, 0.25  # of a passage's top notes, from wh
 
 
 def labelled_by_rule(score: Score) -> Labelled:
-    """The right hand is the highest voice."""
-    heights = np.bincount(score.voice, score.pitch) / np.bincount(score.voice).clip(1)
-    is_right = score.voice == heights.argmax()
+    is_right = in_highest_voice(score)
     is_top = is_right & (score.pitch == _highest_sounding(score, is_right))
     return with_melody(score, is_top, _plain_passages(score, is_top))
 
 
-def _highest_sounding(score: Score, among: Mask) -> Floats:
+def in_highest_voice(score: Score) -> Mask:
+    heights = np.bincount(score.voice, score.pitch) / np.bincount(score.voice).clip(1)
+    return np.asarray(score.voice == heights.argmax())
+
+
+def _highest_sounding(score: Score, among: Mask) -> Ints:
     """As each note is struck."""
     first = np.searchsorted(score.onset_ticks, score.onset_ticks)
     stop = np.maximum(np.searchsorted(score.onset_ticks, score.end_ticks), first + 1)

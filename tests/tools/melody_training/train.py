@@ -157,6 +157,12 @@ def _loss(network: Trainee, excerpts: Excerpts) -> Array:
     return trusted @ losses @ torch.tensor([MELODY_WEIGHT, DOUBLING_WEIGHT]) / EXCERPT_NOTES
 
 
+def stored(weights: dict[str, Any]) -> bytes:
+    file = io.BytesIO()
+    np.savez(file, **weights)
+    return file.getvalue()
+
+
 def main() -> None:
     parser = ArgumentParser(description="Train the melody model.")
     parser.add_argument("corpus", type=Path, help="the folder that holds orchestra/, pop/ and songs/")
@@ -177,9 +183,7 @@ def main() -> None:
     network = Trainee(dict(np.load(args.start)) if args.start else {})
     for step, loss, weights in training(network, excerpts, args.steps, args.seed, args.rate):
         print(f"step {step:,} of {args.steps:,}: loss {loss:.4f}", file=sys.stderr)
-        stored = io.BytesIO()
-        np.savez(stored, **weights)
-        write_bytes(args.output, stored.getvalue(), file_kinds.MODEL)
+        write_bytes(args.output, stored(weights), file_kinds.MODEL)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,68 @@
+"""The melody model's method, cross-validated over the orchestral works. It needs PyTorch.
+
+python -m tests.benchmarks.melody_folds [STEPS]
+
+The shipped weights have seen most of these works, so each fold's model starts from nothing.
+"""
+
+import sys
+
+import numpy as np
+
+from particella.core import read, reduce
+from particella.core.analysis.melody.labels import read_labels
+from particella.core.analysis.melody.weights import MelodyModel
+from particella.core.analysis.skyline import top_line
+from tests.benchmarks.common import print_table
+from tests.benchmarks.melody_sets import example_of, f1, removed_keeping, tally
+from tests.support.corpora import CORPORA
+from tests.tools.melody_training.corpus import Use, folds_by_work, labelled, load, use_of
+from tests.tools.melody_training.data import Excerpts
+from tests.tools.melody_training.train import LEARNING_RATE, SEED, Trainee, stored, training
+
+FOLDER = CORPORA / "melody"
+FOLDS = 3
+KINDS = {"orchestra": 0.65, "orchestrated": 0.35}
+
+
+def trained(movements, songs, steps):
+    excerpts = Excerpts(
+        {"orchestra": movements, "pop": [], "songs": songs}, np.random.default_rng(SEED), KINDS
+    )
+    *_, (_, _, weights) = training(Trainee({}), excerpts, steps, SEED, LEARNING_RATE)
+    return MelodyModel(stored(weights))
+
+
+def main(steps=800):
+    labels = read_labels(FOLDER / "orchestra")
+    scores = {name: read(FOLDER / "orchestra" / name) for name in labels}
+    songs, fold_of = load(FOLDER / "songs", Use.TRAINING), folds_by_work(labels, FOLDS)
+    lines = {}
+    for fold in range(FOLDS):
+        others = [
+            labelled("orchestra", scores[name], labels[name]) for name in labels if fold_of[name] != fold
+        ]
+        model = trained(others, songs, steps)
+        lines |= {
+            name: reduce(scores[name], "main-line", model=model) for name in labels if fold_of[name] == fold
+        }
+
+    def row(title, names):
+        chosen = [example_of("orchestra", scores[name], labels[name]) for name in names]
+        found = f1([tally(one, lines[name].kept) for one, name in zip(chosen, names, strict=True)])
+        skyline = f1([tally(one, top_line(one.score)) for one in chosen])
+        removed = removed_keeping(0.95, chosen, [lines[name].analysis.melody for name in names])
+        return title, len(names), f"{found:.3f}", f"{skyline:.3f}", f"{removed:.1f}"
+
+    composers = sorted({name.partition("_")[0] for name in labels})
+    groups = {
+        "All": list(labels),
+        **{composer: [name for name in labels if name.startswith(composer)] for composer in composers},
+        "The two tuning symphonies": [name for name in labels if use_of("orchestra", name) is Use.TUNING],
+    }
+    header = "Works", "Movements", "F1 of `main-line`", "F1 of the skyline", "Removed at 95%"
+    print_table(header, [row(*group) for group in groups.items()])
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
