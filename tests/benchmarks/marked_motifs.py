@@ -56,7 +56,7 @@ def first_statement(score, name, start, end):
 
 
 def tally(found, marked):
-    """How many statements are paired, one to one and the closest first, how many found, and how many marked."""
+    """The numbers of statements paired, found and marked. Pairs are one to one, the closest first."""
     overlaps = [
         (
             (min(each.end_quarter, end) - max(each.start_quarter, start))

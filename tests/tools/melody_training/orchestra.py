@@ -25,7 +25,7 @@ STRINGS = 5
 
 
 def orchestrated(piece: NoteTable, grid: float, rng: Generator) -> NoteTable:
-    """Every few seconds the instruments change roles. The usual leader among those with the tune has its label."""
+    """Every few seconds the instruments change roles. The foremost of those with the tune is labelled."""
     piece, band = in_time(piece), band_over(piece, grid, rng)
     accompaniment = piece[piece[:, LABEL] == 0]
     invented = [in_time(band.pad(3)), in_time(band.strummed())]
