@@ -20,7 +20,7 @@ LOW_COSTS = Costs(note=0.15, voice_change=0.6)
 # The threshold that gives the best F1 is about half of that F1, which the model's confidence foretells.
 COST_OF_CONFIDENCE, TUNE_CHANGE_COST = 0.55, 0.4
 SIDE_VOICE_DOUBT = 0.5  # the most that a band's fills and riffs lose of their probability
-DOMINANT_SHARES = 0.82, 0.92  # of the tune in one voice, between which that doubt sets in
+DOMINANT_SHARES = 0.75, 0.88  # of the tune in one voice, between which that doubt sets in
 SHORTENING_COST = 0.3  # times what the note earns
 # A voice is played legato if this share of its likely notes run a little way into the next.
 LEGATO_SHARE, LEGATO_SECONDS = 0.25, 0.12
