@@ -53,7 +53,7 @@ def fewer_errors_after_marking(chosen, lines):
         marked = reduction_of(line.score, line.recipe, line.pins, line, tune=example.is_melody & is_early)
         before += tally(rest, line.kept)[1:].sum()
         after += tally(rest, marked.kept)[1:].sum()
-    return 100 * (1 - after / before)
+    return 100 * (before - after) / max(before, 1)
 
 
 def accuracy(chosen):

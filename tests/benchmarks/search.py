@@ -84,6 +84,8 @@ def main(large_queries=400):
         many = experiment.trials(4 * 606, (8, 12), seed=1)
         trials = {length: found[:606] for length, found in many.items()}
         indexes = {name: experiment.index(as_method(name)) for name in ("skyline", "melody")}
+        orchestra = Experiment(CORPORA / "melody" / "orchestra", pool)
+        in_orchestra = outcome_of(orchestra.index(as_method("melody")), orchestra.trials(660, (12,), seed=1))
     outcomes = {name: outcome_of(index, trials) for name, index in indexes.items()}
     rows = [
         (
@@ -107,6 +109,8 @@ def main(large_queries=400):
     print(
         f"\nSongs that the melody model never saw, {len(unseen[8])} queries: {ranks[8]:.3f}, {ranks[12]:.3f}"
     )
+
+    print(f"The orchestral movements, 660 queries of 12 notes: {in_orchestra.mean_reciprocal_ranks[12]:.3f}")
 
     rows = []
     for files in (10_000, 100_000):
