@@ -4,14 +4,11 @@ A block lets each chord hear two others: those so many chords before and after i
 blocks work on groups of chords, and so see enough to tell the tempo and the metre.
 """
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 
 from particella.core.support.arrays import Floats, Ints
+from particella.core.support.layers import Array, Layers
 
-Array = Any  # numpy's, or a tensor in training
 WIDTH = 96
 GROUP = 8  # chords in a step of the far blocks
 FAR_STEPS = (1, 2, 4, 8)
@@ -48,10 +45,7 @@ def hints_of(metre: tuple[int, bool] | None, period: Floats) -> Floats:
     return np.hstack((of_metre, of_period), dtype=np.float32)
 
 
-class Network:
-    def __init__(self, weights: Mapping[str, Array]) -> None:
-        self.weights = weights
-
+class Network(Layers):
     def outputs(self, table: Array, hints: Array, echo_steps: Ints) -> Array:
         """A row for each row of the features, whose number must be a multiple of GROUP."""
         state = self.dense("input", table, WIDTH) + self.product("hints", hints, WIDTH)
@@ -80,22 +74,3 @@ class Network:
         changed = self.product(f"{name}.change", self.rectified(hidden), WIDTH)
         changed += state
         return changed
-
-    def dense(self, name: str, values: Array, width: int) -> Array:
-        result = self.product(name, values, width)
-        result += self.weight(f"{name}.bias", (width,))
-        return result
-
-    def product(self, name: str, values: Array, width: int) -> Array:
-        return values @ self.weight(name, (values.shape[1], width))
-
-    # The trainer replaces the methods below.
-
-    def weight(self, name: str, shape: tuple[int, ...]) -> Array:
-        return self.weights[name]
-
-    def rectified(self, values: Array) -> Array:
-        return np.maximum(values, 0, out=values)
-
-    def rows(self, values: Array, index: Ints) -> Array:
-        return values.take(index, axis=0)

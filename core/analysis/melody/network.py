@@ -5,15 +5,15 @@ messages in its groups. Midway the notes are summed up in cells, one for each vo
 where voices are compared over a longer reach at a fraction of the cost.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from particella.core.analysis.melody.graph import Graph, Link, twice
 from particella.core.support.arrays import Ints
+from particella.core.support.layers import Array, Layers
 
-Array = Any  # numpy's, or a tensor in training
 WIDTH, HIDDEN, MESSAGE = 48, 64, 16
 BLOCK_ROWS = 1024  # a layer's inputs for this many notes stay in the processor's cache
 
@@ -24,10 +24,7 @@ class Pooling(NamedTuple):
     heard: tuple[Ints, ...]  # those that it listens to
 
 
-class Network:
-    def __init__(self, weights: Mapping[str, Array]) -> None:
-        self.weights = weights
-
+class Network(Layers):
     def logits(self, table: Array, graph: Graph) -> Array:
         """Two log-odds for each row: that it is melody, and that it is melody or doubles it."""
         now = graph.moment
@@ -69,30 +66,13 @@ class Network:
         )
         return self.product(f"{name}.change", self.rectified(hidden), WIDTH)
 
-    def dense(self, name: str, values: Array, width: int) -> Array:
-        result = self.product(name, values, width)
-        result += self.weight(f"{name}.bias", (width,))
-        return result
-
-    def product(self, name: str, values: Array, width: int) -> Array:
-        return values @ self.weight(name, (values.shape[1], width))
-
     # The trainer replaces the methods below.
-
-    def weight(self, name: str, shape: tuple[int, ...]) -> Array:
-        return self.weights[name]
 
     def updated(self, name: str, state: Array, messages: Array, heard: Ints) -> Array:
         for start in range(0, len(state), BLOCK_ROWS):
             block = slice(start, start + BLOCK_ROWS)
             state[block] += self.change(name, state[block], messages, heard[block])
         return state
-
-    def rectified(self, values: Array) -> Array:
-        return np.maximum(values, 0, out=values)
-
-    def rows(self, values: Array, index: Ints) -> Array:
-        return values.take(index, axis=0)
 
     def joined(self, parts: list[Array]) -> Array:
         return np.concatenate(parts)
