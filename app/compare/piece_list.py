@@ -91,9 +91,8 @@ class PieceList(QObject):
 
         def extend(new: list[PieceRef]) -> None:
             kept = [] if self._are_examples(self.refs) else self.refs
-            if (
-                tuple(kept) != self._session.choices.compare_pieces
-            ):  # the open piece takes its place among them
+            if tuple(kept) != self._session.choices.compare_pieces:
+                # The open piece was listed only by default, and takes its place among the new ones.
                 kept = [ref for ref in kept if ref not in new]
             listed = {ref.path for ref in kept if not ref.bars and not ref.reduced}
             self._set([*kept, *(ref for ref in new if ref.path not in listed)])
@@ -105,15 +104,14 @@ class PieceList(QObject):
         self._replace({row: [] for row in self.selected})
 
     def change_selected(self, change: Callable[[PieceRef], PieceRef]) -> None:
-        self._replace({row: [change(self.refs[row])] for row in self.selected})
+        refs = self.refs
+        self._replace({row: [change(refs[row])] for row in self.selected})
 
     def move(self, step: int) -> None:
         """Move the first selected piece up or down the list, which is the order of the chart."""
         refs, row = self.refs, self.selected[0]
         if 0 <= row + step < len(refs):
-            refs = [*refs[:row], *refs[row + 1 :]]
-            refs.insert(row + step, self.refs[row])
-            self._set(refs)
+            self._replace({row: [refs[row + step]], row + step: [refs[row]]})
             self._panel.table.selectRow(row + step)
 
     def ask_name(self) -> None:

@@ -34,7 +34,7 @@ class BarController(QObject):
             Action(
                 "Edit",
                 "Play Out Repea&ts",
-                self._play_out_repeats,
+                self._opener.reload,
                 checked=repeats,
                 enabled=self.has_notation,
             ),
@@ -72,6 +72,3 @@ class BarController(QObject):
     def _show_bar_numbers(self) -> None:
         self._page.view.ruler.set_score(self._session.score, self._session.captions)
         self._page.view.redraw()
-
-    def _play_out_repeats(self, repeats: bool) -> None:
-        self._opener.reload(self._session.score.reading._replace(repeats=repeats))

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QInputDialog
 
 from particella.app.common.actions import Action, pop_up
 from particella.app.common.dialogs import ask_open
-from particella.app.session.rebarring import rebarred
+from particella.app.session.carrying import carry_choices
 from particella.app.workspace.base import Context
 from particella.core.formats.reading import find_grid, with_beats
 from particella.core.model.beat_list import beats
@@ -35,6 +35,7 @@ class BeatsController(QObject):
         super().__init__(parent)
         self._session, self._transport, self._page = context.session, context.transport, page
         self._notices, self._worker = context.notices, context.jobs.worker()
+        self._asked = AUTOMATIC  # of the worker
         self.lane = TempoLane(page.view.time)
         self.button = theme.tool_button("Bars", "Correct the bars of this performance, or name its score")
         self.button.hide()
@@ -78,7 +79,8 @@ class BeatsController(QObject):
 
     @property
     def _chosen(self) -> Beats:
-        return self._session.choices.beats.chosen
+        """The last choice, even if its grid is still being found, so that the next one builds on it."""
+        return self._asked if self._worker.busy else self._session.choices.beats.chosen
 
     def _correction(self, text: str, run: Callable[[], None], key: str = "") -> Action:
         return Action(MENU, text, run, key, enabled=lambda: self._origin() in ("tracked", "file"))
@@ -139,10 +141,11 @@ class BeatsController(QObject):
             return with_beats(score, chosen, find_grid(score, chosen, progress))
 
         def take(new: Score) -> None:
-            old = with_beats(session.score, *session.choices.beats)  # the rolls may lag behind
-            session.edit(rebarred(session.choices, old, new))
+            choices, _ = carry_choices(session.choices.barred(session.score), session.choices, new)
+            session.edit(choices)
 
         if chosen != self._chosen or chosen.file or chosen.score:  # a file may have been edited since
+            self._asked = chosen
             self._worker.run("Finding the bars", find, take)
 
     def _start_piece(self) -> None:

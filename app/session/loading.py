@@ -1,11 +1,12 @@
 """The slow half of opening: from a file to all that the session shows. It runs off the GUI thread."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
+from particella.app.session.carrying import Lost, carry_choices
 from particella.app.session.place import START, Place
 from particella.app.session.state import Choices, View
 from particella.app.session.stored_view import stored_compare_settings, stored_place, stored_view
@@ -13,8 +14,6 @@ from particella.core.analysis.spelling import spelling_of
 from particella.core.model.names import Captions, captions_of
 from particella.core.model.score import Score
 from particella.core.project.project import Project
-from particella.core.project.stored_labels import carry_labels
-from particella.core.project.stored_versions import carry_tunings
 from particella.core.reduction.pins import no_pins
 from particella.core.reduction.reduce import Reduction
 from particella.core.reduction.traces import Trace, traces
@@ -36,9 +35,7 @@ class Loaded:
     captions: Captions
     traces: dict[str, Trace]
     warnings: tuple[str, ...]
-    lost_pins: int = 0
-    lost_corrections: int = 0
-    lost_labels: tuple[str, ...] = ()
+    lost: Lost = field(default_factory=Lost)
     place: Place = START  # that a project was saved at
 
 
@@ -54,19 +51,10 @@ def same_piece(
     score: Score, old: Score, before: Choices, view: View, select: NoteFinder | None, progress: Progress
 ) -> Loaded:
     """Another reading of the open piece. All the choices stay, and pins and marks follow their notes."""
-    carried = carry_tunings(old, before.tuning, before.versions, score)
-    labels, lost_labels = carry_labels(old, before.labels, score)
-    choices = replace(
-        before.tuned(carried.tuning), labels=labels, versions=carried.versions, beats=score.found_beats
-    )
+    choices, lost = carry_choices(old, before, score)
     selection = _found(score, select)
     view = replace(view, selection=selection) if score.voices == old.voices else View(selection)
-    return replace(
-        _loaded(choices, view, _reduced(score, choices, progress)),
-        lost_pins=carried.lost_pins,
-        lost_corrections=carried.lost_corrections,
-        lost_labels=lost_labels,
-    )
+    return replace(_loaded(choices, view, _reduced(score, choices, progress)), lost=lost)
 
 
 def saved_project(project: Project, path: Path) -> Loaded:
@@ -92,6 +80,11 @@ def saved_project(project: Project, path: Path) -> Loaded:
 def cache_columns(score: Score) -> None:
     """Work out here, off the GUI thread, what the views will ask of a score."""
     _ = score.onset_seconds, score.end_seconds, score.voice_sizes, spelling_of(score)
+
+
+def cache_reduced_times(reduction: Reduction) -> None:
+    """Work out here, off the GUI thread, what the views and the player will ask of a result's own notes."""
+    _ = reduction.reduced.onset_seconds, reduction.reduced.end_seconds
 
 
 def _found(score: Score, select: NoteFinder | None) -> Mask:

@@ -13,14 +13,14 @@ from particella.app.common.dialogs import MUSIC_PATTERNS, Button, ask_open, ask_
 from particella.app.common.jobs import Jobs
 from particella.app.common.notices import Notices
 from particella.app.common.recent import remember_file
+from particella.app.session.carrying import Lost
 from particella.app.session.loading import Loaded, NoteFinder, another_piece, same_piece, saved_project
 from particella.app.session.project_file import ProjectFile
 from particella.app.session.session import Session
-from particella.core.formats.reading import read
+from particella.core.formats.reading import read, read_in_grid
 from particella.core.model.score import AS_WRITTEN, Reading
 from particella.core.project.opening import SourceMissing, open_project
 from particella.core.project.project import Project, losses_of
-from particella.core.similarity.pieces import read_in_grid
 from particella.core.support.documents import PROJECT_SUFFIX
 from particella.core.support.errors import Progress
 from particella.core.support.files import same_file
@@ -77,32 +77,33 @@ class Opener(QObject):
     ) -> None:
         """Open a project, or a piece with the present recipe. The piece that is open keeps the work on it.
 
-        Once a piece is shown, `then` is called.
+        `reading` is that in which `select` finds its notes. Once a piece is shown, `then` is called.
         """
         open_path = self._session.score.path if self._session.is_open() else None
         if path.suffix.lower() == PROJECT_SUFFIX:
             self.open_project(path)
         elif open_path and same_file(path, open_path):
-            self.reload(reading, select, then)
+            self.reload(reading.repeats if reading else None, select, then)
         else:
             self._open_piece(path, select, reading, then)
 
     def reload(
-        self, reading: Reading | None = None, select: NoteFinder | None = None, then: Sequel = None
+        self, repeats: bool | None = None, select: NoteFinder | None = None, then: Sequel = None
     ) -> None:
-        """Read the open piece's file again, perhaps in another way. Ask first if pins would be lost."""
+        """Read the open piece's file again, perhaps with other repeats. Ask first if pins would be lost."""
         session = self._session
-        old, choices, view, path = session.score, session.choices, session.view, session.score.path
+        shown, choices, view, path = session.score, session.choices, session.view, session.score.path
         assert path
 
         def load(progress: Progress) -> Loaded:
-            score = read(path, *(reading or old.reading), progress=progress)
-            return same_piece(score, old, choices, view, select, progress)
+            old = choices.barred(shown)
+            reading = old.reading if repeats is None else old.reading._replace(repeats=repeats)
+            return same_piece(read(path, *reading, progress=progress), old, choices, view, select, progress)
 
         def show(loaded: Loaded) -> None:
             if not session.choices.same_as(choices):  # edited while it was loading
-                self.reload(reading, select, then)
-            elif self._accepts_loss(loaded):
+                self.reload(repeats, select, then)
+            elif self._accepts_loss(loaded.lost):
                 session.begin(loaded)
                 if then:
                     then()
@@ -146,15 +147,15 @@ class Opener(QObject):
     def _open_piece(
         self, path: Path, select: NoteFinder | None, reading: Reading | None, then: Sequel
     ) -> None:
-        """A piece that has sections in Compare opens in their bars, unless a `reading` is given."""
+        """A piece that has sections in Compare opens in their bars, unless `reading` has other repeats."""
         session, before = self._session, self._session.choices_on_leaving()
         section = next((one for one in before.compare_pieces if one.bars and one.path == path), None)
-        read_as = (
-            (section.reading, section.grid) if section and not reading else (reading or AS_WRITTEN, None)
-        )
+        read_as, grid = reading or AS_WRITTEN, None
+        if section and (reading is None or reading.repeats == section.reading.repeats):
+            read_as, grid = section.reading, section.grid
 
         def load(progress: Progress) -> Loaded:
-            return another_piece(read_in_grid(path, *read_as, progress), before, select, progress)
+            return another_piece(read_in_grid(path, read_as, grid, progress), before, select, progress)
 
         def show(loaded: Loaded) -> None:
             if self._project.may_leave(False, partial(show, loaded)):
@@ -176,9 +177,9 @@ class Opener(QObject):
         self._project.forget()
         self._session.begin(loaded)
 
-    def _accepts_loss(self, loaded: Loaded) -> bool:
-        losses = losses_of(loaded.lost_pins, loaded.lost_labels)
-        if loaded.lost_corrections:
+    def _accepts_loss(self, lost: Lost) -> bool:
+        losses = losses_of(lost.pins, lost.labels)
+        if lost.corrections:
             losses.append("a corrected chord or key no longer has its bar")
         if not losses:
             return True

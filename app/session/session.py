@@ -8,13 +8,13 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from particella.app.common.jobs import Jobs
 from particella.app.common.notices import Notices
+from particella.app.session.carrying import carry_choices
 from particella.app.session.history import History
-from particella.app.session.loading import Loaded, cache_columns
-from particella.app.session.rebarring import rebarred
+from particella.app.session.loading import Loaded, cache_columns, cache_reduced_times
 from particella.app.session.state import Choices, View, same
 from particella.app.session.version_results import VersionResults
 from particella.core.analysis.spelling import spelling_of
-from particella.core.formats.reading import with_beats, with_first_bar
+from particella.core.formats.reading import with_first_bar
 from particella.core.model.names import Captions
 from particella.core.model.score import Score
 from particella.core.reduction.pins import Pin, pinned
@@ -168,12 +168,11 @@ class Session(QObject):
 
     def latest(self) -> Callable[[Progress], Reduction]:
         """Work that gives the reduction of the present choices. Whatever leaves the window starts here."""
-        score, shown, tuning, labels = self.score, self.reduction, self.choices.tuning, self.choices.labels
-        beats = self.choices.beats
+        score, shown, choices = self.score, self.reduction, self.choices
 
         def work(progress: Progress) -> Reduction:
-            barred = score if beats == score.found_beats else with_beats(score, *beats)
-            return replace(tuning.applied_to(barred, shown, progress), labels=labels)
+            reduction = choices.tuning.applied_to(choices.barred(score), shown, progress)
+            return replace(reduction, labels=choices.labels)
 
         return work
 
@@ -219,10 +218,7 @@ class Session(QObject):
             if reduction.score is not shown.score:
                 cache_columns(reduction.score)
             if reduction.is_rewritten:
-                _ = (
-                    reduction.reduced.onset_seconds,
-                    reduction.reduced.end_seconds,
-                )  # cached off the GUI thread
+                cache_reduced_times(reduction)
             has_same_curves = reduction.analysis.curves is shown.analysis.curves
             return reduction, shown_traces if has_same_curves else traces(reduction.analysis)
 
@@ -245,7 +241,7 @@ class Session(QObject):
             return
         shown = self.choices
         if shown.beats != self.score.found_beats:
-            shown = rebarred(shown, with_beats(self.score, *shown.beats), self.score)
+            shown, _ = carry_choices(shown.barred(self.score), shown, self.score)
         shown = shown.tuned(Tuning.of(self.reduction))
         if not shown.reduces_like(self.choices):
             self.choices = shown

@@ -11,8 +11,10 @@ import numpy as np
 
 from particella.core.analysis.harmony.corrections import NO_CORRECTIONS, Corrections
 from particella.core.analysis.melody.tune_marks import Tune
+from particella.core.formats.reading import with_beats
 from particella.core.model.beats import AUTOMATIC, FoundBeats
 from particella.core.model.own_labels import Labels
+from particella.core.model.score import Score
 from particella.core.reduction.export import WHOLE_PIECE, ExportOptions
 from particella.core.reduction.pins import Pins
 from particella.core.reduction.recipe import Recipe
@@ -80,6 +82,10 @@ class Choices:
         return replace(
             self, recipe=tuning.recipe, pins=tuning.pins, corrections=tuning.corrections, tune=tuning.tune
         )
+
+    def barred(self, score: Score) -> Score:
+        """The open piece in these beats, which it lags behind while it is analysed."""
+        return score if score.found_beats == self.beats else with_beats(score, *self.beats)
 
     def same_as(self, other: "Choices") -> bool:
         return all(same(getattr(self, one.name), getattr(other, one.name)) for one in fields(self))

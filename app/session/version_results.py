@@ -3,6 +3,7 @@
 from PySide6.QtCore import QObject, Signal
 
 from particella.app.common.jobs import Jobs
+from particella.app.session.loading import cache_reduced_times
 from particella.core.reduction.reduce import Reduction
 from particella.core.reduction.versions import Tuning, Version, Versions
 from particella.core.support.errors import Progress, concerning
@@ -37,8 +38,7 @@ class VersionResults(QObject):
             for name, tuning in versions:
                 with concerning(f"Version {name}"):
                     results[tuning] = tuning.applied_to(present.score, present, progress)
-                music = results[tuning].reduced
-                _ = music.onset_seconds, music.end_seconds  # cached off the GUI thread
+                cache_reduced_times(results[tuning])
             return results
 
         def keep(results: dict[Tuning, Reduction]) -> None:

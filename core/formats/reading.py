@@ -76,6 +76,16 @@ def read(
     return with_beats(score, beats, grid)
 
 
+def read_in_grid(
+    path: Path, reading: Reading, grid: BeatGrid | None, progress: Progress, name: str | None = None
+) -> Score:
+    """Read a file, but give a performance the `grid` that `reading` once found for it, if there is one."""
+    if grid is None:
+        return read(path, *reading, progress=progress, name=name)
+    score = read(path, *reading._replace(beats=OWN_GRID), progress=progress, name=name)
+    return with_beats(score, reading.beats, grid.for_notes(len(score)))
+
+
 def find_grid(
     score: Score, beats: Beats, progress: Progress = no_progress, name: str | None = None
 ) -> BeatGrid | None:

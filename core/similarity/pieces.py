@@ -9,8 +9,8 @@ from pathlib import Path, PurePosixPath
 from typing import TypeVar
 
 from particella.core.formats.finding import find_pieces
-from particella.core.formats.reading import read, with_beats
-from particella.core.model.beats import OWN_GRID, BeatGrid
+from particella.core.formats.reading import read_in_grid
+from particella.core.model.beats import BeatGrid
 from particella.core.model.score import AS_WRITTEN, Reading, Score
 from particella.core.model.sections import BarRange, bar_range_name, excerpt, section_names, split
 from particella.core.model.titles import Heading, Listed, distinct_titles
@@ -82,16 +82,6 @@ class Piece:
             _last_read.clear()
             _last_read[origin] = score
         return score
-
-
-def read_in_grid(
-    path: Path, reading: Reading, grid: BeatGrid | None, progress: Progress, name: str | None = None
-) -> Score:
-    """Read a file, but give a performance the `grid` that `reading` once found for it, if there is one."""
-    if grid is None:
-        return read(path, *reading, progress=progress, name=name)
-    score = read(path, *reading._replace(beats=OWN_GRID), progress=progress, name=name)
-    return with_beats(score, reading.beats, grid.for_notes(len(score)))
 
 
 def gather(

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication, QInputDialog, QMessageBox
 
 from particella.core import ExportOptions, beats, excerpt
 from particella.core.analysis.harmony import editing
+from particella.core.model.score import AS_WRITTEN
 from particella.core.playback.player import Player
 from particella.core.reduction.pins import Pin
 from particella.core.similarity.listed_pieces import listed_pieces
@@ -162,3 +163,36 @@ def test_the_staves_keep_their_size_through_a_correction(user):
 def test_the_tempo_stands_under_the_lanes_of_words(user):
     user.press("H")
     assert user.window.reduce.harmony.chords.y() < controls(user).lane.y() < user.view.original.y()
+
+
+def test_corrections_that_follow_each_other_quickly_all_count(user):
+    for beat in (4, 13):
+        controls(user).actions(BEAT_SECONDS[beat])[0].trigger()  # with no wait for the tracker between them
+    user.settle()
+    assert user.session.score.reading.beats.downbeats == pytest.approx(BEAT_SECONDS[[4, 13]], abs=0.03)
+
+
+def test_opening_a_match_in_the_open_piece_keeps_its_bars_and_their_numbers(user):
+    with_file(user, "written.mid", "Take the Bars from the Score")
+    user.session.renumber_bars(7)
+    before = user.session.score
+    user.window.opener.open(before.path, lambda score: score.pitch == before.pitch[0], AS_WRITTEN)
+    user.settle()
+    assert user.session.selection[0] and user.session.score.reading == before.reading
+
+
+def test_bars_to_export_and_to_compare_stay_with_their_music_when_edited_beats_are_reloaded(user, tmp_path):
+    path, session = user.session.score.path, user.session
+    beat_file = tmp_path / "beats.txt"
+
+    def write_bars_of(beat_count):
+        rows = (f"{at:.3f}\t{n // beat_count + 1}.{n % beat_count + 1}" for n, at in enumerate(BEAT_SECONDS))
+        beat_file.write_text("\n".join(rows))
+
+    write_bars_of(3)
+    with_file(user, "beats.txt", "Load Beats from a File")
+    section = PieceRef(path, bars=(5, 8))
+    session.edit(replace(session.choices, export=ExportOptions(bars=(3, 4)), compare_pieces=(section,)))
+    write_bars_of(6)
+    user.press("Ctrl+R")
+    assert session.choices.export.bars == (2, 2) and session.choices.compare_pieces[0].bars == (3, 4)

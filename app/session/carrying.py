@@ -1,0 +1,53 @@
+"""Carries the user's work to another reading of the piece: a corrected file, or other repeats or beats."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from particella.app.session.state import Choices
+from particella.core.model.score import Score
+from particella.core.model.sections import BarRange, bar_span_ticks
+from particella.core.project.stored_labels import carry_labels
+from particella.core.project.stored_versions import carry_tunings
+from particella.core.support.errors import ParticellaError
+
+
+class Lost(NamedTuple):
+    """What found no music in the new reading."""
+
+    pins: int = 0
+    corrections: int = 0
+    labels: tuple[str, ...] = ()  # their texts
+
+
+def carry_choices(old: Score, choices: Choices, new: Score) -> tuple[Choices, Lost]:
+    """The choices that were made on `old`, each with its own music in `new`."""
+    carried = carry_tunings(old, choices.tuning, choices.versions, new)
+    labels, lost_labels = carry_labels(old, choices.labels, new)
+    choices = replace(
+        choices.tuned(carried.tuning), labels=labels, versions=carried.versions, beats=new.found_beats
+    )
+    if old.grid or new.grid:  # printed bars keep their numbers, but those of a performance are an opinion
+        choices = _in_new_bars(old, choices, new)
+    return choices, Lost(carried.lost_pins, carried.lost_corrections, lost_labels)
+
+
+def _in_new_bars(old: Score, choices: Choices, new: Score) -> Choices:
+    pieces = tuple(
+        replace(piece, bars=_same_passage(old, piece.bars, new)) if piece.path == old.path else piece
+        for piece in choices.compare_pieces
+    )
+    export = replace(choices.export, bars=_same_passage(old, choices.export.bars, new))
+    return replace(choices, export=export, compare_pieces=pieces)
+
+
+def _same_passage(old: Score, bar_range: BarRange | None, new: Score) -> BarRange | None:
+    """The new bars that hold the old ones."""
+    if bar_range is None:
+        return None
+    try:
+        start, end = bar_span_ticks(old, bar_range)
+    except ParticellaError:  # it named no bars before either, and says so where it is used
+        return bar_range
+    indices = new.bars.index_at([start, end - 1]).clip(max=new.bars.count - 1)
+    first, last = new.bars.number_of(indices).tolist()
+    return first, max(first, last)
