@@ -97,10 +97,10 @@ def _run_command(name: str, *arguments: str) -> int:
     parser = ArgumentParser(prog=f"particella {name}", description=f"{about[0].upper()}{about[1:]}.")
     add_options(parser)
     args = parser.parse_args(arguments)
-    commands.options.protect_inputs(args)
+    commands.inputs.protect_inputs(args)
     try:
         return run(args)
-    except commands.options.UsageError as error:
+    except commands.messages.UsageError as error:
         parser.exit(2, f"{parser.prog}: {error}\n")
 
 

@@ -2,8 +2,9 @@ from . import beats as beats
 from . import evaluate as evaluate
 from . import figure as figure
 from . import harmony as harmony
+from . import inputs as inputs
+from . import messages as messages
 from . import motif as motif
-from . import options as options
 from . import playback as playback
 from . import reduce as reduce
 from . import search as search

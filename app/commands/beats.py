@@ -6,12 +6,9 @@ from argparse import ArgumentParser, Namespace
 from functools import partial
 from pathlib import Path
 
-from particella.app.commands.options import (
-    add_reading_options,
-    estimated_bars,
-    piece_from,
-    reading_from,
-)
+from particella.app.commands.inputs import piece_from
+from particella.app.commands.messages import warnings_on
+from particella.app.commands.options import add_reading_options, reading_from
 from particella.app.commands.tables import tabulate_folder
 from particella.app.commands.workers import add_worker_options
 from particella.core.formats.reading import read
@@ -19,6 +16,7 @@ from particella.core.model.score import Reading
 from particella.core.reports.beats import BEAT_COLUMNS, beat_rows, save_beats
 from particella.core.reports.csv_text import write_csv, write_rows
 from particella.core.support.errors import concerning
+from particella.core.support.parallel import item_progress
 
 
 def beats_options(parser: ArgumentParser) -> None:
@@ -45,7 +43,7 @@ def beats_command(args: Namespace) -> int:
 
 def _rows_of(reading: Reading, piece: tuple[str, Path]) -> tuple[str, list[str]]:
     name, path = piece
-    score, rows = read(path, *reading, name=name), io.StringIO()
+    score, rows = read(path, *reading, progress=item_progress, name=name), io.StringIO()
     with concerning(name):
         write_rows(rows, beat_rows(score, name))
-    return rows.getvalue(), [f"{name}: {warning}" for warning in (*score.warnings, *estimated_bars(score))]
+    return rows.getvalue(), warnings_on(name, score, score.warnings)

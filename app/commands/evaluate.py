@@ -4,7 +4,8 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from particella.app.commands.options import add_recipe_options, recipe_from, warn
+from particella.app.commands.messages import warn
+from particella.app.commands.options import add_recipe_options, recipe_from
 from particella.app.commands.workers import add_worker_options, pool_from, progress_line
 from particella.core.reports.csv_text import write_csv
 from particella.core.reports.evaluation import evaluate

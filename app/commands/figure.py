@@ -4,16 +4,9 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from pathlib import Path
 
-from particella.app.commands.options import (
-    UsageError,
-    add_piece_options,
-    asks_to_reduce,
-    bar_range,
-    is_project,
-    method_from,
-    reduction_from,
-    warn_of_pieces,
-)
+from particella.app.commands.inputs import is_project, reduction_from
+from particella.app.commands.messages import UsageError, warn_of_pieces
+from particella.app.commands.options import add_piece_options, asks_to_reduce, bar_range, method_from
 from particella.app.commands.similarity import SPLIT_HELP, gathered
 from particella.app.commands.workers import add_worker_options, pool_from, progress_line
 from particella.core.model.titles import heading_of

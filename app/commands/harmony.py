@@ -6,14 +6,9 @@ from argparse import ArgumentParser, Namespace
 from functools import partial
 from pathlib import Path
 
-from particella.app.commands.options import (
-    UsageError,
-    add_reading_options,
-    add_version_option,
-    estimated_bars,
-    piece_from,
-    reading_from,
-)
+from particella.app.commands.inputs import piece_from
+from particella.app.commands.messages import UsageError, warnings_on
+from particella.app.commands.options import add_reading_options, add_version_option, reading_from
 from particella.app.commands.tables import tabulate_folder
 from particella.app.commands.workers import add_worker_options
 from particella.core.analysis.harmony.estimate import harmony
@@ -58,4 +53,4 @@ def _rows_of(reading: Reading, piece: tuple[str, Path]) -> tuple[str, list[str]]
     score, rows = read(path, *reading, progress=item_progress, name=name), io.StringIO()
     with concerning(name):
         write_rows(rows, harmony_rows(harmony(score, progress=item_progress), name))
-    return rows.getvalue(), [f"{name}: {warning}" for warning in (*score.warnings, *estimated_bars(score))]
+    return rows.getvalue(), warnings_on(name, score, score.warnings)

@@ -7,14 +7,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from particella.app.commands.options import (
-    UsageError,
-    add_reading_options,
-    estimated_bars,
-    piece_from,
-    reading_from,
-    warn_of_pieces,
-)
+from particella.app.commands.inputs import piece_from
+from particella.app.commands.messages import UsageError, warn_of_pieces, warnings_on
+from particella.app.commands.options import add_reading_options, reading_from
 from particella.app.commands.queries import MOTIF, add_query_argument, queries_from
 from particella.app.commands.tables import tabulate_folder
 from particella.app.commands.workers import add_worker_options
@@ -87,7 +82,7 @@ def _lines_of_file(
     score = replace(read(path, *reading, progress=item_progress, name=name), name=name)
     lines = io.StringIO()
     write_rows(lines, [(*row, name) for row in _rows(score, queries, variants, item_progress)])
-    return lines.getvalue(), [f"{name}: {warning}" for warning in (*score.warnings, *estimated_bars(score))]
+    return lines.getvalue(), warnings_on(name, score, score.warnings)
 
 
 def _rows(

@@ -1,72 +1,29 @@
-"""What several commands share: the recipe options, and how they speak to the user."""
+"""The options that several commands share, and the recipe, reading and export that they stand for."""
 
-import os
-import sys
 import tomllib
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from particella import core
-from particella.core.analysis.harmony.corrections import NO_CORRECTIONS, Corrections
+from particella.app.commands.messages import UsageError
 from particella.core.formats.paper import USUAL_PAGE
-from particella.core.formats.reading import MAX_FIRST_BAR, SUFFIXES, read
-from particella.core.model.beats import AUTOMATIC, BEAT_OPTIONS, GRIDS
-from particella.core.model.score import Reading, Score
+from particella.core.formats.reading import MAX_FIRST_BAR
+from particella.core.model.beats import BEAT_OPTIONS, GRIDS
+from particella.core.model.score import Reading
 from particella.core.model.sections import parse_bar_range
 from particella.core.reduction.export import ExportOptions
 from particella.core.reduction.export_options import HARMONY_STYLES
 from particella.core.reduction.measures import MEASURES
 from particella.core.reduction.method import Method
 from particella.core.reduction.recipe import DEFAULT_PRESET, Recipe, as_recipe, presets
-from particella.core.reduction.reduce import Reduction
 from particella.core.reduction.settings import UNITS, Weights
-from particella.core.support.documents import PROJECT_SUFFIX, BadSetting
-from particella.core.support.errors import ParticellaError, concerning
-from particella.core.support.files import file_hash, same_file
+from particella.core.support.documents import BadSetting
+from particella.core.support.errors import ParticellaError
+from particella.core.support.files import file_hash
 
 Value = TypeVar("Value")
 SETTINGS = ("window", "hop", "unit", "weights", "polyphony")
-OUTPUTS = ("output", "report")
-ESTIMATED = "it was played without a click, so its bars are estimated; --score takes them from its score."
-
-
-class UsageError(Exception):
-    """Options that do not make sense together; the exit status is 2."""
-
-
-def warn(message: object) -> None:
-    print(f"particella: {message}", file=sys.stderr)
-
-
-def warn_of_pieces(warnings: Iterable[str], left_out: Sequence[str] = ()) -> int:
-    """Pass on the warnings about pieces, and why any was left out. Returns the exit status."""
-    for sentence in (*warnings, *(f"{sentence} It is left out." for sentence in left_out)):
-        warn(sentence)
-    return int(bool(left_out))
-
-
-def estimated_bars(score: Score) -> tuple[str, ...]:
-    """A warning for a result that counts in bars, unless the user has seen to them."""
-    is_unchecked = score.grid and score.grid.origin == "tracked" and score.reading.beats == AUTOMATIC
-    return (ESTIMATED,) if is_unchecked else ()
-
-
-def is_project(path: Path) -> bool:
-    return path.suffix.lower() == PROJECT_SUFFIX
-
-
-def protect_inputs(args: Namespace) -> None:
-    """Refuse, before any work, an output that is a file given to the command or a piece in its folder."""
-    inputs = [path for key, path in vars(args).items() if isinstance(path, Path) and key not in OUTPUTS]
-    for output in filter(None, map(vars(args).get, OUTPUTS)):
-        with concerning(output):
-            target = Path(os.path.realpath(output))
-            is_piece = target.is_file() and target.suffix.lower() in SUFFIXES
-            places = (target, *target.parents) if is_piece else (target,)
-            if any(same_file(path, place) for path in inputs for place in places):
-                raise ParticellaError("the output would overwrite the input; choose another name.")
 
 
 def add_recipe_options(parser: ArgumentParser) -> None:
@@ -182,52 +139,6 @@ def asks_to_reduce(args: Namespace) -> bool:
     add_piece_options(plain)
     given = {name for name, unset in vars(plain.parse_args([])).items() if getattr(args, name) != unset}
     return bool(given - {*Reading._fields, *BEAT_OPTIONS})
-
-
-def opened_project(args: Namespace, path: Path) -> "core.Project":
-    if args.repeats or args.first_bar is not None or asks_for_beats(args):
-        raise UsageError("a project has its own first bar, repeats and beats; change them in the window.")
-    return core.open_project(path)  # loaded only now, since it would slow the start on a piece
-
-
-def piece_from(args: Namespace) -> tuple[Score, Corrections]:
-    """The input, or a project's piece with its corrected chords. Any warnings are passed on."""
-    path, version = args.input, vars(args).get("from_version")
-    if is_project(path):
-        project = opened_project(args, path)
-        with concerning(path.name):
-            saved = project.reduction if version is None else project.version(version)
-        score, corrections, warnings = saved.score, saved.corrections, project.warnings
-    else:
-        score, corrections, warnings = read(path, *reading_from(args)), NO_CORRECTIONS, ()
-    for warning in (*warnings, *score.warnings, *estimated_bars(score)):
-        warn(f"{path.name}: {warning}")
-    return score, corrections
-
-
-def reduction_from(args: Namespace, path: Path, counts_bars: bool = True) -> Reduction:
-    """Reduce a piece, or a project as the options change it, and pass on any warnings.
-
-    `counts_bars` says whether the command's output shows bars, as a MIDI file does not.
-    """
-    if is_project(path):
-        project = opened_project(args, path)
-        if project.lost_pins:
-            raise ParticellaError(f"{path.name}: {project.warnings[0]}")
-        name, args.from_version = args.from_version, None  # no other option is the project's alone
-        with concerning(path.name):
-            saved = project.reduction if name is None else project.version(name)
-        reduction = method_from(args, saved.recipe).reduce(saved.score, saved)
-        warnings = project.warnings
-        for key in project.export.to_dict():  # the project's, where no option says otherwise
-            vars(args)[key] = vars(args).get(key) or getattr(project.export, key)
-    else:
-        reduction, warnings = method_from(args).apply(path), ()
-    if counts_bars or vars(args).get("bars"):
-        warnings = *warnings, *estimated_bars(reduction.score)
-    for warning in (*warnings, *reduction.all_warnings):
-        warn(f"{path.name}: {warning}")
-    return reduction
 
 
 def add_export_options(parser: ArgumentParser) -> None:

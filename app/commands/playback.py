@@ -9,7 +9,9 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from threading import Thread
 
-from particella.app.commands.options import UsageError, add_piece_options, bar_range, reduction_from, warn
+from particella.app.commands.inputs import reduction_from
+from particella.app.commands.messages import UsageError, warn
+from particella.app.commands.options import add_piece_options, bar_range
 from particella.core.model.score import Score
 from particella.core.model.sections import excerpt
 from particella.core.playback import BUILT_IN, FASTEST, SLOWEST, VIRTUAL

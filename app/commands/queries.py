@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from particella.app.commands.options import UsageError, warn
+from particella.app.commands.messages import UsageError, warn
 from particella.core.analysis.motifs import query as queries
 from particella.core.analysis.motifs.query import EXAMPLE, Query, parse_query
 from particella.core.formats.finding import find_pieces

@@ -5,15 +5,13 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from particella.app.commands.inputs import is_project, reduction_from
+from particella.app.commands.messages import UsageError, warn
 from particella.app.commands.options import (
-    UsageError,
     add_export_options,
     add_piece_options,
     export_options_from,
-    is_project,
     method_from,
-    reduction_from,
-    warn,
 )
 from particella.app.commands.workers import add_worker_options, announced, pool_from, progress_line
 from particella.core.reduction.export import EXPORT_FORMATS, USUAL_FORMAT, ExportFormat, format_of

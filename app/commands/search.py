@@ -5,13 +5,8 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
-from particella.app.commands.options import (
-    add_piece_options,
-    asks_for_beats,
-    method_from,
-    warn,
-    warn_of_pieces,
-)
+from particella.app.commands.messages import warn, warn_of_pieces
+from particella.app.commands.options import add_piece_options, asks_for_beats, method_from
 from particella.app.commands.queries import SEARCH, add_query_argument, queries_from
 from particella.app.commands.workers import (
     add_worker_options,

@@ -5,18 +5,9 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from pathlib import Path
 
-from particella.app.commands.options import (
-    UsageError,
-    add_piece_options,
-    asks_to_reduce,
-    bar_range,
-    checked,
-    is_project,
-    method_from,
-    opened_project,
-    warn,
-    warn_of_pieces,
-)
+from particella.app.commands.inputs import is_project, opened_project
+from particella.app.commands.messages import UsageError, warn, warn_of_pieces
+from particella.app.commands.options import add_piece_options, asks_to_reduce, bar_range, checked, method_from
 from particella.app.commands.workers import add_worker_options, pool_from, progress_line
 from particella.core.formats.reading import REFUSALS
 from particella.core.reports.csv_text import save_csv, write_csv

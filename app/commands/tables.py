@@ -8,15 +8,9 @@ from functools import partial
 from pathlib import Path
 from typing import TextIO
 
-from particella.app.commands.options import (
-    UsageError,
-    add_piece_options,
-    estimated_bars,
-    is_project,
-    method_from,
-    reduction_from,
-    warn,
-)
+from particella.app.commands.inputs import is_project, reduction_from
+from particella.app.commands.messages import UsageError, warn, warnings_on
+from particella.app.commands.options import add_piece_options, method_from
 from particella.app.commands.workers import add_worker_options, pool_from, progress_line
 from particella.core.formats.finding import find_pieces
 from particella.core.reduction.method import Method
@@ -90,9 +84,7 @@ def _rows_of(method: Method, lines: Lines, piece: tuple[str, Path]) -> tuple[str
     reduction = method.apply(path, item_progress, name)
     with concerning(name):
         rows = "".join(lines(reduction, name))
-    return rows, [
-        f"{name}: {warning}" for warning in (*reduction.all_warnings, *estimated_bars(reduction.score))
-    ]
+    return rows, warnings_on(name, reduction.score, reduction.all_warnings)
 
 
 def _output(args: Namespace, *inputs: Path | None) -> AbstractContextManager[TextIO]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import TYPE_CHECKING
 
-from particella.app.commands.options import warn
+from particella.app.commands.messages import warn
 from particella.core.support.clock import how_far
 from particella.core.support.errors import Progress, no_progress
 

@@ -53,3 +53,8 @@ def pop_up(actions: Iterable[Action], parent: QWidget, screen_point: QPoint) -> 
         entry.triggered.connect(lambda _=False, action=action: action.trigger())
         action.show_state(entry)
     menu.popup(screen_point)
+
+
+def drop_down(actions: Iterable[Action], button: QWidget) -> None:
+    """Show these actions as a menu under a button."""
+    pop_up(actions, button, button.mapToGlobal(button.rect().bottomLeft()))

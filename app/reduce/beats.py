@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QObject, QPoint
 from PySide6.QtWidgets import QInputDialog
 
-from particella.app.common.actions import Action, pop_up
+from particella.app.common.actions import Action, drop_down, pop_up
 from particella.app.common.dialogs import ask_open
 from particella.app.session.carrying import carry_choices
 from particella.app.workspace.base import Context
@@ -40,9 +40,7 @@ class BeatsController(QObject):
         self.button = theme.tool_button("Bars", "Correct the bars of this performance, or name its score")
         self.button.hide()
         page.stage.add_beside_switch(self.button)
-        self.button.clicked.connect(
-            lambda: pop_up(self.actions(), page, self.button.mapToGlobal(self.button.rect().bottomLeft()))
-        )
+        self.button.clicked.connect(lambda: drop_down(self.actions(), self.button))
         self.lane.clicked.connect(self._transport.seek)
         self.lane.menu_asked.connect(self._show_menu)
         self._session.opened.connect(self._start_piece)

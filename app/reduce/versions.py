@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QInputDialog
 
-from particella.app.common.actions import Action, pop_up
+from particella.app.common.actions import Action, drop_down
 from particella.app.workspace.base import Context
 from particella.core.reduction.versions import Version, checked_versions
 from particella.widgets.reduce.page import ReducePage
@@ -120,6 +120,4 @@ class VersionController(QObject):
 
             self.display = VersionDisplay(self._context, self._page, self)
             more = self.display.bar.more
-            more.clicked.connect(
-                lambda: pop_up(self._actions_on_one(), more, more.mapToGlobal(more.rect().bottomLeft()))
-            )
+            more.clicked.connect(lambda: drop_down(self._actions_on_one(), more))

@@ -46,6 +46,7 @@ from particella.core.similarity.comparison import Comparison
 from particella.core.support.documents import Table, read_document
 from particella.core.support.errors import ParticellaError, Progress, concerning, no_progress
 from particella.core.support.files import PathLike
+from particella.core.support.text import first_few
 
 MOST_PIECES_NAMED = 5
 
@@ -223,7 +224,6 @@ def _changes_of_pieces(hashes: dict[Path, str | None]) -> Iterator[str]:
         path.name for path, sha256 in hashes.items() if sha256 and hash_or_none(path) not in (sha256, None)
     ]
     if changed:
-        more = len(changed) - MOST_PIECES_NAMED
-        names = ", ".join(changed[:MOST_PIECES_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+        names = first_few(changed, MOST_PIECES_NAMED)
         verb = "has" if len(changed) == 1 else "have"
         yield f"In Compare, {names} {verb} changed since the project was saved."

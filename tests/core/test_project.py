@@ -170,6 +170,7 @@ def test_a_result_changed_by_editing_the_recipe_is_put_down_to_that(study):
         ("hop = 1.0", "hops = 1.0", r"line \d+: 'hops' does not belong"),
         ('"1-3"', '"1-300"', "has no notes 1-300"),
         ('"1-3"', '"first"', r"line \d+.*'first' is not"),
+        ('path = "', 'path = "\\u0000', r"a path cannot hold"),
         ("sp_midi = true", "sp_midi = 1", r"line \d+: sp_midi must be true or false"),
     ],
 )
