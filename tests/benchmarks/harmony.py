@@ -2,8 +2,7 @@
 
     python -m tests.benchmarks.harmony [accuracy] [speed] [roman-text] [--model FILE] [--group report]
 
-The shipped model has learnt from every group. For figures on unseen works, train one on the group `train`
-alone, as tests/tools/harmony_training/train.py does by default, and give it as --model.
+The shipped model learnt from the group `train`, and the group `choose` chose its settings.
 """
 
 import argparse

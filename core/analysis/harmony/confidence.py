@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from particella.core.analysis.harmony.decoding import BLOCK_STEPS, FREE, Decoded
+from particella.core.analysis.harmony.decoding import FREE, Decoded
 from particella.core.analysis.harmony.model import Odds
 from particella.core.analysis.harmony.states import CHORD_STATES
 from particella.core.support.arrays import Floats, moving_mean
-from particella.core.support.threads import one_thread
 
 TONAL_REACH = 48  # steps on either side
 # Values of the product in `_tonality`. Random notes seldom pass the first, and tonal music seldom falls
@@ -21,21 +20,10 @@ HAS_TONE = np.array(
 def confidences(odds: Odds, decoded: Decoded) -> tuple[Floats, Floats]:
     """Of each step's chord, and of its key. What the user has fixed is certain."""
     is_fixed_chord, is_fixed_key = decoded.fixed_chord != FREE, decoded.fixed_key != FREE
-    chord = np.where(is_fixed_chord, 1, _chord_probabilities(odds, decoded))
+    chord = np.where(is_fixed_chord, 1, np.exp(odds.chords[decoded.frame, decoded.chord], dtype=float))
     key = np.where(is_fixed_key, 1, np.exp(odds.keys[decoded.frame, decoded.key]))
     tonality = _tonality(odds, decoded, chord, key)
     return np.where(is_fixed_chord, 1, tonality * chord), np.where(is_fixed_key, 1, tonality * key)
-
-
-def _chord_probabilities(odds: Odds, decoded: Decoded) -> Floats:
-    log_probability = np.empty(len(decoded.frame))
-    with one_thread():
-        for start in range(0, len(decoded.frame), BLOCK_STEPS):
-            steps = slice(start, start + BLOCK_STEPS)
-            frame = decoded.frame[steps]
-            table = odds.chords_between(frame[0], frame[-1] + 1)
-            log_probability[steps] = table[frame - frame[0], decoded.chord[steps]]
-    return np.exp(log_probability)
 
 
 def _tonality(odds: Odds, decoded: Decoded, chord: Floats, key: Floats) -> Floats:

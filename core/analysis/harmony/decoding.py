@@ -14,10 +14,9 @@ from particella.core.analysis.harmony.model import Odds
 from particella.core.analysis.harmony.states import KEY_STATES
 from particella.core.model.timeline import MAX_TICKS, Timeline
 from particella.core.support.arrays import Floats, Ints, run_starts
-from particella.core.support.threads import one_thread
 
 FREE = -1
-BLOCK_STEPS = 512  # the chords' probabilities are worked out for this many at a time
+BLOCK_STEPS = 512  # the chords' costs are held for this many at a time
 # In nats. A change costs the first number, less the second times the network's log odds for it.
 CHORD_CHANGE = (1.0, 1.0)
 KEY_CHANGE = (5.0, 1.0)
@@ -47,8 +46,7 @@ def decode(odds: Odds, corrections: Corrections, timeline: Timeline) -> Decoded:
     # A corrected span may start and end freely, so its neighbours stand on their own evidence.
     chord_changes = _change_costs(odds.chord_changes[frame], *CHORD_CHANGE)
     chord_changes[(fixed_chord != FREE) | run_starts(fixed_chord)] = 0
-    with one_thread():
-        chord = best_states(_chord_costs(odds, frame), chord_changes)
+    chord = best_states(_chord_costs(odds, frame), chord_changes)
     chord[fixed_chord != FREE] = FREE
 
     key_changes = _change_costs(odds.key_changes[frame], *KEY_CHANGE)
@@ -92,8 +90,7 @@ def best_states(costs: Iterable[Floats], change_costs: Floats) -> Ints:
 
 def _chord_costs(odds: Odds, frame: Ints) -> Iterator[Floats]:
     for start in range(0, len(frame), BLOCK_STEPS):
-        block = frame[start : start + BLOCK_STEPS]
-        yield from -odds.chords_between(block[0], block[-1] + 1)[block - block[0]]
+        yield from -odds.chords[frame[start : start + BLOCK_STEPS]].astype(float)
 
 
 def _change_costs(log_odds: Floats, base: float, weight: float) -> Floats:

@@ -11,16 +11,26 @@ SLACK = 2  # parts by which a played note may be early or late
 MAX_NOTE_FRAMES = 128  # a note that is held longer has faded, or is stuck
 NO_PITCH = 128
 SURROUNDINGS = (8, 32, 256)  # frames on either side
+PACE_REACH = 16
 
 NOTE_FEATURES = (
     "sounds", "doubled", "sounds at the start", "struck at the start", "struck later", "long",
     "reached by step", "left by step", "between steps", "rises a semitone", "falls by step",
     "deep", "near the bass", "highest",
     "lowest", "lowest at the start", "lowest of the beat", "lowest of the bar",
+    "sounds in the beat", "sounds in the half bar", "sounds in the bar",
 )  # fmt: skip
 CONTEXT_FEATURES = (*(f"sounds within {reach}" for reach in SURROUNDINGS), "lowest within 64", "last bass")
 METRE_FEATURES = ("downbeat", "half bar", "on a beat", "place in the bar", "long bar")
-FEATURES = (*NOTE_FEATURES, *CONTEXT_FEATURES, *METRE_FEATURES, "near the start", "near the end")
+PACE_FEATURES = ("attacks", "attacks nearby")
+FEATURES = (
+    *NOTE_FEATURES,
+    *CONTEXT_FEATURES,
+    *METRE_FEATURES,
+    *PACE_FEATURES,
+    "near the start",
+    "near the end",
+)
 
 
 def features_of(score: Score, frames: Frames) -> Floats:
@@ -37,7 +47,9 @@ def features_of(score: Score, frames: Frames) -> Floats:
         columns[f"sounds within {reach}"] = _profile_around(columns["sounds"], reach)
     columns["lowest within 64"] = _profile_around(columns["lowest"], 64)
     columns["last bass"] = columns["lowest of the bar"][np.flatnonzero(columns["sounds"].any(axis=1))[-1]]
-    columns |= {name: values[:, None] for name, values in _of_time(frames).items()}
+    columns |= {
+        name: values[:, None] for name, values in (_of_time(frames) | _of_pace(onset, frames)).items()
+    }
 
     table = np.empty((len(frames), 12, len(FEATURES)), dtype=np.float32)
     for place, name in enumerate(FEATURES):
@@ -70,8 +82,10 @@ def _of_notes(pitch: Ints, onset: Ints, end: Ints, frames: Frames) -> dict[str, 
     )
     is_left = rises | climbs | falls
     beats = np.cumsum(run_starts(frames.bar, np.floor(frames.beat + 1e-3)), dtype=np.int64)
+    is_second_half = (frames.beats_in_bar % 2 == 0) & (frames.beat / frames.beats_in_bar > 0.49)
+    sounds = total.clip(0, 1)
     return {
-        "sounds": total.clip(0, 1),
+        "sounds": sounds,
         "doubled": np.log1p(total) / 2,
         "sounds at the start": greatest(is_at_start),
         "struck at the start": greatest(np.abs(since) <= SLACK),
@@ -89,6 +103,9 @@ def _of_notes(pitch: Ints, onset: Ints, end: Ints, frames: Frames) -> dict[str, 
         "lowest at the start": _is_greatest(greatest((NO_PITCH - pitch[note]) * is_at_start)),
         "lowest of the beat": _is_greatest(_greatest_in_group(depth, beats)),
         "lowest of the bar": _is_greatest(_greatest_in_group(depth, frames.bar)),
+        "sounds in the beat": np.sqrt(_mean_in_group(sounds, beats)),
+        "sounds in the half bar": np.sqrt(_mean_in_group(sounds, 2 * frames.bar + is_second_half)),
+        "sounds in the bar": np.sqrt(_mean_in_group(sounds, frames.bar)),
     }
 
 
@@ -115,10 +132,24 @@ def _greatest_in_group(table: Floats, groups: Ints) -> Floats:
     return np.asarray(np.maximum.reduceat(table, np.flatnonzero(is_first))[np.cumsum(is_first) - 1])
 
 
+def _mean_in_group(table: Floats, groups: Ints) -> Floats:
+    firsts = np.flatnonzero(run_starts(groups))
+    sizes = np.diff(firsts, append=len(table))
+    return np.repeat(np.add.reduceat(table, firsts) / sizes[:, None], sizes, axis=0)
+
+
 def _profile_around(table: Floats, reach: int) -> Floats:
     """Each pitch class's share of the frames within reach, scaled so that a tonic has about 1."""
     around = moving_mean(table, reach) * (2 * reach + 1)
     return np.asarray(5 * around / (around.sum(axis=1, keepdims=True) + 1))
+
+
+def _of_pace(onset: Ints, frames: Frames) -> dict[str, Floats]:
+    """At how many moments of each frame notes are struck."""
+    moments = np.unique(onset // SLACK) * SLACK
+    attacks = np.bincount(moments // PARTS, minlength=len(frames)).astype(float)
+    nearby = moving_mean(attacks[:, None], PACE_REACH)[:, 0]
+    return {"attacks": np.log1p(attacks), "attacks nearby": np.log1p(nearby)}
 
 
 def _of_time(frames: Frames) -> dict[str, Floats]:

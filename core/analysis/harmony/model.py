@@ -31,14 +31,10 @@ class Odds:
 
     frames: Frames
     sounds: Floats  # how much of the frame each pitch class fills
-    chord_outputs: Floats  # `chords_between` turns them into probabilities, which would take more room
-    keys: Floats  # the log probability of each key state
+    chords: Floats  # the log probability of each chord state, in 16 bits since there are hundreds
+    keys: Floats  # and of each key state
     chord_changes: Floats  # the log odds that a new chord starts here
     key_changes: Floats
-
-    def chords_between(self, first: int, stop: int) -> Floats:
-        """The log probability of each chord state, in these frames."""
-        return log_probabilities(self.chord_outputs[first:stop] @ states.chord_votes())
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,16 +62,19 @@ class HarmonyModel:
         frames = frames_of(score)
         features = features_of(score, frames)
         outputs = np.empty((len(frames), 12, states.OUTPUTS), dtype=np.float32)
+        chords = np.empty((len(frames), len(states.CHORD_STATES)), dtype=np.float16)
         for start in range(0, len(frames), EXCERPT_FRAMES):
             progress(start, len(frames))
             first, stop = max(start - CONTEXT_FRAMES, 0), start + EXCERPT_FRAMES
             with one_thread():
                 excerpt = outputs_of(self.weights, features[first : stop + CONTEXT_FRAMES])
-            outputs[start:stop] = excerpt[start - first : stop - first]
+                outputs[start:stop] = excerpt[start - first : stop - first]
+                votes = outputs[start:stop, :, : states.CHORD_OUTPUTS].reshape(-1, 12 * states.CHORD_OUTPUTS)
+                chords[start:stop] = log_probabilities(votes @ states.chord_votes())
         return Odds(
             frames,
             sounds=features[:, :, FEATURES.index("sounds")].copy(),
-            chord_outputs=outputs[:, :, : states.CHORD_OUTPUTS].reshape(len(frames), -1),
+            chords=chords,
             keys=log_probabilities(outputs[:, :, states.AS_TONIC].reshape(len(frames), -1)),
             chord_changes=outputs[:, :, states.CHORD_CHANGES].mean(axis=1),
             key_changes=outputs[:, :, states.KEY_CHANGES].mean(axis=1),

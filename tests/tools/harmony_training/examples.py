@@ -1,6 +1,5 @@
-"""Labelled frames to learn from: each piece as it is, and altered in ways that leave its harmony alone."""
+"""Frames to learn from, labelled by an expert or by networks that learnt from the experts."""
 
-from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
@@ -8,19 +7,21 @@ import numpy as np
 
 from particella.core.analysis.harmony.chords import pitch_class_of
 from particella.core.analysis.harmony.features import FEATURES, METRE_FEATURES, features_of
-from particella.core.analysis.harmony.frames import EIGHTH, frames_of
+from particella.core.analysis.harmony.frames import EIGHTH, frames_of, is_pitched
 from particella.core.analysis.harmony.states import CHORD_STATES
 from particella.core.formats.reading import read
+from tests.tools.harmony_training.textures import altered
 from tests.tools.harmony_training.works import key_state, labels_in
 
 UNLABELLED = -100
 CROP_FRAMES = 128
+LENGTH_POWER = 0.7  # a long piece repeats itself, and so is drawn less often than its length would have it
 METRE = [FEATURES.index(name) for name in METRE_FEATURES]
 
 
 class Example(NamedTuple):
     features: np.ndarray
-    targets: np.ndarray  # by frame: the chord's state and the key's
+    targets: np.ndarray  # by frame: the states of the expert's chord and key, or a teacher's outputs
     weight: float
 
 
@@ -49,41 +50,47 @@ def example_of(score, rows, frame_quarters, weight):
     return Example(features_of(score, frames).astype(np.float16), targets, weight)
 
 
-def thinned(score, random):
-    """Without some of its upper notes, and with others detached or in another octave."""
-    is_upper = score.pitch > np.median(score.pitch) - 5
-    lengths = score.end_ticks - score.onset_ticks
-    is_detached = random.random(len(score)) < random.choice([0, 0.3, 1])
-    is_raised = is_upper & (random.random(len(score)) < 0.1)
-    altered = replace(
-        score,
-        end_ticks=score.end_ticks - is_detached * (lengths * random.uniform(0.1, 0.4)).astype(int),
-        pitch=(score.pitch + 12 * is_raised + 12 * random.choice([-1, 0, 0, 1])).clip(0, 127),
-    )
-    return altered.select(~is_upper | (random.random(len(score)) > 0.15))
-
-
-def examples_in(folder, groups, random):
+def analysed_examples(folder, random):
+    """The works of the group `train`, also in other textures and with halved and doubled note values."""
     examples = []
-    for name, rows in labels_in(folder, groups).items():
-        score = read(folder / name)
+    for name, rows in labels_in(folder, ["train"]).items():
+        score = pitched_notes_in(folder / name)
         plain = example_of(score, rows, EIGHTH, 1)
-        weight = len(plain.targets) ** 0.7  # a long piece repeats itself
+        weight = len(plain.targets) ** LENGTH_POWER
         examples += [
             plain._replace(weight=weight),
-            example_of(thinned(score, random), rows, EIGHTH, 0.3 * weight),
-            example_of(thinned(score, random), rows, EIGHTH, 0.3 * weight),
+            *(example_of(altered(score, random), rows, EIGHTH, 0.15 * weight) for _ in range(8)),
             example_of(score, rows, EIGHTH / 2, 0.25 * weight),
             example_of(score, rows, EIGHTH * 2, 0.25 * weight),
         ]
     return examples
 
 
+def taught_examples(paths, teacher, random):
+    """Pieces that nobody analysed. The teacher judges each as it is, and that holds in another texture."""
+    examples = []
+    for score in map(pitched_notes_in, paths):
+        frames = frames_of(score)
+        if len(frames) >= CROP_FRAMES:
+            textures = score, altered(score, random)
+            features = [features_of(texture, frames).astype(np.float16) for texture in textures]
+            outputs = teacher(features[0]).astype(np.float16)
+            examples += [Example(one, outputs, len(frames) ** LENGTH_POWER) for one in features]
+    return examples
+
+
+def pitched_notes_in(path):
+    score = read(path)
+    return score.select(is_pitched(score))
+
+
 def batch_of(examples, size, random):
     """Features and targets of random passages."""
     weights = np.array([example.weight for example in examples])
     features = np.zeros((size, CROP_FRAMES, 12, len(FEATURES)), dtype=np.float32)
-    targets = np.full((size, CROP_FRAMES, 2), UNLABELLED)
+    targets = np.full(
+        (size, CROP_FRAMES, *examples[0].targets.shape[1:]), UNLABELLED, examples[0].targets.dtype
+    )
     for row, chosen in enumerate(random.choice(len(examples), size, p=weights / weights.sum())):
         example = examples[chosen]
         spare = max(len(example.targets) - CROP_FRAMES, 0)

@@ -31,7 +31,9 @@ def new_weights():
 
 def outputs_of(weights, features, dropout=0.0):
     """The number of frames must be a multiple of GROUP."""
-    near = blocks(weights, NEAR_BLOCKS, features @ weights["first"] + weights["first_bias"], dropout)
+    near = blocks(
+        weights, NEAR_BLOCKS, functional.linear(features, weights["first"].T, weights["first_bias"]), dropout
+    )
     grouped = near.unflatten(1, (-1, GROUP)).mean(2)
     far = blocks(weights, FAR_BLOCKS, grouped, dropout) - grouped
     last = blocks(
@@ -42,7 +44,7 @@ def outputs_of(weights, features, dropout=0.0):
 
 def blocks(weights, reaches, state, dropout):
     for name, reach in reaches.items():
-        by_interval = weights[f"{name}_intervals"].unflatten(0, (12, -1))
+        by_interval = weights[f"{name}_intervals"].unflatten(0, (12, -1)).to(state.dtype)
         mixing = by_interval[torch.from_numpy(INTERVALS)].transpose(1, 2).reshape(-1, 12 * CHANNELS)
         across = ((state @ weights[f"{name}_summary"]).flatten(2) @ mixing).view_as(state)
         kernel = weights[f"{name}_time"].unflatten(0, (3, -1)).permute(2, 1, 0)[..., None]

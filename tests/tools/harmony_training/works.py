@@ -17,13 +17,18 @@ REPORT = (
     "symphony-Beethoven",
 )  # fmt: skip
 GROUPS = ("train", "choose", "report")
+# Pieces without an analysis are left out if they could belong to one of those works, or have no key.
+NOT_TAUGHT = (
+    "Hensel", "Coleridge", "Reichardt", "Jaell", "Chausson", "Schubert", "White", "Franz", "Schumann",
+    "Mayer", "Kinkel", "Lang", "Burleigh", "Brahms_lc", "Beethoven_Op.125", "Webern",
+)  # fmt: skip
 
 
 def group_of(name):
     return "choose" if name.startswith(CHOOSE) else "report" if name.startswith(REPORT) else "train"
 
 
-def labels_in(folder, groups=GROUPS):
+def labels_in(folder, groups):
     """The rows of labels.csv, by file."""
     rows = defaultdict(list)
     with (folder / "labels.csv").open(newline="", encoding="utf-8") as file:
@@ -31,6 +36,11 @@ def labels_in(folder, groups=GROUPS):
             if group_of(row["file"]) in groups:
                 rows[row["file"]].append(row)
     return dict(rows)
+
+
+def unanalysed_pieces(corpora):
+    paths = (path for kind in ("songs", "orchestra") for path in (corpora / "melody" / kind).glob("*.mid"))
+    return sorted(path for path in paths if not path.name.startswith(NOT_TAUGHT))
 
 
 def key_state(name):
