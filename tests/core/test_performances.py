@@ -320,3 +320,9 @@ def test_a_spreadsheets_error_among_the_beats_is_no_comment(played, error):
 
 def test_a_label_with_a_loose_accent_is_the_same_label(waltz):
     assert label(waltz, "La\N{COMBINING DIAERESIS}ndler", bars=(1, 2)).text == "Ländler"
+
+
+@pytest.mark.parametrize("seconds", [2060, 1e300])
+def test_a_downbeat_long_after_the_music_is_refused(seconds):
+    with pytest.raises(ParticellaError, match=r"performance\.mid: no bar can start at"):
+        read(STORED / "performance.mid", beats=Beats(downbeats=(2.06, seconds)))

@@ -169,7 +169,7 @@ class RollView(theme.ThemedPlot):
         self._arrange()
 
     def show_span_lane(self, lane: Strip, is_shown: bool) -> None:
-        """Show or hide a low lane. They stand under the ruler, in the order of their first showing, the tempo last."""
+        """Show or hide a low lane. Under the ruler they stand as first shown, but with the tempo last."""
         if lane not in self._span_lanes:
             if isinstance(lane, FoldingStrip):
                 self._add(lane, TEMPO_ROW)

@@ -21,6 +21,11 @@ def grid_for(
     performance: Score, beats: Beats, read_score: Callable[[Path], Score], progress: Progress, name: str
 ) -> BeatGrid:
     """The grid that `beats` asks for. `name` is the performance's in a table of the beats of several."""
+    if beats.downbeats and beats.downbeats[-1] > performance.duration_seconds + LATE_SECONDS:
+        raise ParticellaError(
+            f"no bar can start at {beats.downbeats[-1]:g} seconds, "
+            f"since the music ends at {performance.duration_seconds:,.1f}."
+        )
     if beats.score:
         from particella.core.analysis.beats.alignment import grid_from_score  # spares other pieces its import
 
