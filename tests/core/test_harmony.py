@@ -30,6 +30,14 @@ def test_the_numpy_network_gives_the_outputs_that_the_trainer_stored():
     np.testing.assert_allclose(outputs[::4], stored["outputs"], rtol=1e-3, atol=1e-3)
 
 
+def test_a_model_of_release_2_gives_the_newer_features_no_weight(tmp_path):
+    weights, newer_rows = model.trained_model().weights, [18, 19, 20, 31, 32]
+    older = np.delete(weights["first"], newer_rows, axis=0)
+    np.savez(tmp_path / "older.npz", **{**weights, "first": older})
+    first = model.HarmonyModel.from_bytes((tmp_path / "older.npz").read_bytes()).weights["first"]
+    assert np.array_equal(np.delete(first, newer_rows, axis=0), older) and not first[newer_rows].any()
+
+
 def test_a_cadence_gets_its_numerals_and_symbols():
     found = harmony(block_chords())
     assert [span.name for span in found.keys] == ["C major"]

@@ -31,6 +31,7 @@ FEATURES = (
     "near the start",
     "near the end",
 )
+NEWER_THAN_RELEASE_2 = ("sounds in the beat", "sounds in the half bar", "sounds in the bar", *PACE_FEATURES)
 
 
 def features_of(score: Score, frames: Frames) -> Floats:

@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from particella.core.analysis.harmony import states
-from particella.core.analysis.harmony.features import FEATURES, features_of
+from particella.core.analysis.harmony.features import FEATURES, NEWER_THAN_RELEASE_2, features_of
 from particella.core.analysis.harmony.frames import Frames, frames_of, is_pitched
 from particella.core.analysis.harmony.network import GROUP, REACH, outputs_of
 from particella.core.model.as_written import as_written, follows_a_score
@@ -48,6 +48,9 @@ class HarmonyModel:
         """From the contents of a file that the trainer wrote."""
         with np.load(io.BytesIO(data)) as stored:
             weights = {name: stored[name].astype(np.float32) for name in stored.files}
+        is_in_release_2 = ~np.isin(FEATURES, NEWER_THAN_RELEASE_2)
+        if len(weights["first"]) == is_in_release_2.sum():  # it gives the newer features no weight
+            weights["first"] = np.eye(len(FEATURES), dtype=np.float32)[:, is_in_release_2] @ weights["first"]
         return cls(weights, hashlib.sha256(data).hexdigest())
 
     def odds_of(self, score: Score, progress: Progress = no_progress) -> Odds:
