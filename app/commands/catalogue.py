@@ -17,7 +17,7 @@ class Command(NamedTuple):
 
 COMMANDS = {
     "reduce": Command(
-        "reduce a file or a folder and export it as MIDI",
+        "reduce a file or a folder and export it as MIDI or as a score",
         lambda: (commands.reduce.reduce_options, commands.reduce.reduce_command),
     ),
     "notes": Command(

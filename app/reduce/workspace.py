@@ -121,7 +121,12 @@ class ReduceWorkspace(Workspace):
             view.contents.pitch.show(*place.pitches)
 
     def methods_in_use(self) -> dict[str, Any]:
-        return {"notation": self.bars.has_notation(), "harmony": bool(self._session.view.harmony)}
+        grid = self._session.score.grid if self._session.is_open() else None
+        return {
+            "notation": True,  # any piece can be shown or printed as a score
+            "harmony": bool(self._session.view.harmony),
+            "beats": grid is not None and grid.origin == "tracked",
+        }
 
     def close(self) -> None:
         self.views.close()

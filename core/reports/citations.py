@@ -1,5 +1,6 @@
 """What to cite: the program, and the papers and data behind the methods in use."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 from particella.core.reduction.recipe import Recipe, as_recipe
@@ -11,26 +12,53 @@ REDUCTION = (
     "Automatic Reduction of MIDI Files Preserving Relevant Musical Content. "
     "Proceedings of the 6th International Workshop on Adaptive Multimedia Retrieval."
 )
-MELODY_DATA = (
-    "Training data of the melody model: Z. Wang, K. Chen, J. Jiang, Y. Zhang, M. Xu, S. Dai, X. Gu and "
-    "G. Xia (2020). POP909: A Pop-song Dataset for Music Arrangement Generation. Proceedings of the 21st "
-    "International Society for Music Information Retrieval Conference, 38–45.",
-    "Training data of the melody model: M. Gotham and colleagues. Hauptstimme. Scores CC0, annotations "
-    "CC BY-SA. https://github.com/MarkGotham/Hauptstimme",
-    "Training data of the melody model: M. Gotham and P. Jonas. The OpenScore Lieder Corpus. CC0. "
-    "https://github.com/OpenScore/Lieder",
+POP909 = (
+    "Z. Wang, K. Chen, J. Jiang, Y. Zhang, M. Xu, S. Dai, X. Gu and G. Xia (2020). POP909: A Pop-song "
+    "Dataset for Music Arrangement Generation. Proceedings of the 21st International Society for Music "
+    "Information Retrieval Conference, 38–45."
 )
-HARMONY_DATA = (
-    "Training data of the harmony model: M. Gotham, G. Micchi, N. Nápoles López and M. Sailor (2023). When "
-    "in Rome: A Meta-corpus of Functional Harmony. Transactions of the International Society for Music "
-    "Information Retrieval 6(1), 150–166. CC BY-SA 4.0.",
-    "Training data of the harmony model: J. Devaney, C. Arthur, N. Condit-Schultz and K. Nisula (2015). "
-    "Theme and Variation Encodings with Roman Numerals (TAVERN). Proceedings of the 16th International "
-    "Society for Music Information Retrieval Conference. CC BY-SA 4.0.",
-    "Training data of the harmony model: N. Nápoles López and R. Caro, analyses of Haydn's Op. 20, "
-    "https://github.com/napulen/haydn_op20_harm (Apache 2.0); and S3, the Symbolic Symphony Set, "
-    "https://github.com/iis-mctl/mctl-symphony-dataset (MIT).",
+HAUPTSTIMME = (
+    "M. Gotham and colleagues. Hauptstimme. Scores CC0, annotations CC BY-SA. "
+    "https://github.com/MarkGotham/Hauptstimme"
 )
+LIEDER = "M. Gotham and P. Jonas. The OpenScore Lieder Corpus. CC0. https://github.com/OpenScore/Lieder"
+MOZART_MELODIES = (
+    "F. Simonetta, C. Cancino-Chacón, S. Ntalampiras and G. Widmer (2019). A Convolutional Approach to "
+    "Melody Line Identification in Symbolic Scores. Proceedings of the 20th International Society for Music "
+    "Information Retrieval Conference."
+)
+RWC = (
+    "M. Goto, H. Hashiguchi, T. Nishimura and R. Oka (2002). RWC Music Database: Popular, Classical and Jazz "
+    "Music Databases. Proceedings of ISMIR 2002, 287–288."
+)
+WHEN_IN_ROME = (
+    "M. Gotham, G. Micchi, N. Nápoles López and M. Sailor (2023). When in Rome: A Meta-corpus of Functional "
+    "Harmony. Transactions of the International Society for Music Information Retrieval 6(1), 150–166. "
+    "CC BY-SA 4.0."
+)
+TAVERN = (
+    "J. Devaney, C. Arthur, N. Condit-Schultz and K. Nisula (2015). Theme and Variation Encodings with Roman "
+    "Numerals (TAVERN). Proceedings of the 16th International Society for Music Information Retrieval "
+    "Conference. CC BY-SA 4.0."
+)
+HAYDN_ANALYSES = (
+    "N. Nápoles López and R. Caro. Analyses of Haydn's Op. 20. Apache 2.0. "
+    "https://github.com/napulen/haydn_op20_harm"
+)
+S3 = "S3, the Symbolic Symphony Set. MIT. https://github.com/iis-mctl/mctl-symphony-dataset"
+QUARTETS = "OpenScore String Quartets. CC0."
+ASAP = (
+    "Foscarin, McLeod, Rigaux, Jacquemard and Sakai (2020). Aligned Scores and Performances (ASAP). "
+    "CC BY-NC-SA 4.0. https://github.com/fosfrancesco/asap-dataset"
+)
+# For each model, the data that it learnt from, and any other that it was measured on.
+DATA = {
+    "the melody model": ((POP909, HAUPTSTIMME, LIEDER), (MOZART_MELODIES, RWC)),
+    "the harmony model": ((WHEN_IN_ROME, TAVERN, HAYDN_ANALYSES, S3, LIEDER, QUARTETS), ()),
+    "the beat tracker": ((LIEDER, HAUPTSTIMME, TAVERN, QUARTETS, WHEN_IN_ROME), (ASAP,)),
+    "spelling": ((LIEDER,), (ASAP,)),
+    "the distance by alignment": ((TAVERN,), (ASAP,)),
+}
 ALIGNMENT = (
     "Local alignment: T. F. Smith and M. S. Waterman (1981). Identification of Common Molecular "
     "Subsequences. Journal of Molecular Biology 147(1), 195–197. doi:10.1016/0022-2836(81)90087-5",
@@ -55,7 +83,7 @@ SEARCH = (
     "Proceedings of ISMIR 2003."
 )
 NOTATION = (
-    "Reading notation: L. Pugin, R. Zitellini and P. Roland (2014). Verovio: A Library for Engraving MEI "
+    "Engraving: L. Pugin, R. Zitellini and P. Roland (2014). Verovio: A Library for Engraving MEI "
     "Music Notation into SVG. Proceedings of the 15th International Society for Music Information "
     "Retrieval Conference, 107–112."
 )
@@ -67,22 +95,39 @@ def citations(
     search: bool = False,
     notation: bool = False,
     harmony: bool = False,
+    beats: bool = False,
 ) -> list[str]:
-    """The references for what was used.
+    """The references for what was used: the methods, and then the data.
 
-    Each reference follows what it is for. The method "indices" stands for the sequence plots.
+    Each reference follows what it is for. The method "indices" stands for the sequence plots, `notation`
+    for engraved pages, and `beats` for tracked ones.
     """
-    recipe, found = as_recipe(recipe), [PROGRAM]
+    recipe, methods, found = as_recipe(recipe), list(similarity_methods), [PROGRAM]
     if recipe.skyline or recipe.entropy_measures:
         found.append(REDUCTION)
-    if recipe.uses_melody:
-        found += MELODY_DATA
-    if recipe.uses_harmony or harmony:
-        found += HARMONY_DATA
-    for method in similarity_methods:
+    for method in methods:
         found += BY_METHOD[method]
     if search:
         found.append(SEARCH)
     if notation:
         found.append(NOTATION)
-    return list(dict.fromkeys(found))
+    is_used = {
+        "the melody model": recipe.uses_melody,
+        "the harmony model": recipe.uses_harmony or harmony,
+        "the beat tracker": beats,
+        "spelling": notation,
+        "the distance by alignment": "alignment" in methods,
+    }
+    return [*dict.fromkeys(found), *_data_behind(model for model in DATA if is_used[model])]
+
+
+def _data_behind(models: Iterable[str]) -> list[str]:
+    """Each data set once, after all that it served for."""
+    uses = defaultdict(list)
+    for model in models:
+        learnt_from, measured_on = DATA[model]
+        for reference in learnt_from:
+            uses[reference].append(f"training {model}")
+        for reference in measured_on:
+            uses[reference].append(f"measuring {model}")
+    return [f"Data for {' and for '.join(served)}: {reference}" for reference, served in uses.items()]
