@@ -46,6 +46,11 @@ def test_the_python_examples_write_their_files(tmp_path, monkeypatch):
     assert len(particella.core.read("k545-reduced.mid")) > 0
 
 
+def test_the_example_of_citing_credits_the_data(capsys):
+    exec(examples("projects.md", "python")[0], {})
+    assert "POP909" in capsys.readouterr().out
+
+
 def test_the_example_commands_succeed(run):
     shutil.copy(EXAMPLES / "band.mid", "song.mid")
     for line in examples("commands.md", "sh")[0].splitlines():

@@ -1,4 +1,4 @@
-"""Runs the worked study as the manual prints it."""
+"""Runs the two studies as the manual prints them."""
 
 import csv
 import re
@@ -7,8 +7,13 @@ import shutil
 from collections import Counter
 from pathlib import Path
 
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
 from particella.app.main import main
-from particella.resources import FOLDER
+from particella.core import open_project
+from particella.resources import EXAMPLES, FOLDER
+from tests.support.driver import choosing, in_dialog, typing
 
 PAGE = (Path(__file__).parents[2] / "docs" / "study.md").read_text("utf-8")
 
@@ -44,3 +49,36 @@ def test_the_commands_of_the_study_give_its_numbers_and_figures(tmp_path, monkey
     assert Path("figure-1.pdf").read_bytes().startswith(b"%PDF")
     assert Path("figure-3.pdf").read_bytes().startswith(b"%PDF")
     assert ">Viola<" in Path("figure-2.svg").read_text("utf-8")
+
+
+def test_the_keys_of_the_handout_give_a_page_and_a_project(open_window, tmp_path):
+    user = open_window(shutil.copy(EXAMPLES / "beethoven-5.krn", tmp_path / "fifth.krn"), "piano")
+
+    def press(keys):
+        assert keys in PAGE
+        user.press(keys)
+
+    def type_and_enter(text):
+        QTest.keyClicks(QApplication.focusWidget(), text)
+        user.press("Return")
+
+    with in_dialog(typing("full"), lambda dialog: dialog.accept()):
+        press("Ctrl+K")
+    user.window.activateWindow()
+    user.settle()
+    press("H")
+    press("Ctrl+F")
+    type_and_enter("G4 G4 G4 Eb4:4")
+    press("F3")
+    press("Ctrl+L")
+    type_and_enter("motto")
+    with choosing(tmp_path / "handout.pdf"), in_dialog(lambda dialog: dialog.accept()):
+        press("Ctrl+E")
+    with choosing(tmp_path / "fifth.particella"):
+        user.command("Save Project")
+
+    project = open_project(tmp_path / "fifth.particella")
+    assert (tmp_path / "handout.pdf").read_bytes().startswith(b"%PDF")
+    assert project.export.harmony == "numerals"
+    assert [version.name for version in project.versions] == ["full"]
+    assert [label.text for label in project.reduction.labels] == ["motto"]
