@@ -92,8 +92,9 @@ class PieceList(QObject):
         def extend(new: list[PieceRef]) -> None:
             kept = [] if self._are_examples(self.refs) else self.refs
             if tuple(kept) != self._session.choices.compare_pieces:
-                # The open piece was listed only by default, and takes its place among the new ones.
-                kept = [ref for ref in kept if ref not in new]
+                # The open piece was listed only by default. It gives way to a set, or joins other pieces.
+                is_variation_set = len(new) > 1 and sum(ref.is_theme for ref in new) == 1
+                kept = [] if is_variation_set else [ref for ref in kept if ref not in new]
             listed = {ref.path for ref in kept if not ref.bars and not ref.reduced}
             self._set([*kept, *(ref for ref in new if ref.path not in listed)])
 

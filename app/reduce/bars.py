@@ -1,5 +1,7 @@
 """Going to a bar, numbering the bars, and playing out their repeats."""
 
+from functools import partial
+
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QInputDialog
 
@@ -34,7 +36,7 @@ class BarController(QObject):
             Action(
                 "Edit",
                 "Play Out Repea&ts",
-                self._opener.reload,
+                self._play_out_repeats,
                 checked=repeats,
                 enabled=self.has_notation,
             ),
@@ -72,3 +74,8 @@ class BarController(QObject):
     def _show_bar_numbers(self) -> None:
         self._page.view.ruler.set_score(self._session.score, self._session.captions)
         self._page.view.redraw()
+
+    def _play_out_repeats(self, repeats: bool) -> None:
+        score, seconds = self._session.score, self._transport.seconds
+        bar = int(score.bars.locate(score.timeline.ticks(seconds).round())[0])
+        self._opener.reload(repeats, then=partial(self.go_to, bar) if seconds else None)

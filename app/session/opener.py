@@ -15,6 +15,7 @@ from particella.app.common.notices import Notices
 from particella.app.common.recent import remember_file
 from particella.app.session.carrying import Lost
 from particella.app.session.loading import Loaded, NoteFinder, another_piece, same_piece, saved_project
+from particella.app.session.place import START
 from particella.app.session.project_file import ProjectFile
 from particella.app.session.session import Session
 from particella.core.formats.reading import read, read_in_grid
@@ -37,6 +38,7 @@ EXAMPLE_TITLES = {
 class Opener(QObject):
     leaving = Signal()  # the open file, for another
     arrived = Signal(object)  # at a file, with no passage asked for: a project's own `Place`, or None
+    reread = Signal(object)  # the open piece, in the same reading: the `Place` where the user was
 
     def __init__(
         self, session: Session, project: ProjectFile, jobs: Jobs, notices: Notices, window: QWidget
@@ -104,9 +106,12 @@ class Opener(QObject):
             if not session.choices.same_as(choices):  # edited while it was loading
                 self.reload(repeats, select, then)
             elif self._accepts_loss(loaded.lost):
+                place = self._project.locate()
                 session.begin(loaded)
                 if then:
                     then()
+                elif not select and loaded.reduction.score.reading.repeats == shown.reading.repeats:
+                    self.reread.emit(place._replace(workspace=START.workspace, collection=None))
 
         self._worker.run(f"Opening {path.name}", load, show)
 

@@ -40,6 +40,7 @@ class Places(QObject):
         project.locate = workspaces.place
         context.opener.leaving.connect(self._leave)
         context.opener.arrived.connect(self._arrive)
+        context.opener.reread.connect(workspaces.return_to)
 
     def action(self) -> Action:
         return Action(

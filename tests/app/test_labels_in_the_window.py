@@ -162,3 +162,12 @@ def test_a_label_goes_on_the_loop_or_the_selection_whichever_was_chosen_last(use
     enter(user, "passage")
     add(user, "note", [9])
     assert [(one.first_note, one.last_note) for one in user.session.choices.labels] == [(8, 11), (9, 9)]
+
+
+def test_a_label_goes_to_the_playhead_once_the_selection_is_out_of_sight(user):
+    user.window.reduce.selection.select([0], adding=False)
+    user.view.time.show(0, 4)
+    user.window.reduce.bars.go_to(6)
+    user.press("Ctrl+L")
+    enter(user, "later")
+    assert [one.first_note for one in user.session.choices.labels] == [20]

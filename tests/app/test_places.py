@@ -173,3 +173,18 @@ def test_a_project_of_format_3_opens_with_its_place_its_label_and_its_version(op
     assert whereabouts(user).expected[:2] + whereabouts(user).expected[4:] == [1, 5, 2.5, 2, 4, 1]
     assert (label.text, score.bars.locate(label.ticks(score)[0])[0]) == ("zweites Thema, „dolce“", 2)
     assert (version.name, version.tuning.pins[4], version.tuning.tune[6]) == ("sparse", -1, True)
+
+
+def test_reloading_the_piece_stays_in_place(open_window, piece):
+    user = open_window(piece)
+    left = look_around(user)
+    user.press("Ctrl+R")
+    assert whereabouts(user).expected == left
+
+
+def test_playing_out_the_repeats_stays_in_the_same_bar(open_window, tmp_path):
+    (tmp_path / "air.abc").write_text("X:1\nM:4/4\nL:1/4\nQ:1/4=120\nK:C\n|: CDEF | GABc :| cBAG | C4 |]\n")
+    user = open_window(tmp_path / "air.abc")
+    user.window.reduce.bars.go_to(3)
+    user.command("Play Out Repeats")
+    assert user.window.transport.seconds == pytest.approx(8)  # after four bars of two seconds

@@ -11,6 +11,7 @@ from particella.core.reduction.recipe import as_recipe
 from particella.resources import EXAMPLES
 from particella.widgets.common import theme
 from particella.widgets.reduce.version_bar import VersionBar
+from particella.widgets.timeline import difference_marks
 from tests.support.builders import QUARTER, midi_bytes
 from tests.support.driver import choosing, in_dialog, typing
 from tests.support.score_driver import ScoreDriver, head_points
@@ -169,3 +170,21 @@ def test_the_controls_of_a_version_take_no_height_from_the_music_and_show_all_co
     legend = display(user).bar.legend
     assert user.view.height() == room and "As arranged" in legend.text()
     assert legend.heightForWidth(legend.width()) <= legend.height()
+
+
+def test_crowded_marks_are_small_and_leave_the_notes_in_sight(open_window):
+    user = open_window(EXAMPLES / "band.mid", "original")
+    with mock.patch.object(QInputDialog, "getText", return_value=("all", True)):
+        user.command("Keep This Version")
+    user.session.set_recipe(as_recipe("main-line"))
+    user.settle()
+
+    def sides_drawn():
+        with mock.patch.object(difference_marks, "draw_triangles") as draw:
+            user.view.redraw()
+            user.view.grab()
+        return {call.args[-1] for call in draw.call_args_list}
+
+    assert sides_drawn() == {difference_marks.SMALL_SIDE}
+    user.view.time.show(10, 12)
+    assert sides_drawn() == {difference_marks.SIDE}

@@ -13,13 +13,16 @@ from particella.widgets.timeline.piano_roll import PianoRoll
 from particella.widgets.timeline.strip import HEADER, Picture
 from particella.widgets.timeline.visible_range import VisibleRange
 
-SIDE = 9  # pixels, of a triangle
+SIDE, SMALL_SIDE = 9, 5  # pixels, of a triangle
+MOST_LARGE_TRIANGLES = 200  # in one roll; more would hide the notes
 MOST_TRIANGLES = 500  # of one kind; beyond this, one stands for its neighbours
 MOST_OUTLINES = 1000
 THINNEST_NOTE = 3  # pixels
 
 
-def draw_triangles(painter: QPainter, tips: Floats, is_present: bool, colour: QColor) -> None:
+def draw_triangles(
+    painter: QPainter, tips: Floats, is_present: bool, colour: QColor, side: int = SIDE
+) -> None:
     """A full triangle points up at a note that only the present result has, and a hollow one down.
 
     `tips` has a row of x and y for each.
@@ -29,8 +32,8 @@ def draw_triangles(painter: QPainter, tips: Floats, is_present: bool, colour: QC
     shown, cell = tips, SIDE // 2
     while len(shown := _one_in_each_cell(shown, cell)) > MOST_TRIANGLES:
         cell += cell // 2
-    stamp = _triangle(is_present, colour, painter.device().devicePixelRatioF())
-    for x, y in (shown - (SIDE / 2, 0 if is_present else SIDE)).round().tolist():
+    stamp = _triangle(is_present, colour, side, painter.device().devicePixelRatioF())
+    for x, y in (shown - (side / 2, 0 if is_present else side)).round().tolist():
         painter.drawImage(QPointF(x, y), stamp)
 
 
@@ -72,10 +75,11 @@ class DifferenceMarks(Picture):
             painter.setPen(QPen(theme.ink(0.7), 1, Qt.PenStyle.DotLine))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             draw_boxes(painter, other - np.array([0, 0, 1, 1]))
+        side = SIDE if len(present) + len(other) <= MOST_LARGE_TRIANGLES else SMALL_SIDE
         for boxes, is_present in ((other, False), (present, True)):
             left, top, length, thickness = boxes.T
             tips = np.column_stack((left + np.minimum(length, SIDE) / 2, top + thickness * is_present))
-            draw_triangles(painter, tips, is_present, theme.ink())
+            draw_triangles(painter, tips, is_present, theme.ink(), side)
 
     def _boxes_of(self, score: Score, notes: Mask) -> Floats:
         roll = self._roll
@@ -100,15 +104,15 @@ def _one_in_each_cell(points: Floats, cell: int) -> Floats:
     return points[chosen[chosen >= 0]]
 
 
-def _triangle(is_present: bool, colour: QColor, pixel_ratio: float) -> QImage:
-    side = round(SIDE * pixel_ratio)
-    image = QImage(side, side, QImage.Format.Format_ARGB32_Premultiplied)
+def _triangle(is_present: bool, colour: QColor, side: int, pixel_ratio: float) -> QImage:
+    pixels = round(side * pixel_ratio)
+    image = QImage(pixels, pixels, QImage.Format.Format_ARGB32_Premultiplied)
     image.setDevicePixelRatio(pixel_ratio)
     image.fill(0)
-    tip, base = (1.5, SIDE - 1.5) if is_present else (SIDE - 1.5, 1.5)
+    tip, base = (side / 6, side * 5 / 6) if is_present else (side * 5 / 6, side / 6)
     with QPainter(image) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(colour)
         painter.setBrush(colour if is_present else theme.paper())
-        painter.drawPolygon([QPointF(SIDE / 2, tip), QPointF(1, base), QPointF(SIDE - 1, base)])
+        painter.drawPolygon([QPointF(side / 2, tip), QPointF(side / 9, base), QPointF(side * 8 / 9, base)])
     return image

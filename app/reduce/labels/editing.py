@@ -75,8 +75,11 @@ class LabelEditor(QObject):
         selection, onsets = self._session.selection, self._session.score.onset_seconds
         start, end = self._transport.loop or (0, 0)
         in_loop: Mask = (onsets >= start - JUST_AFTER) & (onsets < end - JUST_AFTER)
+        time, ends = self._view.time, self._session.score.end_seconds
+        in_view = (ends >= time.start) & (onsets <= time.end)
+        has_playhead_in_view = time.start <= self._transport.seconds <= time.end
         for notes in (in_loop, selection) if prefers_loop else (selection, in_loop):
-            if notes.any():
+            if (notes & in_view if has_playhead_in_view else notes).any():  # or the user has moved on since
                 return notes
         nearest: Mask = onsets == onsets[np.argmin(np.abs(onsets - self._transport.seconds))]
         return nearest
