@@ -112,11 +112,11 @@ def _import_qt_without_its_hook() -> None:
 
 
 def _open_window(arguments: list[str]) -> int:
-    listing = "\n".join(f"  {name:10}{command.about}" for name, command in COMMANDS.items())
+    listing = "\n".join(f"  {name:12}{command.about}" for name, command in COMMANDS.items())
     parser = ArgumentParser(
         prog="particella",
         usage="particella [FILE]\n       particella COMMAND ...",
-        description="Reduce MIDI files to the voices that matter. With no command, the window opens.",
+        description="Reduce, analyse and compare scores and MIDI files. With no command, the window opens.",
         epilog=f"commands (each has its own --help):\n{listing}",
         formatter_class=RawDescriptionHelpFormatter,
     )

@@ -51,13 +51,14 @@ ASAP = (
     "Foscarin, McLeod, Rigaux, Jacquemard and Sakai (2020). Aligned Scores and Performances (ASAP). "
     "CC BY-NC-SA 4.0. https://github.com/fosfrancesco/asap-dataset"
 )
+CHORALES = "J. S. Bach's chorales, as encoded in the corpus of music21."
 # For each model, the data that it learnt from, and any other that it was measured on.
 DATA = {
-    "the melody model": ((POP909, HAUPTSTIMME, LIEDER), (MOZART_MELODIES, RWC)),
-    "the harmony model": ((WHEN_IN_ROME, TAVERN, HAYDN_ANALYSES, S3, LIEDER, QUARTETS), ()),
+    "the melody model": ((POP909, HAUPTSTIMME, LIEDER, TAVERN), (MOZART_MELODIES, RWC, CHORALES)),
+    "the harmony model": ((WHEN_IN_ROME, TAVERN, HAYDN_ANALYSES, S3, LIEDER, QUARTETS, HAUPTSTIMME), ()),
     "the beat tracker": ((LIEDER, HAUPTSTIMME, TAVERN, QUARTETS, WHEN_IN_ROME), (ASAP,)),
     "spelling": ((LIEDER,), (ASAP,)),
-    "the distance by alignment": ((TAVERN,), (ASAP,)),
+    "the distance by alignment": ((TAVERN,), (ASAP, CHORALES)),
 }
 ALIGNMENT = (
     "Local alignment: T. F. Smith and M. S. Waterman (1981). Identification of Common Molecular "

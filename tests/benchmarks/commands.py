@@ -17,9 +17,7 @@ from tests.benchmarks.common import large_piece
 pathlib.Path(sys.argv[1]).write_bytes(large_piece(int(sys.argv[2])))
 """
 COMMANDS = ("reduce --preset entropy-4", "reduce", "notes --preset entropy-4", "windows --preset entropy-4")
-GOALS = {"reduce --preset entropy-4": "4x", "reduce": "2x"}
 SIZES = {2_000: 3, 100_000: 5, 1_000_000: 2}  # notes, and runs
-GROWTH_LIMIT = 12
 
 
 def measure(command):
@@ -60,7 +58,6 @@ def main():
             "CPU s",
             "Peak MB",
             "Against mido, clock / CPU",
-            "Goal",
             "2,000 notes, s",
         ],
         [
@@ -70,7 +67,6 @@ def main():
                 f"{cpu:.2f}",
                 f"{megabytes:.0f}",
                 f"{mido_clock / clock:.1f}x / {mido_cpu / cpu:.1f}x",
-                GOALS.get(name, ""),
                 f"{small[name][0]:.2f}",
             ]
             for name, (clock, cpu, megabytes) in large.items()
@@ -78,7 +74,7 @@ def main():
     )
     print()
     print_table(
-        ["1,000,000 notes", "Clock s", "CPU s", "Peak MB", "CPU growth", "Memory growth", "Limit"],
+        ["1,000,000 notes", "Clock s", "CPU s", "Peak MB", "CPU growth", "Memory growth"],
         [
             [
                 name,
@@ -87,7 +83,6 @@ def main():
                 f"{megabytes:.0f}",
                 f"{cpu / large[name][1]:.1f}x",
                 f"{megabytes / large[name][2]:.1f}x",
-                f"{GROWTH_LIMIT}x",
             ]
             for name, (clock, cpu, megabytes) in huge.items()
         ],

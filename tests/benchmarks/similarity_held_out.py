@@ -50,6 +50,18 @@ def theme_figures(asked, sets, change, seed):
     return np.nanmean(figures, axis=0)
 
 
+def print_usual_distances(sets):
+    """How near a variation lies to its own theme, and to the themes of other works."""
+    themes = [harmony_of(scores[0]) for scores in sets.values()]
+    own, unrelated = [], []
+    for work, scores in enumerate(sets.values()):
+        rows = alignment_distances(list(map(harmony_of, scores[1:])), themes)
+        own.extend(rows[:, work])
+        unrelated.extend(np.delete(rows, work, axis=1).flat)
+    print(f"\nHalf of the variations that were tuned on lie within {np.median(own):.2f} of their theme.")
+    print(f"From other themes, 19 in 20 lie beyond {np.quantile(unrelated, 0.05):.2f}.")
+
+
 def print_themes():
     tuning, held_out, chorales = tuning_sets(), held_out_sets(), chorale_sets()
     rows = []
@@ -65,6 +77,7 @@ def print_themes():
         rows.append([name, count, len(sets), *cells])
     print("\nAccuracy / expected among 27 / the same for a sister variation\n")
     print_table(["Works", "Variations", "Themes", "Transposed", "Also cut and rescaled"], rows)
+    print_usual_distances(tuning)
 
 
 def with_start_repeated(score):
