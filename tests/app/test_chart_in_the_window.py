@@ -109,6 +109,6 @@ def test_cells_are_heard_by_mouse_and_keys_and_hold_what_python_gives(open_windo
     assert panel.pointed.text().startswith("Variation 2, in G, bar 5: melody 0.")
 
 
-def test_the_open_piece_is_not_charted_with_a_set_that_is_added(own, tmp_path):
+def test_the_open_piece_gives_way_to_a_set_that_is_added(own, tmp_path):
     own.add(shutil.copyfile(THEME, tmp_path / "theme.mid"), shutil.copyfile(IN_G, tmp_path / "var1.mid"))
-    assert len(listed(own)) == 2 and len(charted(own)) == 1
+    assert [ref.path.name for ref in own.workspace.list.refs] == ["theme.mid", "var1.mid"]
