@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
+from PySide6.QtWidgets import QMessageBox, QWidget
 
 from particella.app.common.actions import Action
 from particella.app.session.session import Session
 from particella.core.reports.citations import citations
 from particella.core.support.version import VERSION
+from particella.widgets.common.cite_dialog import CiteDialog
 
 GUIDE = """<p>Open a piece, press <b>Space</b> to play it, and drag a slider while it plays.
 <b>A</b> flips between the original and the reduction.</p><table cellspacing="5">
@@ -31,13 +31,9 @@ def help_actions(
     session: Session, window: QWidget, methods_in_use: Callable[[], dict[str, Any]]
 ) -> list[Action]:
     def cite() -> None:
-        text = "\n\n".join(citations(session.recipe, **methods_in_use()))
-        box = QMessageBox(QMessageBox.Icon.NoIcon, "Cite", text, QMessageBox.StandardButton.Close, window)
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        copy = box.addButton("Copy", QMessageBox.ButtonRole.ActionRole)
-        copy.clicked.connect(lambda: QApplication.clipboard().setText(text))
-        box.exec()
-        box.deleteLater()
+        dialog = CiteDialog(citations(session.recipe, **methods_in_use()), window)
+        dialog.exec()
+        dialog.deleteLater()
 
     return [
         Action(
@@ -46,6 +42,6 @@ def help_actions(
             lambda: QMessageBox.about(window, "Mouse and Keys", GUIDE),
             QKeySequence.StandardKey.HelpContents,
         ),
-        Action("Help", "&Cite…", cite, tip="The papers behind the methods in use"),
+        Action("Help", "&Cite…", cite, tip="The papers and data behind the methods in use"),
         Action("Help", "&About Particella", lambda: QMessageBox.about(window, "About Particella", ABOUT)),
     ]

@@ -54,11 +54,11 @@ ASAP = (
 CHORALES = "J. S. Bach's chorales, as encoded in the corpus of music21."
 # For each model, the data that it learnt from, and any other that it was measured on.
 DATA = {
-    "the melody model": ((POP909, HAUPTSTIMME, LIEDER, TAVERN), (MOZART_MELODIES, RWC, CHORALES)),
-    "the harmony model": ((WHEN_IN_ROME, TAVERN, HAYDN_ANALYSES, S3, LIEDER, QUARTETS, HAUPTSTIMME), ()),
-    "the beat tracker": ((LIEDER, HAUPTSTIMME, TAVERN, QUARTETS, WHEN_IN_ROME), (ASAP,)),
+    "melody": ((POP909, HAUPTSTIMME, LIEDER, TAVERN), (MOZART_MELODIES, RWC, CHORALES)),
+    "harmony": ((WHEN_IN_ROME, TAVERN, HAYDN_ANALYSES, S3, LIEDER, QUARTETS, HAUPTSTIMME), ()),
+    "beats": ((LIEDER, HAUPTSTIMME, TAVERN, QUARTETS, WHEN_IN_ROME), (ASAP,)),
     "spelling": ((LIEDER,), (ASAP,)),
-    "the distance by alignment": ((TAVERN,), (ASAP, CHORALES)),
+    "alignment": ((TAVERN,), (ASAP, CHORALES)),
 }
 ALIGNMENT = (
     "Local alignment: T. F. Smith and M. S. Waterman (1981). Identification of Common Molecular "
@@ -113,22 +113,20 @@ def citations(
     if notation:
         found.append(NOTATION)
     is_used = {
-        "the melody model": recipe.uses_melody,
-        "the harmony model": recipe.uses_harmony or harmony,
-        "the beat tracker": beats,
+        "melody": recipe.uses_melody,
+        "harmony": recipe.uses_harmony or harmony,
+        "beats": beats,
         "spelling": notation,
-        "the distance by alignment": "alignment" in methods,
+        "alignment": "alignment" in methods,
     }
     return [*dict.fromkeys(found), *_data_behind(model for model in DATA if is_used[model])]
 
 
 def _data_behind(models: Iterable[str]) -> list[str]:
-    """Each data set once, after all that it served for."""
-    uses = defaultdict(list)
+    """Each data set once, after the models that it served."""
+    served = defaultdict(list)
     for model in models:
-        learnt_from, measured_on = DATA[model]
-        for reference in learnt_from:
-            uses[reference].append(f"training {model}")
-        for reference in measured_on:
-            uses[reference].append(f"measuring {model}")
-    return [f"Data for {' and for '.join(served)}: {reference}" for reference, served in uses.items()]
+        for role, references in zip(("Training", "Test"), DATA[model], strict=True):
+            for reference in references:
+                served[role, reference].append(model)
+    return [f"{role} data ({', '.join(names)}): {reference}" for (role, reference), names in served.items()]

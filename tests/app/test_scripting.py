@@ -198,8 +198,8 @@ def test_weights_may_be_given_by_name_and_a_citations_recipe_as_a_preset():
 
 def test_data_is_cited_once_with_all_that_it_served_for():
     (asap,) = [line for line in citations("skyline", notation=True, beats=True) if "ASAP" in line]
-    assert asap.startswith("Data for measuring the beat tracker and for measuring spelling: ")
-    assert not any(line.startswith("Data") for line in citations("entropy-4", ["ppm"]))
+    assert asap.startswith("Test data (beats, spelling): ")
+    assert not any(" data (" in line for line in citations("entropy-4", ["ppm"]))
 
 
 def test_windows_checks_options_against_the_recipe_of_a_project(run):

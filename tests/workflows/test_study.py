@@ -76,7 +76,10 @@ def test_the_keys_of_the_handout_give_a_page_and_a_project(open_window, tmp_path
         press("Ctrl+E")
     with choosing(tmp_path / "fifth.particella"):
         user.command("Save Project")
+    with in_dialog(lambda dialog: dialog.copy.click()):
+        user.command("Cite")
 
+    assert "When in Rome" in QApplication.clipboard().text()
     project = open_project(tmp_path / "fifth.particella")
     assert (tmp_path / "handout.pdf").read_bytes().startswith(b"%PDF")
     assert project.export.harmony == "numerals"
