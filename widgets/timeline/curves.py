@@ -18,9 +18,9 @@ FAINT_PEN, NO_PEN = len(VOICE_COLOURS), len(VOICE_COLOURS) + 1  # the pens below
 MAX_POINTS = 5000  # beyond this, each point drawn is the highest of several
 MAX_BOLD_POINTS = 1500
 BOLD_SHIFTS = -0.35, 0, 0.35  # three hairlines look like a wide pen, which is many times slower
-DASH = 2  # pixels, for a point on its own
-# Pixels. Where one voice holds both tune and accompaniment, joining such leaps would ink the whole lane.
-LEAP, STEEPEST = 8, 3
+DASH = 3  # pixels, for a point on its own
+LEAP = 6  # pixels up or down
+RESTLESS_SHARE = 0.2  # of a voice's steps; one with more leaps holds both tune and accompaniment
 REACH = 5  # pixels from the pointer
 ToPixels = Callable[[Floats], Floats]
 
@@ -67,9 +67,9 @@ def curves_in_view(trace: Trace, start: float, end: float, x_of: ToPixels, y_of:
         x, value, voice = x[firsts], np.maximum.reduceat(value, firsts), voice[firsts]
         starts_line = starts_line[firsts] & (np.diff(column[firsts], prepend=0) > 1)
     y = y_of(value)
-    rise, run = np.abs(np.diff(y, prepend=0)), np.diff(x, prepend=0)
-    is_leap = (rise > LEAP) & (rise > STEEPEST * run) & trace.is_by_note
-    joins_next = ~np.roll(starts_line | run_starts(voice) | is_leap, -1)
+    if trace.is_by_note:
+        starts_line = starts_line | _is_restless_leap(y, voice)
+    joins_next = ~np.roll(starts_line | run_starts(voice), -1)
     return _with_dashes(Curves(x, y, voice, joins_next))
 
 
@@ -92,6 +92,14 @@ def _needed_points(trace: Trace, start: float, end: float) -> Ints:
     needed[1:] |= crosses
     needed[:-1] |= crosses
     return np.flatnonzero(needed)
+
+
+def _is_restless_leap(y: Floats, voice: Ints) -> Mask:
+    """The points that a restless voice leaps to. Joining those would ink the whole lane."""
+    is_leap = np.abs(np.diff(y, prepend=y[:1])) > LEAP
+    is_restless = np.bincount(voice, is_leap) > RESTLESS_SHARE * np.bincount(voice)
+    is_restless_leap: Mask = is_leap & is_restless[voice]
+    return is_restless_leap
 
 
 def _with_dashes(curves: Curves) -> Curves:
