@@ -125,8 +125,10 @@ class HeatMap(QWidget):
         for row in range(0, len(matrix.rows), int(ROW / cell.height()) + 1):
             top = self.cell_rect(row, 0).center().y() - ROW / 2
             name = shortened(matrix.title_of(matrix.rows[row]), metrics, name_width)
-            painter.drawText(QRectF(4, top, name_width, ROW), Align.AlignRight | Align.AlignVCenter, name)
-            painter.drawText(QRectF(area.x() - digits - 2, top, digits, ROW), Align.AlignCenter, str(row + 1))
+            painter.drawText(
+                QRectF(0, top, digits, ROW), Align.AlignRight | Align.AlignVCenter, f"{row + 1}."
+            )
+            painter.drawText(QRectF(digits + 4, top, name_width, ROW), Align.AlignVCenter, name)
         for column in range(0, len(matrix.rows), int(digits / cell.width()) + 1):
             left = self.cell_rect(0, column).center().x() - digits / 2
             painter.drawText(QRectF(left, MARGIN, digits, ROW), Align.AlignCenter, str(column + 1))
