@@ -10,10 +10,11 @@ from PySide6.QtWidgets import QLabel, QMenu, QMessageBox
 
 from particella.app.collection import folder_index
 from particella.app.collection import workspace as collection
-from particella.app.session import opener, session
-from particella.core.formats.reading import read
+from particella.app.session import opener
 from particella.core.reduction.recipe import as_recipe
+from particella.core.reduction.versions import Tuning
 from particella.core.similarity.piece_ref import PieceRef
+from particella.core.similarity.pieces import read_in_grid
 from particella.core.support.errors import Cancelled, ParticellaError
 from particella.core.support.parallel import worker_pool
 from particella.resources import EXAMPLES
@@ -106,7 +107,7 @@ def test_return_in_the_share_box_sets_the_thresholds(user):
 
 
 def test_undo_passes_a_change_that_failed(user):
-    with mock.patch.object(session, "reduction_of", side_effect=ParticellaError("too many windows.")):
+    with mock.patch.object(Tuning, "applied_to", side_effect=ParticellaError("too many windows.")):
         user.session.set_recipe(replace(user.session.recipe, window=7))
         user.settle()
     assert user.session.recipe.preset_name == "entropy-4"
@@ -158,12 +159,12 @@ def test_cancel_and_close_stop_a_score_that_is_being_read(user, tmp_path, stop):
     def watched_read(*arguments, **options):
         begun.set()
         try:
-            return read(*arguments, **options)
+            return read_in_grid(*arguments, **options)
         except Cancelled:
             stopped.set()
             raise
 
-    with mock.patch.object(opener, "read", watched_read):
+    with mock.patch.object(opener, "read_in_grid", watched_read):
         user.window.opener.open(tmp_path / "long.krn")
         assert begun.wait(20)
         stop(user.window)
