@@ -1,5 +1,6 @@
 """An analysis of harmony as text to print with the staves."""
 
+from particella.core.analysis.harmony.broken_chords import with_broken_chords
 from particella.core.analysis.harmony.chords import with_signs
 from particella.core.analysis.harmony.restating import restated
 from particella.core.analysis.harmony.spans import ChordSpan, Harmony, KeySpan
@@ -20,7 +21,7 @@ def comments_of(found: Harmony, style: str, first_tick: int = 0, music: Score | 
         held_until = dict(zip(music.onset_ticks.tolist(), music.end_ticks.tolist(), strict=True))
         spans = tuple(
             span._replace(end_tick=held_until[span.start_tick])
-            for span in spans
+            for span in restated(with_broken_chords(found)[0]).chords
             if span.start_tick in held_until
         )
     has_numerals = style == "numerals"

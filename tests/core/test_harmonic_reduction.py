@@ -22,6 +22,7 @@ from particella.core.analysis.harmony.typed import parse_chord
 from particella.core.model.score import Score
 from particella.core.model.voice import Voice
 from particella.core.reduction.explain import explain, explain_reduced
+from tests.support.corpora import CORPORA, needs_corpora
 from tests.support.exports import kern, tree_of
 from tests.support.harmony import (
     BAR,
@@ -47,6 +48,26 @@ EVERY_CHORD = [
 def test_bachs_prelude_becomes_its_block_chords():
     reduced = reduce(prelude(), "chords").reduced
     assert chords_in(reduced) == PRELUDE
+
+
+@needs_corpora
+def test_each_repeated_figure_of_the_whole_prelude_is_one_block_over_its_real_bass():
+    score = read(CORPORA / "harmony" / "prelude-WTC1-01.mid")
+    reduction = reduce(score, "chords")
+    blocks, bar_of_note = chords_in(reduction.reduced), score.bars.index_at(score.onset_ticks)
+    for bar in (8, 16, 21, 26, 27):
+        assert blocks[bar - 1] == tuple(np.unique(score.pitch[bar_of_note == bar - 1]))
+
+
+def test_a_suspension_in_a_repeated_figure_has_its_own_block():
+    chords = [*PRELUDE[:4], (43, 50, 55, 60, 65), (43, 50, 55, 59, 65), (48, 52, 55, 60, 64)]
+    assert chords_in(reduce(prelude(chords), "chords").reduced) == chords
+
+
+def test_a_neighbour_note_in_a_repeated_figure_is_taken_away():
+    onsets = np.arange(32) * QUARTER // 2
+    score = Score.from_notes(onset_ticks=onsets, end_ticks=onsets + QUARTER // 2, pitch=[60, 67, 66, 67] * 8)
+    assert 66 not in reduce(score, "chords").reduced.pitch
 
 
 @pytest.mark.parametrize("threshold", [0, 1])

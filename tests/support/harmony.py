@@ -26,11 +26,11 @@ def block_chords(chords=CADENCE, ticks=BAR, **columns):
     )
 
 
-def prelude():
+def prelude(chords=PRELUDE):
     """In Bach's figuration, with the two lowest notes held."""
     notes = [
         (start, half + BAR // 2 if part < 2 else start + QUARTER // 4, chord[part])
-        for bar, chord in enumerate(PRELUDE)
+        for bar, chord in enumerate(chords)
         for half in (bar * BAR, bar * BAR + BAR // 2)
         for start, part in zip(
             range(half, half + BAR // 2, QUARTER // 4), (0, 1, 2, 3, 4, 2, 3, 4), strict=True

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from particella.core.analysis.harmony.broken_chords import with_broken_chords
 from particella.core.analysis.harmony.restating import arrival_ticks, restated
 from particella.core.analysis.harmony.spans import ChordSpan
 from particella.core.arranging.arrangement import ArrangedNote, Draft, Material, Move, Role
@@ -27,14 +28,16 @@ class Block(NamedTuple):
 
 def chords_draft(material: Material, progress: Progress) -> Draft:
     assert material.harmony is not None
-    found, blocks = restated(material.harmony), []
+    found, broken_at = with_broken_chords(material.harmony)
+    found, blocks = restated(found), []
     arrivals = set(arrival_ticks(material.score))  # no chord may be held across these
     if found.chords:
         rows = zip(found.chords, heard_in_chords(material, found), chord_importance(found), strict=True)
         for span, heard, importance in rows:
             must_stay = span.start_tick in arrivals or any(material.pinned[one.note] for one in heard)
             if heard:
-                blocks.append(_block(span, heard, 1.0 if must_stay else importance))
+                broken = broken_at.get(span.start_tick, frozenset())
+                blocks.append(_block(span, heard, broken, 1.0 if must_stay else importance))
     if not blocks:
         return Draft(STAFF_NAMES, [], is_in_blocks=True)
 
@@ -48,10 +51,12 @@ def chords_draft(material: Material, progress: Progress) -> Draft:
     return Draft(STAFF_NAMES, notes, is_in_blocks=True)
 
 
-def _block(span: ChordSpan, heard: list[Heard], importance: float) -> Block:
+def _block(span: ChordSpan, heard: list[Heard], broken: frozenset[int], importance: float) -> Block:
+    """`broken` has the pitches of a broken chord, if the span is one. They stay, whatever its name."""
     pitch_classes = span.chord.pitch_classes
-    tones = [one for one in heard if one.pitch % 12 in pitch_classes]
-    bass = bass_of(span, heard)
+    tones = [one for one in heard if one.pitch % 12 in pitch_classes or one.pitch in broken]
+    lowest = min(heard, key=lambda one: one.pitch)
+    bass = lowest if lowest.opens and lowest.pitch in broken else bass_of(span, heard)
     top = top_of(tones, bass) or bass
     low, high = bass.pitch, top.pitch
     while low < LOWEST_BASS:
