@@ -72,6 +72,12 @@ def test_a_sequence_is_not_a_performance(name):
     assert not is_performance(score_of(SEQUENCES[name]))
 
 
+def test_quick_figuration_that_is_much_humanised_is_told_by_its_long_notes():
+    onsets = 1 + np.concatenate((np.arange(1600) / 16, np.arange(200) / 2))
+    onsets += np.random.default_rng(0).uniform(-0.03, 0.03, len(onsets))
+    assert not is_performance(score_of(onsets, np.repeat([0.06, 0.5], [1600, 200])))
+
+
 def test_notes_struck_nearly_together_are_one_chord_but_a_glissando_is_not():
     assert chords_of(np.array([0, 0.01, 0.03, 0.2, 0.3])).of_note.tolist() == [0, 0, 0, 1, 2]
     assert len(chords_of(np.arange(50) * 0.02).seconds) > 10
@@ -134,6 +140,13 @@ def test_a_bar_start_between_two_beats_moves_the_beats_after_it():
     grid = track_beats(score, BeatCorrections(bar_starts=(off_beats[30],)))
     assert f_measure(grid.seconds, np.concatenate((beats[:30], off_beats[30:]))) > 0.98
     assert f_measure(grid.seconds[30:][grid.is_downbeat[30:]], off_beats[30::3]) > 0.95
+
+
+@pytest.mark.parametrize("start", [0.8, 5.8, 20.3])
+def test_a_roughly_timed_bar_start_leaves_no_sliver_of_a_beat_at_either_end(start):
+    beats = np.arange(1.0, 21)
+    moved, _ = with_bar_starts(beats, beats % 3 == 1, 3, np.array([start]), beats)
+    assert len(moved) == len(beats) and np.diff(moved).min() > 0.99
 
 
 def test_counting_from_a_bar_start_ends_where_it_meets_the_tracked_bars():

@@ -7,6 +7,7 @@ from particella.core.analysis.beats.chords import nearest
 from particella.core.support.arrays import Floats, Mask
 
 NEAR_SHARE = 0.15  # of a beat: a time so near a chord or a beat is taken to mean it
+OUTER_SHARE = 0.5  # the same before the first beat and after the last, where no off-beat can be meant
 SLIP_RATIO = 1.4  # where one beat is so much longer than its neighbour, the tracker may have changed step
 
 
@@ -41,7 +42,8 @@ def _with_beat_at(
     before = int(beats[1:-1].searchsorted(start, "right"))
     share = (start - beats[before]) / lengths[before]
     closest = before + (share > 0.5)
-    if abs(start - beats[closest]) <= NEAR_SHARE * lengths[before] and beats[closest] > settled:
+    reach = NEAR_SHARE if 0 < share < 1 else OUTER_SHARE
+    if abs(start - beats[closest]) <= reach * lengths[before] and beats[closest] > settled:
         beats[closest] = start
         return beats, is_downbeat
     if not 0 < share < 1 or beats[before] <= settled:
@@ -54,6 +56,8 @@ def _with_beat_at(
     stop = before + 1 + int(has_slipped.argmax())
     beats[before:stop] = between(beats[before : stop + 1], share, chord_seconds)
     beats[before] = start
+    if stop == len(beats) - 1:  # the last beat moves too, or the closing chord would be counted far too fast
+        beats[-1] += share * lengths[-1]
     return beats, is_downbeat
 
 

@@ -10,6 +10,7 @@ SAMPLES, SAMPLE_NOTES = 8, 256
 MOST_TEMPOS = 4  # more are a tempo map, which someone has fitted to the music
 DIVISIONS = np.array([1, 2, 3, 4, 6, 8, 12])  # of a quarter note
 MOST_ALIGNMENT = 0.3
+LONG_NOTES, MOST_LONG_ALIGNMENT = 200, 0.4  # these keep a grid that humanising has blurred in the quick ones
 MOST_TOGETHER = 0.3  # the share of notes at the very tick of the note before
 MOST_EXACTNESS = 3.5
 NEAR_TICKS = 3
@@ -19,20 +20,24 @@ def is_performance(score: Score) -> bool:
     """True if the onsets keep neither to the file's quarter notes nor to any exact grid of their own."""
     if len(distinct(score.timeline.clock_per_tick)) > MOST_TEMPOS:
         return False
-    onsets = _sample(score.onset_ticks)
+    onsets, ends = _sample(score.onset_ticks), _sample(score.end_ticks)
     if len(onsets) < FEWEST_ONSETS or (np.diff(onsets) == 0).mean() > MOST_TOGETHER:
         return False
-    ticks = distinct(onsets)
-    quarters = ticks / score.timeline.ticks_per_quarter
-    return _exactness(np.diff(ticks)) < MOST_EXACTNESS and _alignment(quarters) < MOST_ALIGNMENT
+    ticks, quarter = distinct(onsets), score.timeline.ticks_per_quarter
+    longest = np.argsort(onsets - ends, kind="stable")[:LONG_NOTES]
+    return (
+        _exactness(np.diff(ticks)) < MOST_EXACTNESS
+        and _alignment(ticks / quarter) < MOST_ALIGNMENT
+        and _alignment(distinct(onsets[longest]) / quarter) < MOST_LONG_ALIGNMENT
+    )
 
 
-def _sample(onset_ticks: Ints) -> Ints:
+def _sample(column: Ints) -> Ints:
     """A few runs of notes from all through the piece, so that its size costs nothing."""
-    if len(onset_ticks) <= SAMPLES * SAMPLE_NOTES:
-        return onset_ticks
-    firsts = np.linspace(0, len(onset_ticks) - SAMPLE_NOTES, SAMPLES).astype(np.int64)
-    return np.concatenate([onset_ticks[first : first + SAMPLE_NOTES] for first in firsts])
+    if len(column) <= SAMPLES * SAMPLE_NOTES:
+        return column
+    firsts = np.linspace(0, len(column) - SAMPLE_NOTES, SAMPLES).astype(np.int64)
+    return np.concatenate([column[first : first + SAMPLE_NOTES] for first in firsts])
 
 
 def _alignment(quarters: Floats) -> float:
