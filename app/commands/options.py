@@ -194,6 +194,9 @@ def _percent(text: str) -> float:
 
 
 def _seconds(text: str) -> tuple[float, ...]:
+    whole, _, rest = text.partition(",")
+    if whole.isdecimal() and rest.isdecimal() and (rest.startswith("0") or float(rest) <= float(whole)):
+        raise ArgumentTypeError(f"a comma parts two times; for one time, write {whole}.{rest}")
     try:
         return tuple(map(float, text.split(",")))
     except ValueError:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from particella.core.analysis.beats.recognition import is_performance
 from particella.core.formats.midi.reader import parse_midi
-from particella.core.model.beats import AUTOMATIC, OWN_GRID, BeatGrid, Beats
+from particella.core.model.beats import AUTOMATIC, OWN_GRID, BeatGrid, Beats, FoundBeats
 from particella.core.model.gridding import with_grid, without_grid
 from particella.core.model.score import Reading, Score
 from particella.core.model.sources import MidiSource
@@ -38,7 +38,7 @@ REFUSALS = {
     ".dorico": f"this is Dorico's own format; {EXPORT_IT}",
 }
 MAX_FIRST_BAR = 99_999
-STAMPED_GRID = b'"beat_grid":{'
+SIGNS_OF_STAMPED_BEATS = b'"beat_grid":{', b'"grid":"own"'
 
 
 def read(
@@ -71,7 +71,9 @@ def read(
             score = parse_midi(data)
         sha256, reading = hashlib.sha256(data).hexdigest(), Reading(repeats, first_bar)
         score = replace(score, name=own_name, path=file and file.absolute(), sha256=sha256, reading=reading)
-        grid = _stamped_grid(data) if beats == AUTOMATIC and suffix not in NOTATION_FORMATS else None
+        grid = None
+        if beats == AUTOMATIC and suffix not in NOTATION_FORMATS:
+            beats, grid = _stamped_beats(data)
         grid = grid or find_grid(score, beats, progress, name)
     return with_beats(score, beats, grid)
 
@@ -124,12 +126,12 @@ def with_first_bar(score: Score, first_bar: int) -> Score:
     return replace(score, bars=bars, reading=score.reading._replace(first_bar=int(first_bar)))
 
 
-def _stamped_grid(data: bytes) -> BeatGrid | None:
-    if STAMPED_GRID not in data:
-        return None
-    from particella.core.formats.beats.stored import stamped_grid  # only our exports of performances need it
+def _stamped_beats(data: bytes) -> FoundBeats:
+    if not any(sign in data for sign in SIGNS_OF_STAMPED_BEATS):
+        return FoundBeats()
+    from particella.core.formats.beats.stored import stamped_beats  # only our exports of performances need it
 
-    return stamped_grid(data)
+    return stamped_beats(data)
 
 
 def _bytes_of(midi_file: "MidiFile") -> bytes:

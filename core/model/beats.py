@@ -1,9 +1,11 @@
 """The beats of music that was played without a click, and what a user may say to correct them."""
 
 import math
+import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
+from numbers import Real
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
@@ -130,15 +132,15 @@ class Beats:
     downbeats: tuple[float, ...] = ()  # in seconds
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "downbeats", tuple(sorted(set(map(float, self.downbeats)))))
+        if not all(isinstance(path or "", str | os.PathLike) for path in (self.file, self.score)):
+            raise BadSetting("give the score, or the file of beats, as a path.")
+        object.__setattr__(self, "downbeats", _rising_seconds(self.downbeats))
         for name in ("file", "score"):  # workers and projects look for them from other folders
             object.__setattr__(self, name, (path := getattr(self, name)) and Path(path).absolute())
         if self.grid not in GRIDS:
             raise BadSetting(f"the grid must be one of {', '.join(GRIDS)}.", "grid")
         if self.rate not in RATES:
             raise BadSetting(f"the beat rate must be one of {', '.join(map(str, RATES))}.", "beat_rate")
-        if not all(0 <= seconds < math.inf for seconds in self.downbeats):
-            raise BadSetting("downbeats are times in seconds, from 0.", "downbeats")
         sources = (self.grid != "auto") + bool(self.file) + bool(self.score)
         if sources > 1:
             raise BadSetting("beats come from a grid, a file of beats or a score; give only one.")
@@ -169,8 +171,15 @@ class Beats:
         return cls(**{one.name: values[key] for one, key in named if values.get(key) is not None})
 
 
+def _rising_seconds(times: object) -> tuple[float, ...]:
+    listed = list(times) if isinstance(times, Iterable) else [times]
+    if not all(isinstance(time, Real) and 0 <= float(time) < math.inf for time in listed):
+        raise BadSetting("downbeats are times in seconds, from 0.", "downbeats")
+    return tuple(sorted(set(map(float, listed))))
+
+
 def parse_metre(text: str) -> TimeSignature:
-    typed = TYPED_METRE.fullmatch(text.strip())
+    typed = TYPED_METRE.fullmatch(str(text).strip())
     if not typed or not 2 <= int(typed[1]) <= MOST_IN_A_BAR:
         raise BadSetting(f"{text!r} is not a metre, such as 3/4 or 6/8.", "metre")
     return TimeSignature(int(typed[1]), int(typed[2]))

@@ -14,10 +14,11 @@ from particella.core.model.midi.texts import marks_of
 from particella.core.model.rubato import Rubato
 from particella.core.model.score import NOT_WRITTEN, NOTE_COLUMNS, Score, note_columns
 from particella.core.model.sources import MidiSource
-from particella.core.support.arrays import Floats, Ints, run_starts
+from particella.core.support.arrays import Floats, Ints, quantile, run_starts
 
 CHORD_SECONDS = 0.05  # a note so little before a beat is played on it
-PARTS = 12
+PARTS = 12  # of a beat
+MOST_MISSING_BEATS = 8  # before a grid or after it, without a warning
 EARLY_BEATS = 0.25  # a first note that is earlier than this needs a beat of its own
 
 
@@ -35,6 +36,7 @@ def with_grid(score: Score, grid: BeatGrid) -> Score:
         bars=bars.ending_with(last_sounding_tick(score.onset_ticks, score.end_ticks)),
         marks=replace(score.marks, keys=grid.keys or score.marks.keys),
         grid=grid,
+        warnings=(*score.warnings, *_shortfall(score, grid)),
     )
 
 
@@ -53,7 +55,19 @@ def without_grid(score: Score) -> Score:
         ),
         marks=marks_of(metas, score.voices),
         grid=None,
+        warnings=tuple(one for one in score.warnings if one not in _shortfall(score, score.grid)),
     )
+
+
+def _shortfall(score: Score, grid: BeatGrid) -> tuple[str, ...]:
+    """A warning, if the beats that the user gave leave out much of the music."""
+    if grid.origin == "tracked" or not len(score):
+        return ()
+    start, end = grid.seconds[[0, -1]]
+    uncovered_seconds = max(start - score.onset_seconds[0], score.onset_seconds[-1] - end)
+    if uncovered_seconds <= MOST_MISSING_BEATS * quantile(np.diff(grid.seconds)):
+        return ()
+    return (f"its beats are known only from {start:,.1f} to {end:,.1f} seconds; the other bars are a guess.",)
 
 
 def _reaching_first_note(grid: BeatGrid, score: Score) -> BeatGrid:

@@ -326,3 +326,32 @@ def test_a_label_with_a_loose_accent_is_the_same_label(waltz):
 def test_a_downbeat_long_after_the_music_is_refused(seconds):
     with pytest.raises(ParticellaError, match=r"performance\.mid: no bar can start at"):
         read(STORED / "performance.mid", beats=Beats(downbeats=(2.06, seconds)))
+
+
+@pytest.mark.parametrize(
+    ("lines", "is_told"), [(slice(5), True), (slice(30, None), True), (slice(2, -3), False)]
+)
+def test_beats_that_leave_out_much_of_the_music_are_warned_of(played, lines, is_told):
+    file = played.with_name("beats.txt")
+    file.write_text("".join(instants().splitlines(keepends=True)[lines]))
+    score = read(played, beats=Beats(file=file))
+    assert any("known only from" in warning for warning in score.warnings) == is_told
+    assert with_beats(score, OWN, None).warnings == ()
+
+
+def test_an_export_in_the_files_own_bars_opens_in_them(played, tmp_path):
+    reduce(read(played, beats=OWN), "original").save(tmp_path / "out.mid")
+    assert read(tmp_path / "out.mid").grid is None
+
+
+@pytest.mark.parametrize(("text", "status"), [("2,06", 2), ("12,5", 2), ("2.06", 0), ("2,6", 0)])
+def test_a_decimal_comma_is_not_taken_for_two_downbeats(run, played, text, status):
+    assert run("beats", played, "--downbeats", text)[0] == status
+
+
+@pytest.mark.parametrize(
+    "wrong", [{"downbeats": "25"}, {"metre": (3, 4)}, {"file": [1.0, 2.0]}, {"score": make_score(tune([60]))}]
+)
+def test_beats_of_a_wrong_type_are_refused_in_a_sentence(wrong):
+    with pytest.raises(ParticellaError):
+        Beats(**wrong)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from particella.core.formats.midi.stamp import read_stamp
 from particella.core.model.beat_list import beats
-from particella.core.model.beats import BeatGrid, BeatOrigin
+from particella.core.model.beats import OWN_GRID, BeatGrid, BeatOrigin, FoundBeats
 from particella.core.model.marks import KeyChange
 from particella.core.model.score import NOTE_COLUMNS, Score
 from particella.core.support.documents import BadSetting, Table
@@ -64,11 +64,14 @@ def stamp_fields(score: Score) -> dict[str, Any]:
     return {STAMP_KEY: table_of(stamped)}
 
 
-def stamped_grid(data: bytes) -> BeatGrid | None:
-    """The beats that an export of ours carries, unless it has been edited since."""
+def stamped_beats(data: bytes) -> FoundBeats:
+    """The beats that an export of ours was made in, unless it has been edited since."""
     with suppress(ParticellaError):
-        return grid_in((read_stamp(data) or {}).get(STAMP_KEY))
-    return None
+        stamp = read_stamp(data) or {}
+        if stamp.get("grid") == OWN_GRID.grid:
+            return FoundBeats(OWN_GRID)
+        return FoundBeats(grid=grid_in(stamp.get(STAMP_KEY)))
+    return FoundBeats()
 
 
 def grid_in(values: object) -> BeatGrid:

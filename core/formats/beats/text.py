@@ -51,7 +51,8 @@ def read_beats(path: Path, piece_name: str) -> ListedBeats:
     seconds = _numbers(rows, "seconds")
     for place in np.flatnonzero(np.diff(seconds) < LEAST_GAP_SECONDS)[:1]:
         raise ParticellaError(
-            f"the beat on line {rows[place + 1].line} must come {LEAST_GAP_SECONDS} s or more after the last."
+            f"the beat on line {rows[place + 1].line} must come {LEAST_GAP_SECONDS} s or more after "
+            "the one before it."
         )
     if not _has(rows, "downbeat"):
         return _labelled(seconds, [row.cells.get("label", "").lower() for row in rows])
