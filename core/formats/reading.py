@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 
 from particella.core.analysis.beats.recognition import is_performance
 from particella.core.formats.midi.reader import parse_midi
-from particella.core.model.beats import AUTOMATIC, OWN_GRID, BeatGrid, Beats, FoundBeats
+from particella.core.model.beat_grid import BeatGrid
+from particella.core.model.beats import AUTOMATIC, OWN_GRID, Beats, FoundBeats
 from particella.core.model.gridding import with_grid, without_grid
 from particella.core.model.score import Reading, Score
 from particella.core.model.sources import MidiSource

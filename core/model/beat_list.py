@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from particella.core.model.beats import TICK_SECONDS, BeatGrid
+from particella.core.model.beat_grid import TICK_SECONDS, BeatGrid
 from particella.core.model.score import Score
 from particella.core.support.arrays import Floats, Ints, Mask, concatenated_ranges
 from particella.core.support.errors import ParticellaError

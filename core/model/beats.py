@@ -1,20 +1,16 @@
-"""The beats of music that was played without a click, and what a user may say to correct them."""
+"""What a user may say about the beats of a performance: where they come from, and how to correct them."""
 
 import math
 import os
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, fields
 from numbers import Real
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from particella.core.model.marks import KeyChange
-from particella.core.support.arrays import Floats, Ints, Mask
+from particella.core.model.beat_grid import BeatGrid
 from particella.core.support.documents import BadSetting
-from particella.core.support.errors import ParticellaError
 from particella.core.support.files import PathLike
 
 GRIDS = ("auto", "own", "tracked")
@@ -22,9 +18,6 @@ RATES = (0.25, 0.5, 1, 2, 4)
 BEAT_OPTIONS = ("grid", "beats", "score", "beat_rate", "metre", "downbeats")  # the fields of `Beats`
 TYPED_METRE = re.compile(r"([0-9]{1,2})\s*/\s*(1|2|4|8|16|32)")
 MOST_IN_A_BAR = 24
-TICK_SECONDS = 0.003  # what a beat may be moved by, to lie on a tick
-
-BeatOrigin = Literal["tracked", "file", "score"]
 
 
 class TimeSignature(NamedTuple):
@@ -57,63 +50,7 @@ class BeatCorrections:
     bar_starts: tuple[float, ...] = ()  # seconds, rising; the bars after each follow from it
 
 
-NO_CORRECTIONS = BeatCorrections()
-
-
-@dataclass(frozen=True, eq=False)
-class BeatGrid:
-    """A row for each beat. Beats before the first downbeat are an upbeat.
-
-    A bar is as long as its beats together. Dotted beats make a compound metre: two of 1.5 quarters are 6/8.
-    """
-
-    seconds: Floats
-    is_downbeat: Mask
-    quarters: Floats  # the written length of each beat
-    origin: BeatOrigin = "tracked"
-
-    # What only a score or a labelled file can tell
-    bar_numbers: Ints | None = None  # of each beat's bar; otherwise they count from 1, and an upbeat is 0
-    between_seconds: Floats = field(default_factory=lambda: np.zeros(0))  # known moments between the beats,
-    between_beats: Floats = field(default_factory=lambda: np.zeros(0))  # where 2.5 is midway from row 2 to 3
-    note_columns: Mapping[str, Ints] = field(default_factory=dict)  # for the file's notes, such as `spelling`
-    keys: tuple[KeyChange, ...] = ()  # at the performance's ticks
-
-    def __post_init__(self) -> None:
-        if len(self.seconds) < 2:
-            raise ParticellaError("at least two beats are needed.")
-        if not len(self.seconds) == len(self.is_downbeat) == len(self.quarters):
-            raise ParticellaError("each beat needs a time, a place in its bar and a length.")
-        has_numbers = self.bar_numbers is None or len(self.bar_numbers) == len(self.seconds)
-        if not has_numbers or len(self.between_seconds) != len(self.between_beats):
-            raise ParticellaError("the columns of a grid of beats differ in length.")
-        if not (np.diff(self.seconds) > 0).all() or not (self.quarters > 0).all():
-            raise ParticellaError("each beat must come after the one before.")
-
-    def __len__(self) -> int:
-        return len(self.seconds)
-
-    def for_notes(self, count: int) -> "BeatGrid":
-        """The grid, without what it says of single notes if the file no longer has as many."""
-        fits = all(len(column) == count for column in self.note_columns.values())
-        return self if fits else replace(self, note_columns={})
-
-    def between(self, start_seconds: float, end_seconds: float) -> "BeatGrid | None":
-        """The beats of a passage and the one that ends it, timed from its start; None if fewer than two."""
-        first, last = self.seconds.searchsorted(np.array([start_seconds, end_seconds]) - TICK_SECONDS)
-        rows = slice(first, last + 1)
-        seconds = (self.seconds[rows] - start_seconds).clip(0)
-        if len(seconds) < 2:
-            return None
-        is_inside = (self.between_beats > first) & (self.between_beats < first + len(seconds) - 1)
-        return BeatGrid(
-            seconds,
-            self.is_downbeat[rows],
-            self.quarters[rows],
-            self.origin,
-            between_seconds=self.between_seconds[is_inside] - start_seconds,
-            between_beats=self.between_beats[is_inside] - first,
-        )
+AS_TRACKED = BeatCorrections()
 
 
 @dataclass(frozen=True)
@@ -144,7 +81,7 @@ class Beats:
         sources = (self.grid != "auto") + bool(self.file) + bool(self.score)
         if sources > 1:
             raise BadSetting("beats come from a grid, a file of beats or a score; give only one.")
-        if self.corrections != NO_CORRECTIONS and (self.score or self.grid == "own"):
+        if self.corrections != AS_TRACKED and (self.score or self.grid == "own"):
             raise BadSetting("the bars of a score, and a file's own, cannot be corrected.")
 
     @property

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from particella.core.model.bars import Bars, last_sounding_tick
+from particella.core.model.beat_grid import BeatGrid
 from particella.core.model.beat_list import MAX_BEATS
-from particella.core.model.beats import BeatGrid
 from particella.core.model.midi.bar_lines import bars_of
 from particella.core.model.midi.codes import META
 from particella.core.model.midi.texts import marks_of

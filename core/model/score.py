@@ -14,7 +14,8 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from particella.core.model.bars import Bars, even_bars, last_sounding_tick
-from particella.core.model.beats import AUTOMATIC, BeatGrid, Beats, FoundBeats
+from particella.core.model.beat_grid import BeatGrid
+from particella.core.model.beats import AUTOMATIC, Beats, FoundBeats
 from particella.core.model.marks import Marks
 from particella.core.model.signs import Sign
 from particella.core.model.sources import NO_ORIGIN, MidiSource, NotationSource

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from particella.core.formats.reading import is_notation, read
-from particella.core.model.beats import AUTOMATIC, OWN_GRID, BeatGrid, FoundBeats
+from particella.core.model.beat_grid import BeatGrid
+from particella.core.model.beats import AUTOMATIC, OWN_GRID, FoundBeats
 from particella.core.model.score import Reading
 from particella.core.project.locations import PATH_KEYS, hash_or_none, path_table, stated_path
 from particella.core.project.stored_beats import beat_tables, read_beats

@@ -13,7 +13,7 @@ import numpy as np
 from particella.core.analysis.harmony.corrections import Corrections
 from particella.core.analysis.harmony.stored import tables_of
 from particella.core.analysis.melody.weights import MelodyModel
-from particella.core.model.beats import BeatGrid
+from particella.core.model.beat_grid import BeatGrid
 from particella.core.model.score import Reading
 from particella.core.reduction.recipe import RECIPE_VERSION, Recipe
 from particella.core.support.errors import ParticellaError

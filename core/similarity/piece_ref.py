@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from particella.core.model.beats import BeatGrid
+from particella.core.model.beat_grid import BeatGrid
 from particella.core.model.score import AS_WRITTEN, Reading
 
 

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from particella.core.formats.finding import find_pieces
 from particella.core.formats.reading import read_in_grid
-from particella.core.model.beats import BeatGrid
+from particella.core.model.beat_grid import BeatGrid
 from particella.core.model.score import AS_WRITTEN, Reading, Score
 from particella.core.model.sections import BarRange, bar_range_name, excerpt, section_names, split
 from particella.core.model.titles import Heading, Listed, distinct_titles

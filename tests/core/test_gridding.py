@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from particella.core.model.beats import BeatGrid
+from particella.core.model.beat_grid import BeatGrid
 from particella.core.model.gridding import with_grid
 from particella.core.model.score import Score
 from particella.core.model.sections import excerpt

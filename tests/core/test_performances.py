@@ -33,7 +33,7 @@ from particella.core.analysis.harmony.carrying import carry_corrections
 from particella.core.engraving.writing_down import written_score
 from particella.core.formats.midi.stamp import read_stamp
 from particella.core.formats.reading import with_beats
-from particella.core.model.beats import BeatGrid
+from particella.core.model.beat_grid import BeatGrid
 from particella.core.model.notation import QUARTER_GRAINS
 from particella.core.playback.click import Click
 from particella.core.playback.schedule import schedule_of

@@ -10,7 +10,7 @@ from particella.core.analysis.beats.following.pairing import best_rising_chain
 from particella.core.analysis.melody.reasons import melody_reasons
 from particella.core.engraving.writing_down import written_score
 from particella.core.model.as_written import as_written
-from particella.core.model.beats import BeatGrid
+from particella.core.model.beat_grid import BeatGrid
 from particella.core.model.gridding import with_grid
 from particella.core.model.messages import messages_of
 from particella.core.model.score import NOT_WRITTEN, Score

@@ -7,7 +7,7 @@ import numpy as np
 from particella.core.analysis.beats.following.pairing import UNPAIRED
 from particella.core.analysis.beats.following.steps import Alignment, align_to_score
 from particella.core.model.bars import Bars
-from particella.core.model.beats import BeatGrid
+from particella.core.model.beat_grid import BeatGrid
 from particella.core.model.marks import KeyChange
 from particella.core.model.score import NOT_WRITTEN, NOTE_COLUMNS, Score
 from particella.core.model.signs import TWO_NOTE_TREMOLO

@@ -10,25 +10,26 @@ from particella.core.analysis.beats.barring import downbeats_of, strongest_of_ev
 from particella.core.analysis.beats.chords import played_notes
 from particella.core.analysis.beats.odds import Odds, odds_of
 from particella.core.analysis.beats.pulse import beats_of
-from particella.core.model.beats import NO_CORRECTIONS, BeatCorrections, BeatGrid, TimeSignature
+from particella.core.model.beat_grid import BeatGrid
+from particella.core.model.beats import AS_TRACKED, BeatCorrections, TimeSignature
 from particella.core.model.score import Score
 from particella.core.support.arrays import Floats, Mask
 
 USUAL_BEATS_PER_BAR = 4
 
 
-def track_beats(score: Score, corrections: BeatCorrections = NO_CORRECTIONS) -> BeatGrid:
+def track_beats(score: Score, corrections: BeatCorrections = AS_TRACKED) -> BeatGrid:
     """An upbeat may precede the first beat, but no chord follows the last."""
     odds = odds_of(played_notes(score), corrections.metre)
     return barred(odds, beats_of(odds), corrections)
 
 
-def find_bars(score: Score, beat_seconds: Floats, corrections: BeatCorrections = NO_CORRECTIONS) -> BeatGrid:
+def find_bars(score: Score, beat_seconds: Floats, corrections: BeatCorrections = AS_TRACKED) -> BeatGrid:
     """The bars for beats that are known: at least two, rising."""
     return barred(odds_of(played_notes(score), corrections.metre), beat_seconds, corrections)
 
 
-def barred(odds: Odds, beats: Floats, corrections: BeatCorrections = NO_CORRECTIONS) -> BeatGrid:
+def barred(odds: Odds, beats: Floats, corrections: BeatCorrections = AS_TRACKED) -> BeatGrid:
     metre = corrections.metre
     is_downbeat = downbeats_of(odds, beats, metre.beats if metre else None)
     metre = metre or _metre_of(odds, is_downbeat, corrections.doublings)

@@ -9,7 +9,8 @@ import numpy as np
 from particella.core.analysis.beats.tracking import find_bars, track_beats
 from particella.core.formats.beats.stored import as_stored
 from particella.core.formats.beats.text import ListedBeats, read_beats
-from particella.core.model.beats import BeatCorrections, BeatGrid, Beats
+from particella.core.model.beat_grid import BeatGrid
+from particella.core.model.beats import BeatCorrections, Beats
 from particella.core.model.score import Score
 from particella.core.support.arrays import quantile
 from particella.core.support.errors import ParticellaError, Progress, concerning

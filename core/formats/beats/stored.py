@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from particella.core.formats.midi.stamp import read_stamp
+from particella.core.model.beat_grid import BeatGrid, BeatOrigin
 from particella.core.model.beat_list import beats
-from particella.core.model.beats import OWN_GRID, BeatGrid, BeatOrigin, FoundBeats
+from particella.core.model.beats import OWN_GRID, FoundBeats
 from particella.core.model.marks import KeyChange
 from particella.core.model.score import NOTE_COLUMNS, Score
 from particella.core.support.documents import BadSetting, Table
