@@ -227,9 +227,11 @@ class Session(QObject):
     def _show(self, reduction: Reduction, new_traces: dict[str, Trace]) -> None:
         is_news = self.reduction is None or reduction.warnings != self.reduction.warnings
         has_new_bars = reduction.score.found_beats != self.score.found_beats
+        on_new_bars = [one for one in reduction.score.warnings if one not in self.score.warnings]
         self.reduction, self.traces = reduction, new_traces
         self.reduced.emit()
         if has_new_bars:
+            self._notices.tell(*(f"{reduction.score.name}: {warning}" for warning in on_new_bars))
             self.renumbered.emit()
             self.edited.emit()
         if is_news:
