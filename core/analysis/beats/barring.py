@@ -6,6 +6,7 @@ from particella.core.analysis.beats.chords import nearest
 from particella.core.analysis.beats.network import BEATS_IN_A_BAR, PLACES
 from particella.core.analysis.beats.odds import Odds
 from particella.core.support.arrays import Floats, Ints, Mask
+from particella.core.support.viterbi import cheapest_path
 
 STRUCK_SECONDS = 0.07  # a chord so near a beat is on it
 SILENT_DOWNBEAT_ODDS = -3.0
@@ -14,7 +15,7 @@ TOLD_METRE_TRUST = 0.4  # in a metre that the user has set, the network needs mo
 
 
 def downbeats_of(odds: Odds, beats: Floats, beats_per_bar: int | None) -> Mask:
-    """For beats at the level that the network heard, in bars of 2, 3 or 4 if their length is not given."""
+    """Which of the beats that the network heard start bars: of 2, 3 or 4, if their length is not given."""
     if beats_per_bar and beats_per_bar not in BEATS_IN_A_BAR:
         return strongest_of_every(beats_per_bar, odds, beats)
     chord, is_struck = _chords_on(odds, beats)
@@ -47,7 +48,7 @@ def _downbeat_odds(odds: Odds, beats: Floats) -> Floats:
 
 
 def _best_downbeats(gains: Floats, beat_count: Ints, place: Ints) -> Mask:
-    """A column of `gains` is a place in a bar of so many beats."""
+    """The downbeats of the best path. Each column of `gains` is a `place` in a bar of `beat_count` beats."""
     is_same_metre = beat_count[:, None] == beat_count  # to the row's state from the column's
     follows = place[:, None] == (place + 1) % beat_count
     is_cut_short = place[:, None] == 0
@@ -55,10 +56,4 @@ def _best_downbeats(gains: Floats, beat_count: Ints, place: Ints) -> Mask:
     costs = np.select([follows, is_cut_short | is_drawn_out], [0, ODD_BAR_COST], np.inf)
     costs += np.select([is_same_metre, is_cut_short], [0, NEW_METRE_COST], np.inf)
 
-    best = gains.astype(float)
-    for beat in range(1, len(best)):
-        best[beat] += (best[beat - 1] - costs).max(axis=1)
-    states = [best[-1].argmax()]
-    for before in best[-2::-1]:
-        states.append((before - costs[states[-1]]).argmax())
-    return np.asarray(place[states[::-1]] == 0)
+    return np.asarray(place[cheapest_path(-gains, costs.T)] == 0)

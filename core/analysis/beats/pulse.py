@@ -20,6 +20,7 @@ MOST_BEATS = 100_000  # beyond about so many, a silence gets longer beats
 
 BEAT_GAIN = 1.5  # the network is too ready to leave a beat out
 SILENT_BEAT_COST = 2.0
+LONGEST_COUNTED_SECONDS = 4  # of a silence outside the chain
 CHANGE_COST, SUPPLENESS = 1.5, 0.14  # see `_change_costs`
 PERIOD_WEIGHT = 0.5  # for each second at a tempo that the network doubts
 WIDE_CHORDS, WIDE_SHARE = 400, 0.7  # its view of the tempo is pooled, so that one level of the metre is kept
@@ -42,16 +43,19 @@ def beats_of(odds: Odds) -> Floats:
     seconds, doubt, gain = odds.seconds[candidates], doubt[candidates], odds.on_beat[candidates] + BEAT_GAIN
     period = np.maximum(TEMPI[doubt.argmin(axis=1)], odds.seconds[-1] / MOST_BEATS)
     links = _links(seconds, period, doubt, gain)
-    beats_before = np.cumsum(np.diff(seconds, prepend=seconds[0]).clip(max=4) / period)
-    unheard = 2 * SILENT_BEAT_COST * beats_before
-    chain, counts = _best_chain(links, gain - unheard, unheard - unheard[-1])
-
-    steps = np.repeat(np.diff(seconds[chain]) / counts, counts)
-    beats = np.append(
-        np.repeat(seconds[chain[:-1]], counts) + steps * concatenated_ranges(0 * counts, counts),
-        seconds[chain[-1]],
-    )
+    # A chain pays for the beats that it leaves unheard, before its start and after its end.
+    gaps = np.diff(seconds, prepend=seconds[0]).clip(max=LONGEST_COUNTED_SECONDS)
+    unheard = 2 * SILENT_BEAT_COST * np.cumsum(gaps / period)
+    chain, counts = _best_chain(links, as_first=gain - unheard, as_last=unheard - unheard[-1])
+    beats = _evenly_divided(seconds[chain], counts)
     return _reaching(beats, odds.seconds[0], odds.seconds[-1], period[chain[0]], period[chain[-1]])
+
+
+def _evenly_divided(seconds: Floats, counts: Ints) -> Floats:
+    """These times, with each gap between them divided into so many beats."""
+    lengths = np.repeat(np.diff(seconds) / counts, counts)
+    place_in_gap = concatenated_ranges(np.zeros_like(counts), counts)
+    return np.append(np.repeat(seconds[:-1], counts) + lengths * place_in_gap, seconds[-1])
 
 
 def _doubt_of_tempi(odds: Odds) -> Floats:
@@ -85,11 +89,13 @@ def _change_costs() -> Floats:
 
 
 def _best_chain(links: Links, as_first: Floats, as_last: Floats) -> tuple[Ints, Ints]:
-    """Its candidates, and the number of beats in each link. The last two are the gains of a chain's ends."""
+    """The best chain's candidates, and the number of beats in each link.
+
+    `as_first` and `as_last` are what each candidate gains by starting the chain, and by ending it.
+    """
     change_costs = _change_costs()
-    best = np.zeros(
-        (len(as_first), len(TEMPI))
-    )  # of a chain up to each candidate, that leaves it at each tempo
+    # The gain of the best chain up to each candidate that leaves it at each tempo
+    best = np.zeros((len(as_first), len(TEMPI)))
     source = links.origin * len(TEMPI) + links.tempo
     for candidate, (sources, gain, tempo) in enumerate(zip(source, links.gain, links.tempo, strict=True)):
         leaving = (best.take(sources) + gain)[:, None] - change_costs.take(tempo, axis=0)

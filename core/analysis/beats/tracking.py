@@ -19,7 +19,7 @@ USUAL_BEATS_PER_BAR = 4
 
 
 def track_beats(score: Score, corrections: BeatCorrections = AS_TRACKED) -> BeatGrid:
-    """An upbeat may precede the first beat, but no chord follows the last."""
+    """Find the beats and bars. An upbeat may precede the first beat, but no chord follows the last."""
     odds = odds_of(played_notes(score), corrections.metre)
     return barred(odds, beats_of(odds), corrections)
 
@@ -30,6 +30,7 @@ def find_bars(score: Score, beat_seconds: Floats, corrections: BeatCorrections =
 
 
 def barred(odds: Odds, beats: Floats, corrections: BeatCorrections = AS_TRACKED) -> BeatGrid:
+    """These beats in bars, after they are doubled, halved or moved as the corrections say."""
     metre = corrections.metre
     is_downbeat = downbeats_of(odds, beats, metre.beats if metre else None)
     metre = metre or _metre_of(odds, is_downbeat, corrections.doublings)
@@ -43,7 +44,7 @@ def barred(odds: Odds, beats: Floats, corrections: BeatCorrections = AS_TRACKED)
 
 
 def _metre_of(odds: Odds, is_downbeat: Mask, doublings: int) -> TimeSignature:
-    """That of most bars. When the beat is doubled or halved, a bar keeps its length if it can."""
+    """The metre of most bars. When the beat is doubled or halved, a bar keeps its length if it can."""
     lengths = np.diff(np.flatnonzero(is_downbeat))
     beats = int(np.bincount(lengths).argmax().clip(2, 4)) if len(lengths) else USUAL_BEATS_PER_BAR
     if doublings:
