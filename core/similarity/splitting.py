@@ -28,7 +28,7 @@ def parse_split(text: str) -> Split:
     ([9, 17], {'Theme': (1, 8), 'Var. 2, minore': (17, 24)})
     """
     if "=" in text:
-        return _named_ranges(text.strip())
+        return _parse_named_ranges(text.strip())
     words = text.lower().replace(",", " ").replace(";", " ").split()
     if words == ["markers"]:
         return "markers"
@@ -50,7 +50,7 @@ def named_ranges(score: Score, at: Split) -> list[tuple[str, BarRange]]:
     return list(zip(section_names(score, starts), split_ranges(score, starts), strict=True))
 
 
-def _named_ranges(text: str) -> dict[str, BarRange]:
+def _parse_named_ranges(text: str) -> dict[str, BarRange]:
     ranges: dict[str, BarRange] = {}
     while text:
         named = NAMED_RANGE.match(text)

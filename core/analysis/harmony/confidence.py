@@ -3,7 +3,7 @@
 import numpy as np
 
 from particella.core.analysis.harmony.decoding import FREE, Decoded
-from particella.core.analysis.harmony.model import Odds
+from particella.core.analysis.harmony.model import HarmonyOdds
 from particella.core.analysis.harmony.states import CHORD_STATES
 from particella.core.support.arrays import Floats, moving_mean
 
@@ -17,7 +17,7 @@ HAS_TONE = np.array(
 )
 
 
-def confidences(odds: Odds, decoded: Decoded) -> tuple[Floats, Floats]:
+def confidences(odds: HarmonyOdds, decoded: Decoded) -> tuple[Floats, Floats]:
     """Of each step's chord, and of its key. What the user has fixed is certain."""
     is_fixed_chord, is_fixed_key = decoded.fixed_chord != FREE, decoded.fixed_key != FREE
     chord = np.where(is_fixed_chord, 1, np.exp(odds.chords[decoded.frame, decoded.chord], dtype=float))
@@ -26,7 +26,7 @@ def confidences(odds: Odds, decoded: Decoded) -> tuple[Floats, Floats]:
     return np.where(is_fixed_chord, 1, tonality * chord), np.where(is_fixed_key, 1, tonality * key)
 
 
-def _tonality(odds: Odds, decoded: Decoded, chord: Floats, key: Floats) -> Floats:
+def _tonality(odds: HarmonyOdds, decoded: Decoded, chord: Floats, key: Floats) -> Floats:
     """1 in tonal music, and 0 where for bars on end the chords and keys are unsure and fit few of the notes.
 
     It is also 0 where too few pitch classes sound to make a key. The network has met only tonal music, so it

@@ -10,7 +10,7 @@ import numpy as np
 
 from particella.core.analysis.harmony.chords import Chord, Key, pitch_class_of
 from particella.core.analysis.harmony.corrections import Corrections, Fixed
-from particella.core.analysis.harmony.model import Odds
+from particella.core.analysis.harmony.model import HarmonyOdds
 from particella.core.analysis.harmony.states import KEY_STATES
 from particella.core.model.timeline import MAX_TICKS, Timeline
 from particella.core.support.arrays import Floats, Ints, run_starts
@@ -34,7 +34,7 @@ class Decoded(NamedTuple):
     fixed_key: Ints
 
 
-def decode(odds: Odds, corrections: Corrections, timeline: Timeline) -> Decoded:
+def decode(odds: HarmonyOdds, corrections: Corrections, timeline: Timeline) -> Decoded:
     frame_edges = odds.frames.edge_ticks
     chord_ticks, key_ticks = (_ticks_of(spans, timeline) for spans in (corrections.chords, corrections.keys))
     edges = np.sort(np.concatenate([frame_edges, chord_ticks.ravel(), key_ticks.ravel()]))
@@ -88,7 +88,7 @@ def best_states(costs: Iterable[Floats], change_costs: Floats) -> Ints:
     return states
 
 
-def _chord_costs(odds: Odds, frame: Ints) -> Iterator[Floats]:
+def _chord_costs(odds: HarmonyOdds, frame: Ints) -> Iterator[Floats]:
     for start in range(0, len(frame), BLOCK_STEPS):
         yield from -odds.chords[frame[start : start + BLOCK_STEPS]].astype(float)
 

@@ -26,7 +26,7 @@ CONTEXT_FRAMES = GROUP * (REACH // GROUP + 1)
 
 
 @dataclass(frozen=True, eq=False)
-class Odds:
+class HarmonyOdds:
     """A row for each frame."""
 
     frames: Frames
@@ -41,7 +41,7 @@ class Odds:
 class HarmonyModel:
     weights: Mapping[str, Floats]
     sha256: str
-    _known: WeakKeyDictionary[Score, Odds] = field(default_factory=WeakKeyDictionary, repr=False)
+    _known: WeakKeyDictionary[Score, HarmonyOdds] = field(default_factory=WeakKeyDictionary, repr=False)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "HarmonyModel":
@@ -53,13 +53,13 @@ class HarmonyModel:
             weights["first"] = np.eye(len(FEATURES), dtype=np.float32)[:, is_in_release_2] @ weights["first"]
         return cls(weights, hashlib.sha256(data).hexdigest())
 
-    def odds_of(self, score: Score, progress: Progress = no_progress) -> Odds:
+    def odds_of(self, score: Score, progress: Progress = no_progress) -> HarmonyOdds:
         """The network runs once for each score, which must have a pitched note."""
         if score not in self._known:
             self._known[score] = self._run(score, progress)
         return self._known[score]
 
-    def _run(self, score: Score, progress: Progress) -> Odds:
+    def _run(self, score: Score, progress: Progress) -> HarmonyOdds:
         if follows_a_score(score) and is_pitched(as_written(score).score).any():
             score = as_written(score).score  # the network has learnt from written lengths and even chords
         frames = frames_of(score)
@@ -74,7 +74,7 @@ class HarmonyModel:
                 outputs[start:stop] = excerpt[start - first : stop - first]
                 votes = outputs[start:stop, :, : states.CHORD_OUTPUTS].reshape(-1, 12 * states.CHORD_OUTPUTS)
                 chords[start:stop] = log_probabilities(votes @ states.chord_votes())
-        return Odds(
+        return HarmonyOdds(
             frames,
             sounds=features[:, :, FEATURES.index("sounds")].copy(),
             chords=chords,

@@ -20,7 +20,7 @@ WRONG_NOTE = 5.0
 
 
 @dataclass(frozen=True, eq=False)
-class Chords:
+class WrittenChords:
     """In order of time. A grace note is a chord of its own, and so is each stroke of a tremolo."""
 
     score: Score
@@ -62,7 +62,7 @@ class Chords:
         return costs
 
 
-def chords_of(score: Score) -> Chords:
+def written_chords(score: Score) -> WrittenChords:
     unspread = replace(score, spread=score.spread.clip(max=0))  # an arpeggio is one chord
     every = strokes_of(unspread)
     heard = np.flatnonzero(~score.is_drum[every.note])
@@ -74,4 +74,6 @@ def chords_of(score: Score) -> Chords:
     starts_chord = run_starts(strokes.onset_ticks)
     ticks = strokes.onset_ticks[starts_chord]
     written_ticks = np.maximum(ticks, score.onset_ticks[strokes.note[starts_chord]])
-    return Chords(score, strokes, np.cumsum(starts_chord) - 1, ticks, np.maximum.accumulate(written_ticks))
+    return WrittenChords(
+        score, strokes, np.cumsum(starts_chord) - 1, ticks, np.maximum.accumulate(written_ticks)
+    )

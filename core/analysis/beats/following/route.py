@@ -4,9 +4,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from particella.core.analysis.beats.following.chords import Chords
-from particella.core.analysis.beats.following.search import JumpCosts, Path
-from particella.core.analysis.beats.following.unfolding import Passage, ticks_into_bar
+from particella.core.analysis.beats.following.chords import WrittenChords
+from particella.core.analysis.beats.following.search import ChordPath, JumpCosts
+from particella.core.analysis.beats.following.unfolding import PlayedPassage, ticks_into_bar
 from particella.core.model.notation import WrittenBar
 from particella.core.model.score import Score
 from particella.core.model.sources import NotationSource
@@ -17,7 +17,7 @@ AT_SIGN, AT_BAR_LINE, WITHIN_BAR = 0.5, 25.0, 26.0
 FEWEST_NOTES, LEAST_SHARE_THAT_FITS = 8, 0.5  # of a passage
 
 
-def jump_costs(chords: Chords) -> JumpCosts:
+def jump_costs(chords: WrittenChords) -> JumpCosts:
     edges = _bar_edges(chords.score)
     exits, entries = _signed_edges(chords.score, edges)
     leaving, entering = np.full((2, len(chords) + 1), WITHIN_BAR, dtype=np.float32)
@@ -27,12 +27,12 @@ def jump_costs(chords: Chords) -> JumpCosts:
     return JumpCosts(leaving[1:], entering[:-1])  # one leaves from the chord before an edge
 
 
-def route_of(path: Path, chords: Chords, fits: Mask) -> list[Passage]:
+def route_of(path: ChordPath, chords: WrittenChords, fits: Mask) -> list[PlayedPassage]:
     """The passages through which the path leads. `fits` marks the played notes that are in their chord."""
     score, ticks = chords.score, chords.written_ticks
     edges = _bar_edges(score)
     exits, entries = _signed_edges(score, edges)
-    route: list[Passage] = []
+    route: list[PlayedPassage] = []
     left_at = 0
     for first, last in _stretches(path, fits):
         start = _edge_before(ticks, first, entries, edges)
@@ -41,12 +41,12 @@ def route_of(path: Path, chords: Chords, fits: Mask) -> list[Passage]:
             start, end = route[-1].start, max(route.pop().end, end)
         elif route and not (route[-1].end in exits and start in entries):
             route[-1], start = _joined_in_mid_bar(score, route[-1], start, left_at, ticks[first])
-        route.append(Passage(start, end))
+        route.append(PlayedPassage(start, end))
         left_at = ticks[last]
     return route
 
 
-def _stretches(path: Path, fits: Mask) -> list[tuple[int, int]]:
+def _stretches(path: ChordPath, fits: Mask) -> list[tuple[int, int]]:
     """The first and last chord between each jump and the next, unless the notes there are of other music."""
     cuts = [0, *np.flatnonzero(path.follows_jump).tolist(), len(path.chord)]
     stretches = []
@@ -110,8 +110,8 @@ def _edge_after(ticks: Ints, chord: int, signs: Ints, edges: Ints) -> int:
 
 
 def _joined_in_mid_bar(
-    score: Score, left: Passage, start: int, last_tick: int, first_tick: int
-) -> tuple[Passage, int]:
+    score: Score, left: PlayedPassage, start: int, last_tick: int, first_tick: int
+) -> tuple[PlayedPassage, int]:
     """Where a jump lands on a later beat than it left, as on an upbeat, the two halves make one bar.
 
     Gives the passage that is left, and the start of the next.

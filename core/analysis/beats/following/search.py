@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from particella.core.analysis.beats.following.chords import PITCHES, Chords
+from particella.core.analysis.beats.following.chords import PITCHES, WrittenChords
 from particella.core.support.arrays import Floats, Ints, Mask
 from particella.core.support.errors import Progress
 
@@ -50,14 +50,14 @@ class JumpCosts(NamedTuple):
         return JumpCosts(self.leaving[window], self.entering[window])
 
 
-class Path(NamedTuple):
+class ChordPath(NamedTuple):
     """For each played note."""
 
     chord: Ints
     follows_jump: Mask
 
 
-def transposition_of(played: Played, chords: Chords, progress: Progress) -> int:
+def transposition_of(played: Played, chords: WrittenChords, progress: Progress) -> int:
     """By how many semitones the performance lies above the score, judged by a few samples of it."""
     starts = np.linspace(0, max(len(played.pitch) - SAMPLE_NOTES, 0), SAMPLE_COUNT + 2)[1:-1].astype(int)
     samples = [played.part(start, start + SAMPLE_NOTES) for start in starts]
@@ -74,10 +74,12 @@ def transposition_of(played: Played, chords: Chords, progress: Progress) -> int:
     return best
 
 
-def cheapest_path(played: Played, chords: Chords, jumps: JumpCosts | None, progress: Progress) -> Path:
+def path_through(
+    played: Played, chords: WrittenChords, jumps: JumpCosts | None, progress: Progress
+) -> ChordPath:
     """Without `jumps` the path only goes forward, from near the start. With them it may start anywhere."""
     count = len(played.pitch)
-    path = Path(np.zeros(count, dtype=np.int64), np.zeros(count, dtype=bool))
+    path = ChordPath(np.zeros(count, dtype=np.int64), np.zeros(count, dtype=bool))
     place, behind = (_opening_chord(played, chords), CHORDS_BEHIND) if jumps else (0, 0)
     for first in range(0, count, BLOCK_NOTES):
         window = slice(max(place - behind, 0), min(place + CHORDS_AHEAD, len(chords)))
@@ -98,7 +100,7 @@ def cheapest_path(played: Played, chords: Chords, jumps: JumpCosts | None, progr
     return path
 
 
-def _opening_chord(played: Played, chords: Chords) -> int:
+def _opening_chord(played: Played, chords: WrittenChords) -> int:
     """A chord whose window holds the start of the performance."""
     if len(chords) <= CHORDS_BEHIND + CHORDS_AHEAD:
         return min(len(chords), CHORDS_BEHIND)
@@ -135,10 +137,10 @@ def _cost_table(played: Played, pitch_costs: Floats, opening: Floats, jumps: Jum
     return costs
 
 
-def _traced_back(played: Played, costs: Floats, jumps: JumpCosts | None) -> Path:
+def _traced_back(played: Played, costs: Floats, jumps: JumpCosts | None) -> ChordPath:
     """Each step is worked out again for the one chord that needs it, which is quicker than storing all."""
     count, width = costs.shape
-    path = Path(np.zeros(count, dtype=np.int64), np.zeros(count, dtype=bool))
+    path = ChordPath(np.zeros(count, dtype=np.int64), np.zeros(count, dtype=bool))
     skipping = SKIPPING_A_CHORD * np.arange(width - 1, -1, -1, dtype=np.float32)
     staying, moving_on = _step_costs(played)
     chord = path.chord[-1] = int(costs[-1].argmin())

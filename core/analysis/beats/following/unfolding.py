@@ -16,7 +16,7 @@ from particella.core.model.spelling import printable_fifths
 from particella.core.support.arrays import Floats, Ints, is_among, run_starts
 
 
-class Passage(NamedTuple):
+class PlayedPassage(NamedTuple):
     start: int  # in ticks
     end: int
 
@@ -30,7 +30,7 @@ def without_hidden_notes(score: Score) -> Score:
     return score.select(is_among(score.origin, source.head_origin[is_printed]))
 
 
-def unfolded(score: Score, route: Sequence[Passage]) -> Score:
+def unfolded(score: Score, route: Sequence[PlayedPassage]) -> Score:
     """The passages one after another, with their printed bar numbers, keys and spelling.
 
     A note that is held beyond its passage is cut there. The tempo is the score's first.
@@ -66,7 +66,7 @@ def transposed(score: Score, semitones: int) -> Score:
     )
 
 
-def _keys(marks: Marks, route: Sequence[Passage], shifts: Ints) -> tuple[KeyChange, ...]:
+def _keys(marks: Marks, route: Sequence[PlayedPassage], shifts: Ints) -> tuple[KeyChange, ...]:
     keys = [
         key._replace(tick=max(key.tick, passage.start) + shift)
         for passage, shift in zip(route, shifts.tolist(), strict=True)
@@ -75,7 +75,7 @@ def _keys(marks: Marks, route: Sequence[Passage], shifts: Ints) -> tuple[KeyChan
     return tuple(key for index, key in enumerate(keys) if not index or key[1:] != keys[index - 1][1:])
 
 
-def _bars(bars: Bars, route: Sequence[Passage], shifts: Ints) -> Bars:
+def _bars(bars: Bars, route: Sequence[PlayedPassage], shifts: Ints) -> Bars:
     """An upbeat that fills up the bar before it, as at a repeat sign, becomes a part of that bar."""
     columns = []
     for (start, end), shift in zip(route, shifts.tolist(), strict=True):
