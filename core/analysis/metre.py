@@ -22,7 +22,7 @@ def pulses_and_groups(score: Score, ticks: Ints) -> tuple[Units, Units]:
     bars, timeline, quarter = score.bars, score.timeline, float(score.timeline.ticks_per_quarter)
     heard = timeline.strict(ticks) + EARLY_QUARTERS * quarter
     stretch = np.searchsorted(bars.start_ticks[1:], heard, "right")
-    whole_bar = bars.bar_ticks + bars.lead_ticks
+    whole_bar = bars.whole_bar_ticks
     is_compound = (bars.beat_ticks < quarter) & (np.round(whole_bar / bars.beat_ticks) % 3 == 0)
     pulse = np.where(is_compound, 3 * bars.beat_ticks, quarter)
     pulse_count = np.round(whole_bar / pulse)

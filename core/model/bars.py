@@ -29,6 +29,11 @@ class Bars:
     count: int = 1  # a reduction has all the bars of its source
     rubato: Rubato | None = None
 
+    @property
+    def whole_bar_ticks(self) -> Floats:
+        """The length of each stretch's bars, with an upbeat filled up."""
+        return self.bar_ticks + self.lead_ticks
+
     def ending_with(self, tick: float) -> "Bars":
         return replace(self, count=int(self.index_at(tick)) + 1)
 

@@ -38,7 +38,7 @@ def _of_grid(score: Score, grid: BeatGrid) -> BeatList:
     rows = np.arange(len(grid))
     beat = rows - index.searchsorted(index) + 1
     if not grid.is_downbeat[0] and bars.lead_ticks[0]:
-        whole_bar = (bars.bar_ticks[0] + bars.lead_ticks[0]) / score.timeline.ticks_per_quarter
+        whole_bar = bars.whole_bar_ticks[0] / score.timeline.ticks_per_quarter
         is_upbeat = index == index[0]
         beat[is_upbeat] += max(round(whole_bar / grid.quarters[is_upbeat].max()) - is_upbeat.sum(), 0)
     periods = np.diff(grid.seconds)
@@ -48,10 +48,10 @@ def _of_grid(score: Score, grid: BeatGrid) -> BeatList:
 
 def _of_bars(score: Score) -> BeatList:
     bars, timeline = score.bars, score.timeline
-    units = np.round((bars.bar_ticks + bars.lead_ticks) / bars.beat_ticks)
+    units = np.round(bars.whole_bar_ticks / bars.beat_ticks)
     beat_ticks = bars.beat_ticks * np.where((units > 3) & (units % 3 == 0), 3, 1)
     first_beat = np.ceil(bars.lead_ticks / beat_ticks - 1e-6).astype(np.int64)
-    counts = np.ceil((bars.lead_ticks + bars.bar_ticks) / beat_ticks - 1e-6).astype(np.int64) - first_beat
+    counts = np.ceil(bars.whole_bar_ticks / beat_ticks - 1e-6).astype(np.int64) - first_beat
     if (np.diff(bars.first_index.clip(max=bars.count), append=bars.count) * counts.clip(1)).sum() > MAX_BEATS:
         raise ParticellaError(f"beats are listed for pieces of up to {MAX_BEATS:,} of them.")
 

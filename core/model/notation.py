@@ -97,6 +97,11 @@ class WrittenBar(NamedTuple):
     is_fine: bool = False
     jump: Jump | None = None
 
+    @property
+    def is_entry(self) -> bool:
+        """Whether a player may start here, or arrive from elsewhere."""
+        return self.starts_repeat or self.has_segno or self.starts_coda or self.starts_movement
+
 
 class Staff(NamedTuple):
     name: str = ""  # of the instrument, so the same for both staves of a piano

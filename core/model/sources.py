@@ -10,7 +10,7 @@ from particella.core.model.midi.events import Events, Layout
 from particella.core.support.arrays import Ints
 
 if TYPE_CHECKING:  # work on MIDI files starts sooner without it
-    from particella.core.model.notation import Notation
+    from particella.core.model.notation import Notation, WrittenBar
 
 NO_ORIGIN = -1  # of a note that no file holds
 
@@ -42,6 +42,10 @@ class NotationSource:
     head_played_bar: Ints  # its index into `played_bars`,
     head_origin: Ints  # and the note that it is a part of
     start_tick: int = 0  # of an excerpt, in the whole piece
+
+    @property
+    def bars_as_played(self) -> list["WrittenBar"]:
+        return [self.notation.bars[index] for index in self.played_bars.tolist()]
 
     @cached_property
     def bar_edge_ticks(self) -> Ints:

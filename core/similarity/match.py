@@ -9,6 +9,7 @@ from particella.core.model.sections import BarRange, bar_range_name
 from particella.core.similarity.alignment import best_trial
 from particella.core.similarity.harmony import Harmony, harmony_of
 from particella.core.similarity.matrix import CsvTable
+from particella.core.similarity.pitches import nearest_transposition
 from particella.core.support.arrays import Floats, Ints
 from particella.core.support.errors import concerning
 
@@ -92,7 +93,7 @@ def match(first: Score, second: Score) -> PairMatch:
         of_first, of_second, up, likeness = of_partner, of_leader, -up, likeness.T
     spans = MatchedSpan(first, *of_first), MatchedSpan(second, *of_second)
     strength = float(trial.gains.max()) / min(trial.gains.shape)
-    return PairMatch(*spans, trial.distance, strength, (up + 5) % 12 - 5, likeness)
+    return PairMatch(*spans, trial.distance, strength, nearest_transposition(up), likeness)
 
 
 def _harmony(score: Score) -> Harmony:

@@ -23,6 +23,11 @@ def pitched_notes(score: Score) -> tuple[Floats, Floats, Ints]:
     return quarters(score.onset_ticks[pitched]), quarters(score.end_ticks[pitched]), pitch
 
 
+def nearest_transposition(up: int) -> int:
+    """The move from -5 to 6 semitones that reaches the same pitch classes."""
+    return (up + 5) % 12 - 5
+
+
 def centred(rows: Floats) -> Floats:
     """Rows of twelve values, each less its mean."""
     less_mean: Floats = rows - np.einsum("ij->i", rows)[:, None] / 12

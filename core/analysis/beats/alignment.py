@@ -56,7 +56,7 @@ def _beats(written: Score) -> WrittenBeats:
     """As a conductor gives them. An upbeat may start, and an odd bar may end, with a part of a beat."""
     bars = written.bars
     index = np.arange(bars.count)
-    stretch = bars.first_index[1:].searchsorted(index, "right")
+    stretch = bars.stretch_of(index)
     pulse = _pulse_ticks(bars, written.timeline.ticks_per_quarter)[stretch]
     starts, ends, lead = bars.start_of(index), bars.start_of(index + 1), bars.lead_ticks[stretch]
     firsts = (lead // pulse).astype(np.int64)
@@ -70,7 +70,7 @@ def _beats(written: Score) -> WrittenBeats:
 
 def _pulse_ticks(bars: Bars, quarter_ticks: float) -> Floats:
     """For each stretch of bars. A lone bar of six quarters is more likely a cadenza than 6/4."""
-    units = ((bars.bar_ticks + bars.lead_ticks) / bars.beat_ticks).round().astype(np.int64)
+    units = (bars.whole_bar_ticks / bars.beat_ticks).round().astype(np.int64)
     is_lone = np.diff(bars.first_index, append=bars.count) == 1
     is_compound = is_among(units, COMPOUND_COUNTS) & ((bars.beat_ticks < quarter_ticks) | ~is_lone)
     return np.where(is_compound, 3 * bars.beat_ticks, bars.beat_ticks)

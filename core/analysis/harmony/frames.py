@@ -58,7 +58,7 @@ def frames_of(score: Score, frame_quarters: float = EIGHTH) -> Frames:
     ticks = np.ceil(timeline.ticks_at_quarters(start[row] + within * step[row]) - 1e-6).astype(np.int64)
     is_used = (ticks < last_tick) & (np.diff(ticks, prepend=-1) > 0)
     ticks, row = ticks[is_used], row[is_used]
-    beats_in_bar = (bars.bar_ticks + bars.lead_ticks) / bars.beat_ticks
+    beats_in_bar = bars.whole_bar_ticks / bars.beat_ticks
     return Frames(
         np.append(ticks, last_tick), bar[row], bars.locate(ticks)[1] - 1, beats_in_bar[stretch[row]]
     )

@@ -24,12 +24,11 @@ def arrival_ticks(score: Score) -> list[int]:
     """Where a repeat, an ending, a coda or a movement starts, or the music goes on after a jump back."""
     if not isinstance(score.source, NotationSource):
         return []
-    bars = [score.source.notation.bars[index] for index in score.source.played_bars.tolist()]
+    bars = score.source.bars_as_played
     bar_lines = zip(score.source.bar_edge_ticks[1:-1].tolist(), pairwise(bars), strict=True)
     return [tick for tick, (before, after) in bar_lines if _breaks_between(before, after)]
 
 
 def _breaks_between(before: WrittenBar, after: WrittenBar) -> bool:
     may_leave = before.passes > 1 or before.is_fine or before.jump is not None
-    may_arrive = after.starts_repeat or after.has_segno or after.starts_coda or after.starts_movement
-    return may_leave or may_arrive or (bool(before.endings) and before.endings != after.endings)
+    return may_leave or after.is_entry or (bool(before.endings) and before.endings != after.endings)

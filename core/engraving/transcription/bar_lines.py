@@ -74,7 +74,7 @@ def _stated_bars(score: Score) -> Iterator[tuple[float, WrittenBar]]:
 def _stated_metre(score: Score, stretch: int) -> Metre | None:
     """The stretch's time signature, unless it is absurd."""
     bars = score.bars
-    whole = bars.bar_ticks[stretch] + bars.lead_ticks[stretch]
+    whole = bars.whole_bar_ticks[stretch]
     whole_note = 4 * score.timeline.ticks_per_quarter
     notes = Fraction(whole / whole_note).limit_denominator(128)
     unit = max(round(whole_note / bars.beat_ticks[stretch]), notes.denominator)

@@ -16,6 +16,7 @@ from particella.core.similarity.charting.placing import place
 from particella.core.similarity.charting.strands import SAMPLES_A_BEAT, STRANDS, Strands, strands_of
 from particella.core.similarity.matrix import CsvTable
 from particella.core.similarity.pieces import Inputs, Piece, gather, in_natural_order, titles_of
+from particella.core.similarity.pitches import nearest_transposition
 from particella.core.similarity.splitting import Split
 from particella.core.support.arrays import Floats, Ints, run_starts
 from particella.core.support.errors import ParticellaError, Progress, concerning, no_progress
@@ -130,18 +131,15 @@ def variation_set(
 
 
 def chart_of(theme: Piece, variations: Sequence[Piece], progress: Progress = no_progress) -> Chart:
+    """The chart of these pieces. A variation that cannot be read is named in `left_out`."""
     if not 1 <= len(variations) <= MAX_VARIATIONS:
         raise ParticellaError(f"a chart holds 1 to {MAX_VARIATIONS} variations, not {len(variations):,}.")
     own = _strands(theme)
     with concerning(theme.name):
         grid = _ThemeGrid(own)
-    whole = grid.by_bar(np.ones((len(grid.starts), len(STRANDS))))
-    rows = [
-        (
-            theme,
-            ChartRow(theme.name, "", own.score, grid.passages(own.score, grid.starts, grid.beat), 0, whole),
-        )
-    ]
+    all_kept = grid.by_bar(np.ones((len(grid.starts), len(STRANDS))))
+    theme_ticks = grid.passages(own.score, grid.starts, grid.beat)
+    rows = [(theme, ChartRow(theme.name, "", own.score, theme_ticks, 0, all_kept))]
     left_out = []
     for done, piece in enumerate(variations):
         progress(done, len(variations))
@@ -152,10 +150,8 @@ def chart_of(theme: Piece, variations: Sequence[Piece], progress: Progress = no_
             continue
         placing = place(own, strands, partial(progress, done, len(variations)))
         ticks = grid.passages(strands.score, placing.starts, placing.beat)
-        transposition = (placing.up + 5) % 12 - 5
-        rows.append(
-            (piece, ChartRow(piece.name, "", strands.score, ticks, transposition, grid.by_bar(placing.kept)))
-        )
+        transposition, kept = nearest_transposition(placing.up), grid.by_bar(placing.kept)
+        rows.append((piece, ChartRow(piece.name, "", strands.score, ticks, transposition, kept)))
     if len(rows) == 1:
         raise ParticellaError(left_out[0])
     titles = titles_of([(piece, heading_of(row.score)) for piece, row in rows])

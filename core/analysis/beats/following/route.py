@@ -77,7 +77,7 @@ def _signed_edges(score: Score, edges: Ints) -> tuple[Ints, Ints]:
     may_leave, may_enter = np.zeros((2, len(edges)), dtype=bool)
     may_leave[-1] = may_enter[0] = True
     if isinstance(score.source, NotationSource):
-        bars = [score.source.notation.bars[index] for index in score.source.played_bars.tolist()]
+        bars = score.source.bars_as_played
         may_leave[1:-1] = [_may_leave(*pair) for pair in pairwise(bars)]
         may_enter[1:-1] = [_may_enter(*pair) for pair in pairwise(bars)]
     return edges[may_leave], edges[may_enter]
@@ -89,8 +89,7 @@ def _may_leave(bar: WrittenBar, following: WrittenBar) -> bool:
 
 
 def _may_enter(previous: WrittenBar, bar: WrittenBar) -> bool:
-    is_target = bar.starts_repeat or bar.has_segno or bar.starts_coda or bar.starts_movement
-    return bool(is_target or previous.passes > 1 or previous.jump)
+    return bool(bar.is_entry or previous.passes > 1 or previous.jump)
 
 
 def _edge_before(ticks: Ints, chord: int, signs: Ints, edges: Ints) -> int:
