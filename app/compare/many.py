@@ -73,7 +73,7 @@ class ManyController(QObject):
         }
 
         def work(progress: Progress) -> Results:
-            origin = [(replace(piece, is_theme=False), piece.stamp) for piece in pieces], comparison
+            origin = [(replace(piece, is_theme=False), piece.change_mark) for piece in pieces], comparison
             with worker_pool() as pool:
                 if earlier and earlier.origin == origin:
                     matrix = earlier.matrix

@@ -109,7 +109,7 @@ class PairController(QObject):
 
     def _refresh(self) -> None:
         pieces, comparison = [self._pieces[name] for name in self.names], self._comparison
-        origins: list[tuple[Piece, object]] = [(piece, piece.stamp) for piece in pieces]
+        origins: list[tuple[Piece, object]] = [(piece, piece.change_mark) for piece in pieces]
         loaded, old_scores, old_match = self._loaded_from, self.scores, self.match
 
         def load(piece: Piece, stamp: object, progress: Progress) -> Score:

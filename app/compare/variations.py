@@ -40,7 +40,7 @@ class ChartController(QObject):
         sets_by_member = {piece.name: one for one in sets for piece in one}
         wanted = [sets_by_member[name] for name in (*reversed(shown), self._theme) if name in sets_by_member]
         members = wanted[0] if wanted else max(sets, key=len, default=[])
-        request = [(piece, piece.stamp) for piece in members]
+        request = [(piece, piece.change_mark) for piece in members]
         if request == self._request:
             return
         self._request = request

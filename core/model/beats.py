@@ -109,7 +109,7 @@ class Beats:
 
 
 def _rising_seconds(times: object) -> tuple[float, ...]:
-    listed = list(times) if isinstance(times, Iterable) else [times]
+    listed: list[Any] = list(times) if isinstance(times, Iterable) else [times]
     if not all(isinstance(time, Real) and 0 <= float(time) < math.inf for time in listed):
         raise BadSetting("downbeats are times in seconds, from 0.", "downbeats")
     return tuple(sorted(set(map(float, listed))))

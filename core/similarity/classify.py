@@ -59,18 +59,15 @@ class Classification:
         }
 
     def table(self) -> CsvTable:
-        matrix, columns = self.matrix, self.matrix.values.argmin(axis=1).tolist()
-        rows: list[list[object]] = [
-            [name, matrix.columns[column], round(float(values[column]), DECIMALS)]
-            for name, column, values in zip(matrix.rows, columns, matrix.values, strict=True)
-        ]
-        for row, name in zip(rows, matrix.rows, strict=True):
-            row.append(matrix.title_of(name))
-        if not self.works:
-            return ["file", "theme", "distance", "title"], rows
-        for row, work, column in zip(rows, matrix.row_works, columns, strict=True):
-            row.insert(-1, "yes" if work == matrix.column_works[column] else "no")
-        return ["file", "theme", "distance", "right", "title"], rows
+        """A row for each piece. Where the works are known, `right` says whether it found its own."""
+        matrix, rows = self.matrix, []
+        for row, (name, values) in enumerate(zip(matrix.rows, matrix.values, strict=True)):
+            column = int(values.argmin())
+            cells = [name, matrix.columns[column], round(float(values[column]), DECIMALS)]
+            if self.works:
+                cells.append("yes" if matrix.row_works[row] == matrix.column_works[column] else "no")
+            rows.append([*cells, matrix.title_of(name)])
+        return ["file", "theme", "distance", *(["right"] if self.works else []), "title"], rows
 
     def confusion_table(self) -> CsvTable:
         lines = zip(self.works, self.confusion.round(2).tolist(), strict=True)

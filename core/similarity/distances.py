@@ -125,18 +125,7 @@ def _sketches(
     pieces: Sequence[Piece], comparison: Comparison, pool: Pool, progress: Progress, memory: Memory | None
 ) -> list[Sketched | ParticellaError]:
     outcomes: dict[int, Sketched | ParticellaError] = {}
-    origins = [
-        (
-            piece.source,
-            piece.bars,
-            piece.reading,
-            piece.reduce_by,
-            piece.stamp,
-            comparison.method == ALIGNMENT,
-            comparison.trim,
-        )
-        for piece in pieces
-    ]
+    origins = [_origin_of_sketch(piece, comparison) for piece in pieces]
     for place, piece in enumerate(pieces):
         if memory and piece.name in memory and memory[piece.name][0] == origins[place]:
             outcomes[place] = memory[piece.name][1]
@@ -149,6 +138,12 @@ def _sketches(
         if memory is not None and not isinstance(outcome, ParticellaError):
             memory[pieces[place].name] = origins[place], outcome
     return [outcomes[place] for place in range(len(pieces))]
+
+
+def _origin_of_sketch(piece: Piece, comparison: Comparison) -> object:
+    """All that a sketch depends on. The methods that compress share theirs."""
+    music = piece.source, piece.bars, piece.reading, piece.reduce_by, piece.change_mark
+    return music, comparison.method == ALIGNMENT, comparison.trim
 
 
 def _are_quick(pieces: Sequence[Piece]) -> bool:

@@ -46,7 +46,7 @@ class Piece:
         return self.source if isinstance(self.source, Path) else self.source.path
 
     @property
-    def stamp(self) -> object:
+    def change_mark(self) -> object:
         """A value that differs once the piece's file has changed."""
         return change_mark(self.source) if isinstance(self.source, Path) else None
 
@@ -74,7 +74,7 @@ class Piece:
             return replace(excerpt(score, self.bars) if self.bars else score, name=self.name)
 
     def _read(self, path: Path, progress: Progress) -> Score:
-        origin = path, self.reading, self.grid, self.stamp
+        origin = path, self.reading, self.grid, self.change_mark
         score = _last_read.get(origin)
         if score is None:
             score = read_in_grid(path, self.reading, self.grid, progress, self.name)
@@ -150,7 +150,7 @@ def piece_name(file_name: str, bars: BarRange | None, reduced: bool) -> str:
 
 
 def _sections_of(piece: Piece, at: Split) -> list[Piece]:
-    """The first is the theme."""
+    """A piece for each section. The first is the theme."""
     score = piece.load()
     with concerning(piece.name):
         if isinstance(at, Mapping):

@@ -41,14 +41,14 @@ def place_in_harmony(found: Harmony, note: int) -> str:
 
 
 def _chord_of(found: Harmony, onset_ticks: Ints) -> Ints:
-    """A played note may come a little before its chord."""
+    """The chord in which each note starts. A played note may come a little before its own."""
     early = found.score.timeline.ticks_lasting(EARLY_QUARTERS, onset_ticks).astype(np.int64)
     chord = found.indices_at(onset_ticks + early)
     return np.where(chord == NO_CHORD, found.indices_at(onset_ticks), chord)
 
 
 def _kind_of_foreign_note(score: Score, note: int) -> str:
-    """By how its voice comes to it and leaves it."""
+    """The name of a non-chord tone, by how its voice comes to it and leaves it."""
     before, after = _neighbours(score, note)
     arrival = None if before is None else int(score.pitch[note] - before)
     departure = None if after is None else int(after - score.pitch[note])

@@ -54,7 +54,7 @@ class HarmonyModel:
         return cls(weights, hashlib.sha256(data).hexdigest())
 
     def odds_of(self, score: Score, progress: Progress = no_progress) -> HarmonyOdds:
-        """The network runs once for each score, which must have a pitched note."""
+        """What the network makes of a score, which must have a pitched note. It runs once for each."""
         if score not in self._known:
             self._known[score] = self._run(score, progress)
         return self._known[score]

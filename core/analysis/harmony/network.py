@@ -16,9 +16,8 @@ NEAR_BLOCKS = {"near0": 1, "near1": 2, "near2": 1}
 FAR_BLOCKS = {"far0": 1, "far1": 2, "far2": 4, "far3": 8, "far4": 2}
 LAST_BLOCKS = {"last0": 4, "last1": 2, "last2": 1}
 GROUP = 4  # frames in a step of the far blocks
-REACH = (
-    sum(NEAR_BLOCKS.values()) + GROUP * (sum(FAR_BLOCKS.values()) + 1) + sum(LAST_BLOCKS.values())
-)  # frames on either side that can affect an output
+# The frames on either side that can affect an output
+REACH = sum(NEAR_BLOCKS.values()) + GROUP * (sum(FAR_BLOCKS.values()) + 1) + sum(LAST_BLOCKS.values())
 INTERVALS = (np.arange(12)[:, None] - np.arange(12)) % 12  # from the column's pitch class up to the row's
 
 

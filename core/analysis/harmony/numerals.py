@@ -65,7 +65,7 @@ def _usual_degree(chord: Chord, key: Key) -> float:
 
 @cache
 def _figure(chord: Chord, is_minor: bool, step: int | None, leads_to_minor: bool) -> str:
-    """`chord` is in the key of C, and the next root lies `step` fifths above its own."""
+    """The figure of a chord in the key of C, where the next root lies `step` fifths above its own."""
     own_degree = _applied_as(chord, is_minor, step)
     tonic = chord.root - own_degree
     if tonic == 0:
@@ -111,9 +111,8 @@ def _plain(chord: Chord, is_minor: bool) -> str:
     if quality in AUGMENTED_SIXTHS:
         return AUGMENTED_SIXTHS[quality][0] + (figures or "53")
     if quality == chords.SUSPENDED:
-        figures = (
-            "54" if (chord.root - scale[0]) % 7 else "5b4"
-        )  # one degree has an augmented fourth above it
+        has_augmented_fourth = (chord.root - scale[0]) % 7 == 0  # in the scale, as one degree has
+        figures = "5b4" if has_augmented_fourth else "54"
     if quality in (chords.MAJOR_SEVENTH, chords.MINOR_SEVENTH) and chord.tones[3] > scale[-1]:
         figures += RAISED_SEVENTH
     if len(quality.tones) == 5:
@@ -131,7 +130,7 @@ def _additions(chord: Chord, key: Key) -> str:
         for tone, step in zip(chord.quality.tones, chord.steps, strict=True)
         if tone not in chord.quality.plain.tones
     )
-    return "[no3]" * chord.quality.is_suspended + "".join(added)
+    return ("[no3]" if chord.quality.is_suspended else "") + "".join(added)
 
 
 def _roman(degree: int, is_lower_case: bool, is_minor: bool) -> str:

@@ -30,12 +30,8 @@ OTHER_NAMES = {"N": "bII6", "N6": "bII6", "Np6": "bII6", "N53": "bII", "N64": "b
 DEGREES = {roman: degree for degree, roman in ROMAN.items()}
 TRIAD_INVERSIONS = {"": 0, "5": 0, "53": 0, "6": 1, "63": 1, "64": 2}
 SEVENTH_INVERSIONS = {"7": 0, "65": 1, "653": 1, "43": 2, "643": 2, "42": 3, "642": 3, "2": 3}
-TRIADS = {
-    "": chords.MAJOR,
-    "+": chords.AUGMENTED,
-    "m": chords.MINOR,
-    "mo": chords.DIMINISHED,
-}  # m: lower case
+# By the mark after a numeral, with an m before it if the numeral is in lower case
+TRIADS = {"": chords.MAJOR, "+": chords.AUGMENTED, "m": chords.MINOR, "mo": chords.DIMINISHED}
 SEVENTHS = {
     "": chords.DOMINANT_SEVENTH,
     "d": chords.DOMINANT_SEVENTH,
@@ -109,7 +105,7 @@ def typed_figure_in(chord: Chord, key: Key) -> str:
 
 
 def _plain(text: str) -> str:
-    """Superscript figures become digits."""
+    """The text in plain signs and digits, without spaces or brackets."""
     plain = SEVENTH_SIGN.sub("", unicodedata.normalize("NFKC", text).strip()).translate(PLAIN_SIGNS)
     return re.sub(r"no3add[b#]?(?=[24])", "sus", plain)  # as RomanText has it
 
@@ -134,7 +130,7 @@ def _simple_numeral(name: str, key: Key) -> Chord | None:
     signs, roman, mark, figures, added = found.groups()
     if mark in ("o", "ø"):
         roman = roman.lower()
-    root, kind = _root(signs, roman, key), "m" * roman.islower() + mark
+    root, kind = _root(signs, roman, key), f"m{mark}" if roman.islower() else mark
     if added:
         return _extended(root, kind, figures, ADDITION.findall(added), key)
     if figures in ("54", "4") and not mark:
@@ -175,11 +171,12 @@ def _extended(root: int, kind: str, figures: str, additions: list[tuple[str, ...
 
 
 def _root(signs: str, roman: str, key: Key) -> int:
+    """The spelling of the note on which a numeral stands."""
     degree, alter = DEGREES[roman.upper()], signs.count("#") - signs.count("b")
-    if key.is_minor and roman.upper() == "III":
+    # In minor, VI and VII stand on the natural degrees; vi and vii, or a sharp, mean the raised ones.
+    counts_from_natural = roman.upper() in ("VI", "VII") and (alter > 0 or (alter == 0 and roman.isupper()))
+    if key.is_minor and (roman.upper() == "III" or counts_from_natural):
         alter -= 1
-    elif key.is_minor and roman.upper() in ("VI", "VII"):
-        alter -= alter > 0 or (not alter and roman.isupper())
     return key.tonic + degree + 7 * alter
 
 

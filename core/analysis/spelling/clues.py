@@ -98,9 +98,8 @@ def _cases(beat: Ints, pitch_class: Ints) -> tuple[Ints, Ints, Ints]:
 
 def _keys_around(sets: Ints, signature: Ints, reach: int) -> LocalKeys:
     """The key that best fits each beat's surroundings. `sets` has a bit for each pitch class of a beat."""
-    key = (moving_mean(moving_mean(IS_IN_SET[sets], reach), reach) @ KEY_FIT.astype(np.float32)).argmax(
-        axis=1
-    )
+    classes_nearby = moving_mean(moving_mean(IS_IN_SET[sets], reach), reach)
+    key = (classes_nearby @ KEY_FIT.astype(np.float32)).argmax(axis=1)
     likeliest = SIGNATURE_PULL * signature - FLATWARD_FIFTHS * (1 + IS_MINOR[key])
     turns = np.round((likeliest - KEY_FIFTHS[key]) / 12).astype(np.int64)
     return LocalKeys(KEY_FIFTHS[key] + 12 * turns, IS_MINOR[key].astype(np.int64))

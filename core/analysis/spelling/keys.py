@@ -47,9 +47,8 @@ def keys_of(score: Score) -> tuple[KeyChange, ...]:
     changes = np.flatnonzero(run_starts(KEY_FIFTHS[keys]))
     ticks = np.ceil(score.bars.start_of(first_bars[changes])).astype(np.int64)
     ticks[0] = 0
-    return tuple(
-        map(KeyChange, ticks.tolist(), *(one[keys[changes]].tolist() for one in (KEY_FIFTHS, IS_MINOR)))
-    )
+    new_keys = keys[changes]
+    return tuple(map(KeyChange, ticks.tolist(), KEY_FIFTHS[new_keys].tolist(), IS_MINOR[new_keys].tolist()))
 
 
 def _passages(score: Score) -> tuple[Ints, Floats]:
