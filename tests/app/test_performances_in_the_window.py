@@ -196,3 +196,9 @@ def test_bars_to_export_and_to_compare_stay_with_their_music_when_edited_beats_a
     write_bars_of(6)
     user.press("Ctrl+R")
     assert session.choices.export.bars == (2, 2) and session.choices.compare_pieces[0].bars == (3, 4)
+
+
+def test_beats_that_stop_early_are_loaded_with_a_warning(user, tmp_path):
+    (tmp_path / "few.txt").write_text("".join(instants().splitlines(keepends=True)[:9]))
+    with_file(user, "few.txt", "Load Beats from a File")
+    assert "known only from" in user.message
