@@ -3,12 +3,14 @@
 import tempfile
 from pathlib import Path
 
+import numpy as np
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QPushButton
 
 from particella.core.reduction.recipe import as_recipe
 from particella.resources import EXAMPLES
 from tests.support import servers
-from tests.support.driver import Driver, keep_settings_in, pause
+from tests.support.driver import Driver, in_dialog, keep_settings_in, pause, typing
 from tests.support.score_driver import ScoreDriver, head_points
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -49,6 +51,18 @@ def main():
         user.window.reduce.bars.go_to(7)
         score.click(score.reduced, dict(head_points(score.reduced))[0])
         shoot("score")
+
+        with in_dialog(typing("full"), lambda dialog: dialog.accept()):
+            user.command("Keep This Version")
+        user.window.activateWindow()
+        user.session.set_recipe(as_recipe("piano").changed(0.65))
+        user.settle()
+        bars, _ = user.session.score.bars.locate(user.session.score.onset_ticks)
+        user.window.reduce.selection.select(np.flatnonzero(bars <= 5).tolist(), adding=False)
+        user.press("Ctrl+L")
+        QTest.keyClicks(QApplication.focusWidget(), "the motto\r")
+        user.press("Ctrl+Shift+A")
+        shoot("versions")
         user.close()
     application.shutdown()
 
