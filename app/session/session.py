@@ -231,9 +231,9 @@ class Session(QObject):
         self.reduction, self.traces = reduction, new_traces
         self.reduced.emit()
         if has_new_bars:
-            self._notices.tell(*(f"{reduction.score.name}: {warning}" for warning in on_new_bars))
             self.renumbered.emit()
             self.edited.emit()
+            self._notices.tell(*(f"{reduction.score.name}: {warning}" for warning in on_new_bars))
         if is_news:
             self._notices.tell(*reduction.warnings)
 
