@@ -5,7 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from particella import core
-from particella.app.commands.messages import UsageError, estimated_bars, warn
+from particella.app.commands.messages import UsageError, doubts_on_bars, warn
 from particella.app.commands.options import asks_for_beats, method_from, reading_from
 from particella.core.analysis.harmony.corrections import NO_CORRECTIONS, Corrections
 from particella.core.formats.reading import SUFFIXES, read
@@ -50,7 +50,7 @@ def piece_from(args: Namespace) -> tuple[Score, Corrections]:
         score, corrections, warnings = saved.score, saved.corrections, project.warnings
     else:
         score, corrections, warnings = read(path, *reading_from(args)), NO_CORRECTIONS, ()
-    for warning in (*warnings, *score.warnings, *estimated_bars(score)):
+    for warning in (*warnings, *score.warnings, *doubts_on_bars(score)):
         warn(f"{path.name}: {warning}")
     return score, corrections
 
@@ -74,7 +74,7 @@ def reduction_from(args: Namespace, path: Path, counts_bars: bool = True) -> Red
     else:
         reduction, warnings = method_from(args).apply(path), ()
     if counts_bars or vars(args).get("bars"):
-        warnings = *warnings, *estimated_bars(reduction.score)
+        warnings = *warnings, *doubts_on_bars(reduction.score)
     for warning in (*warnings, *reduction.all_warnings):
         warn(f"{path.name}: {warning}")
     return reduction

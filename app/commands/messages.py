@@ -3,10 +3,13 @@
 import sys
 from collections.abc import Iterable, Sequence
 
-from particella.core.model.beats import AUTOMATIC
+from particella.core.model.beats import AUTOMATIC, OWN_GRID
 from particella.core.model.score import Score
+from particella.core.model.sources import NotationSource
 
 ESTIMATED = "it was played without a click, so its bars are estimated; --score takes them from its score."
+
+NOT_MIDI = "a notation file keeps its own bars; the options for a performance apply to MIDI files."
 
 
 class UsageError(Exception):
@@ -24,12 +27,14 @@ def warn_of_pieces(warnings: Iterable[str], left_out: Sequence[str] = ()) -> int
     return int(bool(left_out))
 
 
-def estimated_bars(score: Score) -> tuple[str, ...]:
-    """A warning for a result that counts in bars, unless the user has seen to them."""
+def doubts_on_bars(score: Score) -> tuple[str, ...]:
+    """A warning for a result that counts in bars, if they are estimated or are not those asked for."""
+    if isinstance(score.source, NotationSource) and score.reading.beats not in (AUTOMATIC, OWN_GRID):
+        return (NOT_MIDI,)
     is_unchecked = score.grid and score.grid.origin == "tracked" and score.reading.beats == AUTOMATIC
     return (ESTIMATED,) if is_unchecked else ()
 
 
 def warnings_on(name: str, score: Score, warnings: Iterable[str]) -> list[str]:
     """The warnings on one piece of a folder's table, with any on its bars, each after its name."""
-    return [f"{name}: {warning}" for warning in (*warnings, *estimated_bars(score))]
+    return [f"{name}: {warning}" for warning in (*warnings, *doubts_on_bars(score))]

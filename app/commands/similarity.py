@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from particella.app.commands.inputs import is_project, opened_project
-from particella.app.commands.messages import UsageError, warn, warn_of_pieces
+from particella.app.commands.messages import UsageError, doubts_on_bars, warn, warn_of_pieces
 from particella.app.commands.options import add_piece_options, asks_to_reduce, bar_range, checked, method_from
 from particella.app.commands.workers import add_worker_options, pool_from, progress_line
 from particella.core.formats.reading import REFUSALS
@@ -125,7 +125,9 @@ def chart_command(args: Namespace) -> int:
     with progress_line("Charting") as progress:
         chart = chart_of(theme, variations, progress)
     _put(args, chart.table(), [theme, *variations])
-    return warn_of_pieces(chart.warnings, chart.left_out)
+    files = {row.score.path or row.name: row.score for row in (chart.theme, *chart.variations)}
+    doubts = [f"{Path(file).name}: {one}" for file, score in files.items() for one in doubts_on_bars(score)]
+    return warn_of_pieces((*chart.warnings, *doubts), chart.left_out)
 
 
 def _add_shared_options(parser: ArgumentParser) -> None:

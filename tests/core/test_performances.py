@@ -288,6 +288,7 @@ def test_a_section_from_before_release_3_is_counted_in_the_files_own_bars():
     [
         ("harmony", True),
         ("notes", True),
+        ("chart --split 9,17", True),
         ("motif C5,E5,G5", True),
         ("reduce -o out.musicxml", True),
         ("reduce -o out.mid --bars 2-3", True),
@@ -355,3 +356,9 @@ def test_a_decimal_comma_is_not_taken_for_two_downbeats(run, played, text, statu
 def test_beats_of_a_wrong_type_are_refused_in_a_sentence(wrong):
     with pytest.raises(ParticellaError):
         Beats(**wrong)
+
+
+def test_a_metre_for_a_notation_file_is_not_passed_over_in_silence(run, tmp_path):
+    (tmp_path / "tune.abc").write_text("X:1\nM:3/4\nL:1/4\nK:C\nCDE|FGA|\n")
+    assert "keeps its own bars" in run("beats", tmp_path / "tune.abc", "--metre", "2/4")[2]
+    assert not run("beats", tmp_path / "tune.abc")[2]
