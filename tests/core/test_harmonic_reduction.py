@@ -9,6 +9,7 @@ import pytest
 from particella.app.main import main
 from particella.core import ExportOptions, Recipe, harmony, read, reduce, save_harmony
 from particella.core.analysis.harmony import editing
+from particella.core.analysis.harmony.broken_chords import with_broken_chords
 from particella.core.analysis.harmony.chords import (
     ESTIMATED_QUALITIES,
     EXTENDED_QUALITIES,
@@ -64,10 +65,11 @@ def test_a_suspension_in_a_repeated_figure_has_its_own_block():
     assert chords_in(reduce(prelude(chords), "chords").reduced) == chords
 
 
-def test_a_neighbour_note_in_a_repeated_figure_is_taken_away():
+@pytest.mark.parametrize("figure", [[60, 67, 66, 67], [67, 60, 66, 60]])
+def test_a_neighbour_note_in_a_repeated_figure_is_left_to_the_analysis(figure):
     onsets = np.arange(32) * QUARTER // 2
-    score = Score.from_notes(onset_ticks=onsets, end_ticks=onsets + QUARTER // 2, pitch=[60, 67, 66, 67] * 8)
-    assert 66 not in reduce(score, "chords").reduced.pitch
+    score = Score.from_notes(onset_ticks=onsets, end_ticks=onsets + QUARTER // 2, pitch=figure * 8)
+    assert with_broken_chords(harmony(score))[1] == {}
 
 
 @pytest.mark.parametrize("threshold", [0, 1])

@@ -5,7 +5,7 @@ The analysis may hear two chords in it, or leave out a seventh or a suspension t
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, permutations
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +19,7 @@ from particella.core.support.arrays import distinct
 PITCHES_IN_A_FIGURE = range(3, 6)
 FEWEST_ONSETS = 3
 PARTS = 48  # times are rounded to this many parts of a bar
+LEGATO_PARTS = 1  # by which a note may run into the next
 
 
 class FigureNote(NamedTuple):
@@ -30,7 +31,7 @@ class FigureNote(NamedTuple):
 class BrokenChord(NamedTuple):
     start_tick: int
     end_tick: int
-    pitches: frozenset[int]  # without passing and neighbour notes
+    pitches: frozenset[int]
 
 
 def with_broken_chords(found: Harmony) -> tuple[Harmony, dict[int, frozenset[int]]]:
@@ -69,8 +70,8 @@ def _broken_chords(score: Score) -> Iterator[BrokenChord]:
             continue
         times = (np.rint(PARTS * (ticks[rows] - start) / (end - start)).tolist() for ticks in (onsets, ends))
         notes = list(map(FigureNote, *times, pitch[rows].tolist()))
-        if _is_stated_twice(notes) and (held := _pitches_dwelt_on(notes)):
-            yield BrokenChord(start, end, held)
+        if _is_stated_twice(notes) and not _moves_by_step(notes):
+            yield BrokenChord(start, end, frozenset(note.pitch for note in notes))
 
 
 def _is_stated_twice(notes: list[FigureNote]) -> bool:
@@ -80,18 +81,15 @@ def _is_stated_twice(notes: list[FigureNote]) -> bool:
     return first == second and len({onset for onset, _ in first}) >= FEWEST_ONSETS
 
 
-def _pitches_dwelt_on(notes: list[FigureNote]) -> frozenset[int]:
-    """Those that are never left by step. The figure is taken to go round."""
-    struck_at: dict[int, list[int]] = {}
-    for note in notes:
-        struck_at.setdefault(note.onset, []).append(note.pitch)
-
-    def is_left_by_step(note: FigureNote) -> bool:
-        next_onset = min((onset for onset in struck_at if onset >= note.end), default=min(struck_at))
-        intervals = {abs(pitch - note.pitch) for pitch in struck_at[next_onset]}
-        return 0 < min(intervals) <= STEP
-
-    return frozenset(note.pitch for note in notes) - {note.pitch for note in notes if is_left_by_step(note)}
+def _moves_by_step(notes: list[FigureNote]) -> bool:
+    """Whether two of its pitches lie a step apart and never sound together, as with a neighbour note."""
+    steps = [(low, high) for low, high in permutations(set(notes), 2) if 0 < high.pitch - low.pitch <= STEP]
+    clashes = {
+        (low.pitch, high.pitch)
+        for low, high in steps
+        if min(low.end, high.end) - max(low.onset, high.onset) > LEGATO_PARTS
+    }
+    return any((low.pitch, high.pitch) not in clashes for low, high in steps)
 
 
 def _laid_over(found: Harmony, spans: list[ChordSpan]) -> tuple[ChordSpan, ...]:
