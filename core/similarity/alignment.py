@@ -3,7 +3,7 @@
 The shorter piece of a pair leads: it sets the frame, and its frames are the rows of a local alignment
 (Smith and Waterman). Each key and speed of each partner is a trial. A row needs only earlier rows, so
 many trials lie side by side as columns and numpy fills a row of them at once. A pair with a performance
-gets one more trial, in `note_order`.
+gets one more trial, in `note_order`. Pieces of like length are also compared in their `form`.
 """
 
 from collections.abc import Sequence
@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from particella.core.similarity.form import form_credits, length_likeness
 from particella.core.similarity.harmony import FRAME_SIZE, STEPS_PER_QUARTER, Harmony
 from particella.core.similarity.note_order import trial_by_note_order
 from particella.core.similarity.pitches import CLASSES, RAISED
@@ -24,7 +25,7 @@ class Speed(NamedTuple):
 
     leader: float
     partner: float
-    weight: float
+    rarity: float
     least_length: float  # of the partner, as a multiple of the leader's
     most_length: float = np.inf
     is_other_metre: bool = False  # such as 3/4 for 2/4 or 4/4; to save time, tried in one key only
@@ -32,17 +33,18 @@ class Speed(NamedTuple):
 
 SCOUTED_LENGTH = 2  # a partner this much longer may hold the leader in a key that is not its own
 SPEEDS = (
-    Speed(1, 1, 1, 0, SCOUTED_LENGTH),  # beyond that, in the scouted key alone
-    Speed(1, 2, 1, 1.05),
-    Speed(1, 4, 0.9, 2),
-    Speed(2, 1, 0.9, 0, 3),
-    Speed(1, 3 / 2, 0.9, 1.15, is_other_metre=True),
-    Speed(1, 3, 0.9, 1.5, is_other_metre=True),
-    Speed(1, 4 / 3, 0.85, 1.15, 1.7, is_other_metre=True),
-    Speed(4 / 3, 1, 0.85, 1.15, is_other_metre=True),
+    Speed(1, 1, 0, 0, SCOUTED_LENGTH),  # beyond that, in the scouted key alone
+    Speed(1, 2, 0, 1.05),
+    Speed(1, 4, 1, 2),
+    Speed(2, 1, 1, 0, 3),
+    Speed(1, 3 / 2, 1, 1.15, is_other_metre=True),
+    Speed(1, 3, 1, 1.5, is_other_metre=True),
+    Speed(1, 4 / 3, 1.5, 1.15, 1.7, is_other_metre=True),
+    Speed(4 / 3, 1, 1.5, 1.15, is_other_metre=True),
 )
 SAME_SPEED, FOUR_TO_ONE = 0, 2  # rows of SPEEDS
-LEADER_SCALES, PARTNER_SCALES, WEIGHTS, LEAST_LENGTHS, MOST_LENGTHS, IS_OTHER_METRE = np.array(SPEEDS).T
+LEADER_SCALES, PARTNER_SCALES, RARITIES, LEAST_LENGTHS, MOST_LENGTHS, IS_OTHER_METRE = np.array(SPEEDS).T
+RARITY_COST = 0.1  # the share of its gain that a trial loses for each unit of rarity
 USUAL_FRAMES, MOST_FRAMES = 80, 256
 KEY_MARGIN = 1.2  # for a leader of one quarter note; it narrows with the root of the length
 MODULATING_STEPS = 512 * STEPS_PER_QUARTER  # so long a piece may hold a passage in any key
@@ -121,6 +123,7 @@ class _Partners:
     """Pieces framed at every speed, for the leaders whose own frame is `frame_steps` long."""
 
     def __init__(self, pieces: Sequence[Harmony], frame_steps: int) -> None:
+        self._pieces = pieces
         self.ranks = [piece.rank for piece in pieces]
         self._frame_steps = frame_steps
         self._scratch = np.empty(0, dtype=np.float32)  # fresh memory for each batch would cost page faults
@@ -152,6 +155,7 @@ class _Partners:
         wanted = self._likely_keys(leader, pieces) & fitting
         longer = np.flatnonzero(lengths >= SCOUTED_LENGTH)
         wanted[self._scouted_keys(coarse, pieces[longer]), longer, SAME_SPEED] = True
+        credits = self._form_credits(leader, pieces, lengths)
         ups, which, speeds = np.nonzero(wanted)
         pieces, shares = pieces[which], np.empty(len(which))
         for scale, rows in zip(scales, scaled, strict=True):
@@ -160,7 +164,8 @@ class _Partners:
             energy = float(np.square(rows, dtype=float).sum())
             gains = self._gains(rows, *trials, ups[chosen])
             shares[chosen] = share_of_perfect(gains, energy, self._energies[trials])
-        return pieces, speeds, ups, 1 - WEIGHTS[speeds] * shares
+        shares *= 1 - RARITY_COST * RARITIES[speeds]
+        return pieces, speeds, ups, (1 - shares) * (1 - credits[which])
 
     def likeness(self, frames: Floats, pieces: Ints, speeds: Ints, ups: Ints) -> Floats:
         """The leader's frames against those of these trials, side by side. The next call overwrites them."""
@@ -176,6 +181,14 @@ class _Partners:
             raised[:, :-1] = frames[:, :, RAISED[up]].reshape(-1, FRAME_SIZE)
             np.matmul(raised, columns[first:stop].T, out=likeness[:, first:stop])
         return likeness
+
+    def _form_credits(self, leader: Harmony, pieces: Ints, lengths: Floats) -> Floats:
+        """For each piece, the share of its distance that a like length and form take off."""
+        credits = length_likeness(lengths)
+        if len(alike := np.flatnonzero(credits)):
+            forms = np.array([self._pieces[piece].form for piece in pieces[alike].tolist()])
+            credits[alike] *= form_credits(leader.form, forms)
+        return credits
 
     def _likely_keys(self, leader: Harmony, pieces: Ints) -> Mask:
         """[up, piece, speed]: the transpositions under which both use the most alike pitch classes."""

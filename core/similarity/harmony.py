@@ -8,11 +8,13 @@ import hashlib
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from particella.core.model.score import Score
+from particella.core.similarity.form import FORM_FRAMES, form_of
 from particella.core.similarity.note_order import NoteOrder, note_order_of
 from particella.core.similarity.pitches import (
     CLASSES,
@@ -36,14 +38,14 @@ FRAME_SIZE = 24
 # minor third that it is lower, and the top line likewise for being higher.
 DOUBLING_SEMITONES = 3
 WIDEST_SEMITONES = 36  # from the first bass note, or two octaves above it, in either direction
-LINGERING = np.array([0.2, 0.3, 0], dtype=np.float32)[:, None]  # of each stream, into the next frame
+CHORD_LINGERING, BASS_LINGERING = 0.2, 0.3  # the shares that are still heard in the next frame
 
 # How strongly each degree marks a major key, then a minor one.
 KEY_SHAPES = np.array(
     [[3, 0, 1.5, 0, 2, 1.5, 0, 3, 0, 1.5, 0, 1.5], [3, 0, 1.5, 2, 0, 1.5, 0, 3, 1.5, 0, 0.5, 1]]
 )
 MINOR_DEGREES = np.array([3, 8])
-RAISED_SHARE = 0.75
+RAISED_SHARE = 0.5
 CLASSES_OF_CHROMA = (np.arange(4096)[:, None] >> CLASSES & 1).astype(float)
 
 
@@ -68,6 +70,11 @@ class Harmony:
     def quarters(self) -> float:
         return self.steps / STEPS_PER_QUARTER
 
+    @cached_property
+    def form(self) -> Floats:
+        frames, _ = self._frames_between([np.arange(FORM_FRAMES + 1) * self.steps // FORM_FRAMES])
+        return form_of(frames.reshape(FORM_FRAMES, FRAME_SIZE))
+
     def ticks(self, steps: ArrayLike) -> Floats:
         return np.asarray(np.interp(np.asarray(steps), self.edge_steps, self.edge_ticks))
 
@@ -86,13 +93,16 @@ class Harmony:
 
         The dot product of two frames is their likeness, from -1 to 1.
         """
-        edges = [self.frame_edges(length) for length in frame_lengths]
+        return self._frames_between([self.frame_edges(length) for length in frame_lengths])
+
+    def _frames_between(self, edges: Sequence[Ints]) -> tuple[Floats, Ints]:
         counts = np.array([len(row) - 1 for row in edges])
         firsts = np.cumsum(counts) - counts
         elapsed = self._sounded_until(np.concatenate(edges).clip(0, self.steps))
         rows = concatenated_ranges(firsts + np.arange(len(counts)), counts)
         durations = (elapsed[rows + 1] - elapsed[rows]).astype(np.float32).clip(0)
-        lingering = np.roll(durations, 1, axis=0) * LINGERING
+        shares = np.array([[CHORD_LINGERING], [BASS_LINGERING], [0]], dtype=np.float32)
+        lingering = np.roll(durations, 1, axis=0) * shares
         lingering[firsts] = 0
         heard = (durations + lingering).reshape(-1, 12) @ self.to_major
         frames = centred(unit(np.sqrt(heard))).reshape(-1, 36)
@@ -156,7 +166,7 @@ def harmony_of(score: Score) -> Harmony:
 
 
 def _to_major(shares: Floats) -> Floats:
-    """For a piece in a minor key, moves most of its third and sixth up a semitone."""
+    """For a piece in a minor key, moves a share of its third and sixth up a semitone."""
     is_minor, tonic = divmod(int((unit(centred(KEY_SHAPES))[:, RAISED] @ shares).argmax()), 12)
     moves = np.eye(12, dtype=np.float32)
     if is_minor:

@@ -10,7 +10,7 @@ CLASSES = np.arange(12)
 RAISED = (CLASSES - CLASSES[:, None]) % 12
 """`values[RAISED[up]]` moves twelve values, one for each pitch class, up by so many semitones."""
 GRAIN = 128
-MEAN_SHARE = 0.95  # of a piece's mean frame; subtracting all would leave nothing of a piece of one chord
+MEAN_SHARE = 0.9  # of a piece's mean frame; subtracting all would leave nothing of a piece of one chord
 
 
 def pitched_notes(score: Score) -> tuple[Floats, Floats, Ints]:

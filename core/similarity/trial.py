@@ -6,10 +6,10 @@ import numpy as np
 
 from particella.core.support.arrays import Floats, Ints
 
-SKIP_COST = 1.25  # costs and gains are in frames that match perfectly
+SKIP_COST = 0.75  # costs and gains are in frames that match perfectly
 STEPS = ((1, 1, 0.0), (2, 1, SKIP_COST), (1, 2, SKIP_COST))  # frames back in each piece, and the cost
 CHANCE_GAIN = 3.0  # what a few frames of unrelated music earn
-LONGER_SHARE = 0.3  # under a half, so that a coda does not hide the variation before it
+LONGER_SHARE = 0.2  # under a half, so that a coda does not hide the variation before it
 
 
 @dataclass(frozen=True, eq=False)

@@ -27,27 +27,30 @@ def chorale_sets():
     return {title: list(map(read, files)) for title, files in by_title.items() if len(files) > 1}
 
 
-def theme_figures(asked, sets, change, seed):
-    """How well the variations of the works `asked` find their themes, once each is changed.
+def query_figures(row, query, works, is_theme):
+    """How well one variation finds its theme, from its distances to all pieces.
 
-    First the accuracy among the themes of `sets`. Then the accuracy to expect if the rival themes were drawn
+    First whether it does among these themes. Then the accuracy to expect if the rival themes were drawn
     from all the pieces of other works, which is steadier. Last, that for finding a sister variation.
     """
+    is_own = works == works[query]
+    chances = (row[:, None] < row[~is_own]).mean(axis=1) ** RIVALS
+    is_right = row[is_own & is_theme].item() < row[~is_own & is_theme].min()
+    is_sister = is_own & ~is_theme & (np.arange(len(row)) != query)
+    sisters = chances[is_sister].mean() if is_sister.any() else np.nan
+    return is_right, chances[is_own & is_theme].item(), sisters
+
+
+def theme_figures(asked, sets, change, seed):
+    """The mean figures of the variations of the works `asked` among `sets`, once each is changed."""
     random = np.random.default_rng(seed)
     works = np.array([work for work, scores in sets.items() for _ in scores])
     is_theme = np.append(True, works[1:] != works[:-1])
     scores = [score for scores in sets.values() for score in scores]
     queries = np.flatnonzero(np.isin(works, list(asked)) & ~is_theme)
     changed = [harmony_of(change(scores[query], random)) for query in queries]
-    figures = []
-    for query, row in zip(queries, alignment_distances(changed, list(map(harmony_of, scores))), strict=True):
-        is_own = works == works[query]
-        chances = (row[:, None] < row[~is_own]).mean(axis=1) ** RIVALS
-        is_right = row[is_own & is_theme].item() < row[~is_own & is_theme].min()
-        is_sister = is_own & ~is_theme & (np.arange(len(row)) != query)
-        sisters = chances[is_sister].mean() if is_sister.any() else np.nan
-        figures.append((is_right, chances[is_own & is_theme].item(), sisters))
-    return np.nanmean(figures, axis=0)
+    rows = zip(alignment_distances(changed, list(map(harmony_of, scores))), queries, strict=True)
+    return np.nanmean([query_figures(row, query, works, is_theme) for row, query in rows], axis=0)
 
 
 def print_usual_distances(sets):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from particella.core.formats.reading import read
 from particella.core.model.sections import excerpt
-from particella.core.similarity import alignment
+from particella.core.similarity import alignment, form
 from particella.core.similarity.distances import distances
 from particella.core.similarity.harmony import harmony_of
 from particella.core.similarity.match import match
@@ -128,3 +128,24 @@ def test_the_lowest_note_of_a_broken_chord_is_its_bass():
     figures = make_score(tune((roots[:, None] + [0, 16, 31, 16]).ravel().tolist(), QUARTER // 4))
     in_root_position, inverted = distances(figures, [theme(0, 4), theme(4, 0)]).values[0]
     assert in_root_position < inverted - 0.1
+
+
+def test_pieces_with_other_notes_have_a_like_form_if_their_phrases_return_in_the_same_places():
+    def piece(plan, seed):
+        phrases = np.random.default_rng(seed).integers(48, 84, (3, 12, 4))  # of twelve chords each
+        chords = np.concatenate(phrases[["abc".index(letter) for letter in plan]]).tolist()
+        return make_score(
+            [(at * QUARTER, QUARTER, pitch) for at, chord in enumerate(chords) for pitch in chord]
+        )
+
+    theme, same, other = (harmony_of(piece(*how)).form for how in (("aaba", 0), ("aaba", 10), ("abbc", 10)))
+    assert theme @ same > theme @ other + 0.15
+
+
+def test_form_counts_only_between_pieces_of_like_length(monkeypatch):
+    theme, *others = (make_score(tune(wander(seed, count) * 2)) for seed, count in enumerate((24, 24, 30)))
+    with_form = distances(theme, others).values[0]
+    monkeypatch.setattr(form, "FORM_CREDIT", 0)
+    without = distances(theme, others).values[0]
+    assert with_form[0] < without[0]
+    assert with_form[1] == without[1]

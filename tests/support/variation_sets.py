@@ -35,6 +35,14 @@ def transposed(score, random):
     return replace(score, pitch=score.pitch.astype(np.int16) + random.integers(-5, 7))
 
 
+def opening(score):
+    """The first 24 quarter notes, which stand for the short themes and grounds that the sets lack."""
+    start = score.onset_ticks[0]
+    end = int(start + score.timeline.ticks_lasting(24, start))
+    part = score.select(score.onset_ticks < end)
+    return replace(part, end_ticks=part.end_ticks.clip(0, end))
+
+
 def perturbed(score, random):
     """Transposed, cut by up to a quarter at each end, and with note values halved or doubled."""
     start, end = score.end_ticks.max() * (np.array([0, 1]) + random.uniform(0, 0.25, 2) * [1, -1])
