@@ -76,3 +76,8 @@ def log_probabilities(log_odds: Floats) -> Floats:
     """Each row, shifted so that its probabilities add up to 1."""
     shifted = log_odds - log_odds.max(axis=1, keepdims=True)
     return np.asarray(shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True)))
+
+
+def logistic(log_odds: Floats) -> Floats:
+    """The probability that each of these log odds stands for."""
+    return np.asarray(1 / (1 + np.exp(-log_odds)))

@@ -12,6 +12,7 @@ from particella.core.analysis.beats.chords import PlayedNotes, chords_of
 from particella.core.analysis.beats.features import features_of
 from particella.core.model.beats import TimeSignature
 from particella.core.support.arrays import Floats, log_probabilities, moving_mean
+from particella.core.support.model_files import weights_in
 from particella.core.support.threads import one_thread
 from particella.resources import FOLDER
 
@@ -34,9 +35,8 @@ class Odds(NamedTuple):
 
 
 @cache
-def _weights_in(path: Path) -> Mapping[str, Floats]:
-    with np.load(path) as stored:
-        return {name: stored[name].astype(np.float32) for name in stored.files}
+def _weights_at(path: Path) -> Mapping[str, Floats]:
+    return weights_in(path.read_bytes())
 
 
 def odds_of(notes: PlayedNotes, metre: TimeSignature | None = None, weights: Path = WEIGHTS) -> Odds:
@@ -47,7 +47,7 @@ def odds_of(notes: PlayedNotes, metre: TimeSignature | None = None, weights: Pat
         stop = min(start + EXCERPT_CHORDS + CONTEXT_CHORDS, len(chords.seconds))
         excerpt = PlayedNotes._make(column[note_edges[first] : note_edges[stop]] for column in notes)
         with one_thread():
-            parts.append(_outputs(excerpt, metre, _weights_in(weights))[start - first :][:EXCERPT_CHORDS])
+            parts.append(_outputs(excerpt, metre, _weights_at(weights))[start - first :][:EXCERPT_CHORDS])
     outputs = np.concatenate(parts)
     return Odds(
         chords.seconds,

@@ -1,7 +1,6 @@
 """The trained network as a value, and what it makes of a piece before anything is decided."""
 
 import hashlib
-import io
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
@@ -17,6 +16,7 @@ from particella.core.model.as_written import as_written, follows_a_score
 from particella.core.model.score import Score
 from particella.core.support.arrays import Floats, log_probabilities
 from particella.core.support.errors import Progress, no_progress
+from particella.core.support.model_files import weights_in
 from particella.core.support.threads import one_thread
 from particella.resources import FOLDER
 
@@ -46,8 +46,7 @@ class HarmonyModel:
     @classmethod
     def from_bytes(cls, data: bytes) -> "HarmonyModel":
         """From the contents of a file that the trainer wrote."""
-        with np.load(io.BytesIO(data)) as stored:
-            weights = {name: stored[name].astype(np.float32) for name in stored.files}
+        weights = weights_in(data)
         is_in_release_2 = ~np.isin(FEATURES, NEWER_THAN_RELEASE_2)
         if len(weights["first"]) == is_in_release_2.sum():  # it gives the newer features no weight
             weights["first"] = np.eye(len(FEATURES), dtype=np.float32)[:, is_in_release_2] @ weights["first"]

@@ -10,7 +10,7 @@ import numpy as np
 
 from particella.core.analysis.melody.features import feature_columns
 from particella.core.analysis.melody.graph import Graph
-from particella.core.support.arrays import Floats, Ints, Mask
+from particella.core.support.arrays import Floats, Ints, Mask, logistic
 from particella.core.support.threads import one_thread
 
 CAUTION = 12.0  # the penalty on the weights, where one voice carries the tune
@@ -53,7 +53,7 @@ def adapted(graph: Graph, profiles: Floats, log_odds: Floats, examples: Ints, is
 
 def _carriers(graph: Graph, log_odds: Floats) -> float:
     """The effective number of voices among which the model shares the tune."""
-    weight = np.bincount(graph.voice, 1 / (1 + np.exp(-log_odds)))
+    weight = np.bincount(graph.voice, logistic(log_odds))
     return float(weight.sum() ** 2 / np.square(weight).sum())
 
 
@@ -70,7 +70,7 @@ def _fitted(table: Floats, log_odds: Floats, is_tune: Mask, caution: float) -> F
     """The weights of a ridge logistic regression that starts from these log-odds."""
     weights = np.zeros(table.shape[1])
     for _ in range(NEWTON_STEPS):
-        probability = 1 / (1 + np.exp(-(log_odds + table @ weights).clip(-30, 30)))
+        probability = logistic((log_odds + table @ weights).clip(-30, 30))
         slope = table.T @ (is_tune - probability) - caution * weights
         curvature = (table.T * (probability * (1 - probability) + DAMPING)) @ table + caution * np.eye(
             len(weights)

@@ -10,11 +10,12 @@ from particella.core.analysis.melody.adaptation import adapted
 from particella.core.analysis.melody.graph import Graph, graph_of
 from particella.core.analysis.melody.like_passages import LEAST_LIKENESS, Likeness, find_like_passages
 from particella.core.analysis.melody.lines import main_line
+from particella.core.analysis.melody.model import MAX_LOG_ODDS
 from particella.core.analysis.melody.notes import distinct
 from particella.core.analysis.melody.profiles import voice_profiles
 from particella.core.analysis.melody.tune_marks import NONE, Bearing, MarkedMelody, passage_numbers
 from particella.core.model.score import Score
-from particella.core.support.arrays import Floats, Ints, Mask, combined_over_spans
+from particella.core.support.arrays import Floats, Ints, Mask, combined_over_spans, logistic
 from particella.core.support.errors import Progress
 
 LEAST_PROBABILITY = 1e-4
@@ -81,7 +82,7 @@ def _beyond_the_marks(
     examples = np.flatnonzero((passage != NONE) & (is_tune | ~is_like_tune))
     before = probability[note_of_row].clip(LEAST_PROBABILITY, 1 - LEAST_PROBABILITY)
     log_odds = adapted(graph, voice_profiles(notes), np.log(before / (1 - before)), examples, is_tune)
-    after = 1 / (1 + np.exp(-log_odds.clip(-9, 9)))
+    after = logistic(log_odds.clip(-MAX_LOG_ODDS, MAX_LOG_ODDS))
 
     quarters = score.timeline.quarters(score.onset_ticks[note_of_row])
     likeness = find_like_passages(graph, quarters, row_of_note[line], passage, progress)

@@ -6,7 +6,7 @@ import numpy as np
 
 from particella.core.analysis.melody.notes import moments
 from particella.core.model.score import Score
-from particella.core.support.arrays import Floats, Ints, Mask, combined_over_spans, run_starts
+from particella.core.support.arrays import Floats, Ints, Mask, combined_over_spans, run_ends
 
 TUNE, BASS, HARMONY, DRUM = 1.0, 0.95, 0.5, 0.05  # the harmony runs from here up toward the bass
 DOUBLING_SHARE = 0.5  # of the importance that the note would have alone
@@ -55,7 +55,7 @@ class Spans(NamedTuple):
 
 def moment_spans(score: Score) -> Spans:
     first = moments(score.onset_seconds)
-    last_onsets = score.onset_ticks[np.roll(run_starts(first), -1)]
+    last_onsets = score.onset_ticks[run_ends(first)]
     return Spans(first, np.maximum(np.searchsorted(last_onsets, score.end_ticks), first + 1))
 
 

@@ -10,7 +10,7 @@ from particella.core.analysis.melody.profiles import voice_profiles
 from particella.core.analysis.melody.weights import MelodyModel, shipped_model
 from particella.core.model.as_written import follows_a_score, main_notes_as_written
 from particella.core.model.score import Score
-from particella.core.support.arrays import Floats
+from particella.core.support.arrays import Floats, logistic
 from particella.core.support.errors import Progress, no_progress
 from particella.core.support.threads import one_thread
 
@@ -54,7 +54,7 @@ def probability_of(notes: Notes, network: Network, progress: Progress = no_progr
         graph = graph_of(notes[first : stop + CONTEXT_NOTES])
         log_odds = log_odds_of(network, features(graph, profiles)[0], graph).clip(-MAX_LOG_ODDS, MAX_LOG_ODDS)
         excerpt = np.empty(len(graph.source))
-        excerpt[graph.source] = _evened(1 / (1 + np.exp(-log_odds)), graph)
+        excerpt[graph.source] = _evened(logistic(log_odds), graph)
         probability[start:stop] = excerpt[start - first : stop - first]
     return probability
 

@@ -1,14 +1,12 @@
 """A melody model as a value: its weights, and the hash by which provenance names it."""
 
 import hashlib
-import io
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 
-import numpy as np
-
 from particella.core.support.arrays import Floats
+from particella.core.support.model_files import weights_in
 from particella.resources import FOLDER
 
 
@@ -22,8 +20,7 @@ class MelodyModel:
 
     @cached_property
     def weights(self) -> Mapping[str, Floats]:
-        with np.load(io.BytesIO(self.data)) as stored:
-            return {name: stored[name].astype(np.float32) for name in stored.files}
+        return weights_in(self.data)
 
 
 @cache
