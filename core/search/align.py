@@ -25,6 +25,7 @@ DROPPED_COST, REPEATED_COST, STRAY_COST = 2.6, 3.3, 6.5
 HURRIED_COST = 0.7  # more, when a dropped or added note also shifts all that follow
 OVERHANG_COST, UNMATCHED_COST = 4.5, 3.0  # once, and for each note, where the query runs past a passage
 MOVES = ((1, 1), (1, 2), (2, 1), (1, 3), (3, 1), (2, 2))  # notes passed in the query and in the passage
+ROUGH_MOVES = MOVES[:3]  # while the key is unknown
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,12 +77,12 @@ class _Aligner:
         overhang = np.append(0, OVERHANG_COST + UNMATCHED_COST * np.arange(1, count)).astype(np.float32)
         for note in range(count):
             best[note] = overhang[note]
-            for move, (sung_passed, passed) in enumerate(MOVES[: 3 if key is None else None], 1):
+            for move, (sung_passed, passed) in enumerate(ROUGH_MOVES if key is None else MOVES, 1):
                 start = note - sung_passed
                 if start < 0:
                     continue
                 timing = scale * (spans[passed][passed:] - self.sung_spans[sung_passed][note]) ** 2
-                if sung_passed + passed == 3:
+                if sung_passed + passed == 3:  # one note is dropped or added
                     hurried = scale * (spans[1][1:][: len(timing)] - self.sung_spans[1][start + 1]) ** 2
                     np.minimum(timing, hurried + HURRIED_COST, out=timing)
                 cost = timing.clip(max=WORST_TIMING_COST) * self.rhythm_weight + best[start, :-passed]
@@ -99,6 +100,7 @@ class _Aligner:
         return totals[last, self.columns], self._trace(came_by, *np.divmod(last, len(self.found)))
 
     def key_and_tempo(self, partner: Ints) -> tuple[Ints, Floats]:
+        """For each passage, the semitones up to the query, and the logarithm of how much slower that is."""
         paired = partner >= 0
         offsets = self.sung[:, None] - self.found[partner, self.columns]
         disagreement = (PITCH_COSTS.take(np.abs(offsets[:, None] - offsets)) * paired).sum(axis=1)
@@ -114,6 +116,7 @@ class _Aligner:
         )
 
     def _trace(self, came_by: Ints, note: Ints, place: Ints) -> Ints:
+        """Each query note's partner in each passage, or -1, going back from the alignments' ends."""
         partner = np.full((len(self.sung), len(self.columns)), -1)
         back = np.array([(0, 0), *MOVES])
         for _ in range(len(self.sung)):

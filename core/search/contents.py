@@ -37,8 +37,8 @@ def piece_of(name: str, reduction: Reduction) -> IndexedPiece:
     """What an index keeps of a reduction."""
     score = reduction.score
     voices = [
-        (name, voice.track, voice.channel)
-        for name, voice in zip(voice_names(score), score.voices, strict=True)
+        (voice_name, voice.track, voice.channel)
+        for voice_name, voice in zip(voice_names(score), score.voices, strict=True)
     ]
     warnings = " ".join(reduction.all_warnings)
     entry = Entry(name, score.sha256, reduction.counts, voices, warnings, *heading_of(score))

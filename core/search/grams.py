@@ -19,6 +19,7 @@ GRAM_NOTES = 5
 WIDEST_INTERVAL, INTERVAL_BITS = 15, 5
 RATIO_BORDERS = (-21, -8, 8, 21)  # in gap steps; 16 is a doubling
 RATIO_CLASSES = len(RATIO_BORDERS) + 1
+USUAL_RATIO_CHANCES = 0.1, 0.2, 0.4, 0.2, 0.1  # of each class, for a query without a rhythm
 RHYTHM_BITS = 7
 RATIO_SPREAD = 5.2
 SLIP_CHANCE, ADDED_NOTE_CHANCE, ANY_RATIO_CHANCE = 0.09, 0.06, 0.015
@@ -134,5 +135,5 @@ def _rhythm_chances(onsets: Floats, has_rhythm: bool) -> Floats:
     for ratio in np.diff(gap_steps(np.diff(onsets))).tolist():
         below = [math.erf((border - ratio) / RATIO_SPREAD / math.sqrt(2)) for border in RATIO_BORDERS]
         of_class = np.diff([-1, *below, 1]) / 2 + ANY_RATIO_CHANCE
-        chances = np.outer(chances, of_class if has_rhythm else (0.1, 0.2, 0.4, 0.2, 0.1)).ravel()
+        chances = np.outer(chances, of_class if has_rhythm else USUAL_RATIO_CHANCES).ravel()
     return chances

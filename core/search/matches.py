@@ -127,10 +127,8 @@ def ground_distances(query: Query, paired: Ints, pitch: Ints, seconds: Floats, p
     """
     onsets = query.onsets
     steps = (onsets - onsets[0]) * ((len(onsets) - 1) / (onsets[-1] - onsets[0]))  # in average notes
-    passage_span, query_span = (
-        (seconds[partners[0]], seconds[partners[-1]]),
-        (steps[paired[0]], steps[paired[-1]]),
-    )
+    passage_span = seconds[partners[0]], seconds[partners[-1]]
+    query_span = steps[paired[0]], steps[paired[-1]]
     steps_late = steps[:, None] - np.interp(seconds, passage_span, query_span)
     semitones_a_step = SEMITONES_A_STEP * (1 if query.has_rhythm else UNKNOWN_RHYTHM_WEIGHT)
     ground: Floats = np.hypot(steps_late * semitones_a_step, query.pitch[:, None] - pitch)

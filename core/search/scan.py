@@ -19,7 +19,8 @@ ADDED_BY_SHORTER_GAP = (STEPS_PER_DOUBLING * np.log2(1 + 2**-_UNEVENNESS)).round
 
 def scan(query: Query, pitch: Ints, gap: Ints) -> Ints:
     """For each note, the cost of the best alignment that ends on it."""
-    query_gap = np.concatenate(([BREAK], gap_steps(np.diff(query.onsets) / np.median(np.diff(query.onsets)))))
+    waits = np.diff(query.onsets)
+    query_gap = np.concatenate(([BREAK], gap_steps(waits / np.median(waits))))
     steps = _steps(query.pitch, query_gap.round().clip(BREAK, 255))
     wanted = np.array(steps).T.tolist()
     lead = 2 * len(query)

@@ -14,9 +14,8 @@ from particella.core.support.arrays import Floats, Ints, Mask, logistic
 from particella.core.support.threads import one_thread
 
 CAUTION = 12.0  # the penalty on the weights, where one voice carries the tune
-CAUTION_POWER = (
-    5  # of the number of voices that do: an orchestra's next phrase is seldom scored like its last
-)
+# Of the number of voices that do: an orchestra's next phrase is seldom scored like its last.
+CAUTION_POWER = 5
 MOST_SHIFT = 5.0  # in log-odds, times the root of the marked share: a few odd bars cannot overturn a piece
 MOST_EXAMPLES, MOST_VOICES = 4000, 24
 NEWTON_STEPS, DAMPING = 6, 0.02
@@ -31,7 +30,7 @@ def adapted(graph: Graph, profiles: Floats, log_odds: Floats, examples: Ints, is
     voices = np.argsort(-np.bincount(graph.voice[is_tune]), kind="stable")[:MOST_VOICES]
 
     def columns() -> Iterator[Floats]:
-        """One at a time, since a table of them all would be large for a long piece."""
+        """The regression's inputs, one at a time, since a table of all would be large for a long piece."""
         for column in _traits(graph, profiles):
             values = column.astype(np.float32)
             yield (values - values.mean()) / (values.std() + 0.05)
@@ -72,8 +71,7 @@ def _fitted(table: Floats, log_odds: Floats, is_tune: Mask, caution: float) -> F
     for _ in range(NEWTON_STEPS):
         probability = logistic((log_odds + table @ weights).clip(-30, 30))
         slope = table.T @ (is_tune - probability) - caution * weights
-        curvature = (table.T * (probability * (1 - probability) + DAMPING)) @ table + caution * np.eye(
-            len(weights)
-        )
+        variance = probability * (1 - probability) + DAMPING
+        curvature = (table.T * variance) @ table + caution * np.eye(len(weights))
         weights += np.linalg.solve(curvature, slope)
     return weights

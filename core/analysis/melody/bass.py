@@ -28,7 +28,8 @@ def lowest_line(score: Score) -> Mask:
     """Pitched notes with nothing sounding beneath them, less the off-beat chords between bass notes."""
     bass = np.zeros(len(score), dtype=bool)
     notes = lowest_attacks(score)
-    bass[notes[_is_low(score, notes)]] = bass[_lowest_at_first_bar_line(score)] = True
+    bass[notes[_is_low(score, notes)]] = True
+    bass[_lowest_at_first_bar_line(score)] = True
     return bass
 
 

@@ -11,7 +11,7 @@ from particella.core.analysis.melody.graph import Graph, graph_of
 from particella.core.analysis.melody.like_passages import LEAST_LIKENESS, Likeness, find_like_passages
 from particella.core.analysis.melody.lines import main_line
 from particella.core.analysis.melody.model import MAX_LOG_ODDS
-from particella.core.analysis.melody.notes import distinct
+from particella.core.analysis.melody.notes import distinct_notes
 from particella.core.analysis.melody.profiles import voice_profiles
 from particella.core.analysis.melody.tune_marks import NONE, Bearing, MarkedMelody, passage_numbers
 from particella.core.model.score import Score
@@ -67,7 +67,7 @@ def _beyond_the_marks(
     score: Score, probability: Floats, marked: Mask, line: Mask, passage: Ints, progress: Progress
 ) -> MarkedMelody:
     """Adapt every note, then carry the line to like passages."""
-    notes, place = distinct(score.onset_seconds, score.end_seconds, score.pitch, score.voice)
+    notes, place = distinct_notes(score.onset_seconds, score.end_seconds, score.pitch, score.voice)
     graph = graph_of(notes)
     row_of_note = np.argsort(graph.source)[place]
     note_of_row = np.empty(len(notes), dtype=np.int64)

@@ -57,9 +57,8 @@ def main_line(score: Score, probability: Floats, shorten: bool = True, costs: Co
         cost = np.append(cost, SHORTENING_COST * earnings[overlapping])
     order = np.argsort(successor, kind="stable")
     ways_out = zip(successor[order].tolist(), leaving[order].tolist(), cost[order].tolist(), strict=True)
-    line[notes[_best_path(score.voice[notes].tolist(), earnings.tolist(), ways_out, costs.voice_change)]] = (
-        True
-    )
+    path = _best_path(score.voice[notes].tolist(), earnings.tolist(), ways_out, costs.voice_change)
+    line[notes[path]] = True
     return line
 
 
@@ -103,7 +102,7 @@ def leading_line(score: Score, probability: Floats) -> Mask:
 
 
 def _voice_weights(score: Score, probability: Floats) -> Floats:
-    """Where one voice has nearly all of the tune, each of many others is less likely to fill its rests."""
+    """A factor for each voice. Where one has nearly all of the tune, others seldom fill its rests."""
     held = np.bincount(score.voice, np.square(probability), minlength=1)
     share = held / max(held.sum(), np.finfo(float).tiny)
     others = max(int(np.count_nonzero(held)) - 1, 1)
@@ -132,7 +131,10 @@ def shortened_ends(score: Score, line: Mask) -> Ints:
 def _best_path(
     voices: list[int], totals: list[float], ways_out: Iterator[WayOut], change_cost: float
 ) -> list[int]:
-    """The best line that ends on each note extends the best that is over, in its own voice or in any."""
+    """The notes of the best line, from its last. `totals` starts as what each note earns.
+
+    The best line that ends on a note extends the best that is over by then, in its own voice or in any.
+    """
     previous = []
     best, best_total = NO_NOTE, 0.0
     best_in, total_in = [NO_NOTE] * (max(voices) + 1), [0.0] * (max(voices) + 1)

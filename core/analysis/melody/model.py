@@ -60,7 +60,7 @@ def probability_of(notes: Notes, network: Network, progress: Progress = no_progr
 
 
 def _evened(probability: Floats, graph: Graph) -> Floats:
-    """A note shares a little in the verdict on its line, so that one doubtful note leaves no hole."""
+    """The probabilities, each moved a little toward its line's, so that one doubtful note leaves no hole."""
     place, around = np.arange(len(probability)), probability
     before, after = graph.near
     # Only notes that choose each other form a line; an accompanying note may merely lie near the tune.

@@ -34,10 +34,12 @@ class Notes:
 def pitched_notes(score: Score) -> tuple[Notes, Ints]:
     """The distinct pitched notes, and the row among them of each pitched note of the score."""
     rows = ~score.is_drum
-    return distinct(score.onset_seconds[rows], score.end_seconds[rows], score.pitch[rows], score.voice[rows])
+    return distinct_notes(
+        score.onset_seconds[rows], score.end_seconds[rows], score.pitch[rows], score.voice[rows]
+    )
 
 
-def distinct(onset: Floats, end: Floats, pitch: Ints, voice: Ints) -> tuple[Notes, Ints]:
+def distinct_notes(onset: Floats, end: Floats, pitch: Ints, voice: Ints) -> tuple[Notes, Ints]:
     """The notes in an order that the order of tracks cannot change, and the new row of each.
 
     Voices are numbered by their contents. Identical voices become one, as do a voice's unisons.

@@ -54,7 +54,7 @@ def melody_reasons(score: Score, note: int, model: MelodyModel | None = None) ->
 
 
 def _line_through(graph: Graph, row: int) -> Ints:
-    """In a voice of single notes, those before and after. Among chords, those that lead to it and from it."""
+    """The row and its neighbours: next in its voice or, among chords, those that lead to it and from it."""
     own = graph.chord[graph.voice == graph.voice[row]]
     is_single = graph.voice.min() < graph.voice.max() and len(own) < CHORDAL * len(set(own))
     (before, after), line = graph.row if is_single else graph.near, [row]
@@ -126,13 +126,15 @@ def _descriptions(graph: Graph, row: int, line: Ints) -> dict[str, str]:
             (pitch[row] == chord.min(), "it is the bottom of a chord"),
             (True, "it is inside a chord"),
         ),
-        "height": f"{_counted(above, 'higher note')} over it" if above else "it is the highest note sounding",
-        "bass": f"{_counted(below, 'lower note')} under it" if below else "it is the lowest note sounding",
+        "height": f"{_sounding(above, 'higher note')} over it"
+        if above
+        else "it is the highest note sounding",
+        "bass": f"{_sounding(below, 'lower note')} under it" if below else "it is the lowest note sounding",
         "independence": _first(
             (together.sum() == 1, "it moves when nothing else does"),
-            (True, f"it starts with {_counted(together.sum() - 1, 'other note', '')}"),
+            (True, f"it starts with {_counted(together.sum() - 1, 'other note')}"),
         ),
-        "doubling": f"it is doubled by {_counted(doublers, 'other voice', '')}"
+        "doubling": f"it is doubled by {_counted(doublers, 'other voice')}"
         if doublers
         else "no other voice doubles it",
         "harmony": "its pitch class is heard around it"
@@ -157,5 +159,9 @@ def _first(*choices: tuple[object, str]) -> str:
     return next(words for holds, words in choices if holds)
 
 
-def _counted(count: int, noun: str, verb: str = " sound") -> str:
-    return f"one {noun}{verb and verb + 's'}" if count == 1 else f"{count} {noun}s{verb}"
+def _counted(count: int, noun: str) -> str:
+    return f"one {noun}" if count == 1 else f"{count} {noun}s"
+
+
+def _sounding(count: int, noun: str) -> str:
+    return f"{_counted(count, noun)} {'sounds' if count == 1 else 'sound'}"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from particella.core.analysis.motifs.model import pattern_of_points, pattern_of_query
+from particella.core.analysis.motifs.first_statement import pattern_of_points, pattern_of_query
 from particella.core.analysis.motifs.occurrence import Form, Occurrence, occurrences_of
 from particella.core.analysis.motifs.pattern import Pattern
 from particella.core.analysis.motifs.query import Query, check_motif_length

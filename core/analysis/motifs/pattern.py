@@ -132,4 +132,5 @@ class Pattern:
         own_gaps = np.diff(texture.times[texture.moment[self.model]])
         is_set_off_before = texture.time_before[self.model[0]] >= BREAK * own_gaps.min()
         is_set_off_after = texture.time_after[self.model[-1]] >= BREAK * own_gaps.min()
-        return BREAK * gaps.min() * is_set_off_before, BREAK * gaps.min() * is_set_off_after
+        pause = BREAK * gaps.min()
+        return pause if is_set_off_before else 0.0, pause if is_set_off_after else 0.0

@@ -47,7 +47,8 @@ def trace(pattern: Pattern, budget: float, progress: Progress, starts: Ints | No
     paths = joined(found)
     for note in range(1, len(pattern) - 1):
         _fill_in(paths, note, pattern)
-    fewest = max(FEWEST_IN_A_MOTIF + (len(pattern) > FEWEST_IN_A_MOTIF), LEAST_SHARE_OF_NOTES * len(pattern))
+    # Only the shortest motif may be stated by so few notes as that.
+    fewest = max(min(len(pattern), FEWEST_IN_A_MOTIF + 1), LEAST_SHARE_OF_NOTES * len(pattern))
     return paths.where((paths.points != MISSING).sum(axis=1) >= fewest)
 
 

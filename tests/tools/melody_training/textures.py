@@ -6,7 +6,7 @@ A piece here is a table with a row for each note, in no order.
 import numpy as np
 from numpy.random import Generator
 
-from particella.core.analysis.melody.notes import Notes, distinct, moments
+from particella.core.analysis.melody.notes import Notes, distinct_notes, moments
 from particella.core.support.arrays import Floats, Ints, Mask, run_starts
 
 NoteTable = Floats
@@ -29,7 +29,7 @@ def melody_of(piece: NoteTable) -> NoteTable:
 def as_notes(piece: NoteTable) -> tuple[Notes, Mask]:
     """What the model is given, and which of those notes are melody."""
     onset, end, pitch, voice, label = in_time(piece).T.copy()
-    notes, row = distinct(onset, end, np.clip(pitch, 0, 127).astype(int), voice.astype(int))
+    notes, row = distinct_notes(onset, end, np.clip(pitch, 0, 127).astype(int), voice.astype(int))
     return notes, np.bincount(row, label) > 0
 
 

@@ -31,7 +31,7 @@ def pattern_of_query(texture: Texture, query: Query, progress: Progress, has_pit
     forms = [replace(typed, onsets=query.onsets * unit) for unit in _likely_units(texture, query.onsets)]
     # Tracing in full once for each unit would take many times as long as the search itself.
     forms[1:] = [replace(form, advance=ADVANCE_IN_OTHER_UNITS, may_lack_notes=False) for form in forms[1:]]
-    model = _first_close_statement(forms, OTHER_UNIT * query.is_in_quarters, progress)
+    model = _first_close_statement(forms, OTHER_UNIT if query.is_in_quarters else 0.0, progress)
     if model is None:
         forms = [replace(form, has_pitches=has_pitches) for form in forms]
         return replace(typed, onsets=_nearest(forms, progress).onsets, has_pitches=has_pitches)
@@ -50,9 +50,8 @@ def _first_close_statement(forms: list[Pattern], preference: float, progress: Pr
             if handicap <= budget:
                 lenient = replace(form, texture_weight=TEXTURE_WEIGHT, may_lack_notes=False)
                 paths = trace(lenient, budget - handicap, progress, np.flatnonzero(starts))
-                paths = Paths(paths.points, paths.cost + handicap).where(
-                    (paths.points != MISSING).all(axis=1)
-                )
+                is_whole = (paths.points != MISSING).all(axis=1)
+                paths = Paths(paths.points, paths.cost + handicap).where(is_whole)
                 budget = min(budget, paths.cost.min(initial=np.inf) + AS_GOOD)
                 found.append(paths)
     paths = joined(found)
