@@ -5,7 +5,7 @@ that the piece is a variation, and gives every beat a place. The path is Viterbi
 may hurry or linger at a cost, and may leap over a written-out repeat or back to a reprise at a higher one.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from particella.core.support.arrays import Floats, Ints
 
 STRETCHES = (1, 2, 1.5, 1 / 2, 2 / 3, 3 / 4, 4 / 3, 3, 4, 1 / 3)  # of the theme's note values
 PLACES_A_BEAT = 4  # at which a beat of the theme may start in the variation
+BEATS_A_PRODUCT = 16  # of the theme; one at a time is several times slower
 # Costs are in beats that match perfectly.
 LEAP_COST = 2.0
 SLIP_COST = 0.8
@@ -54,8 +55,9 @@ def place(theme: Strands, variation: Strands, carry_on: Callable[[], None]) -> P
     def candidates(stretch: float, ups: Ints) -> tuple[Floats, Floats]:
         """Where the variation's beats start, and [transposition, place, strand, class] in one key."""
         starts, shares = variation.beats(beat * stretch, SAMPLES_A_BEAT // PLACES_A_BEAT)
-        lowered = np.moveaxis(shares[:, :, RAISED[-ups % 12]], 2, 0)
-        return starts, np.sqrt(lowered @ folding).astype(np.float32)
+        lowering_and_folding = folding[RAISED[ups]].astype(np.float32)
+        in_key = shares.astype(np.float32).reshape(-1, 12) @ lowering_and_folding
+        return starts, np.sqrt(in_key, out=in_key).reshape(len(ups), *shares.shape)
 
     trials = []
     for stretch in STRETCHES:
@@ -91,13 +93,12 @@ def _gains(own: Floats, others: Floats, origins: list[Ints] | None = None) -> Fl
 
     `origins` receives, for each beat after the first, the place from which each place is best reached.
     """
-    key_count, place_count, strand_count, _ = others.shape
-    others = others.reshape(key_count, place_count, -1) / strand_count
-    first, *rest = own.reshape(len(own), -1).astype(np.float32)
-    gains = others @ first
+    place_count = others.shape[1]
+    likenesses = _likenesses(own, others)
+    gains = next(likenesses)
     gains[:, 2 * PLACES_A_BEAT :] -= LEAP_COST  # a variation most likely starts as its theme does
     moves = [(PLACES_A_BEAT, 0.0), *((PLACES_A_BEAT + slip, SLIP_COST) for slip in SLIPS)]
-    for sound in rest:
+    for likeness in likenesses:
         reached = np.repeat(gains.max(axis=1, keepdims=True) - LEAP_COST, place_count, axis=1)
         if origins is not None:
             origins.append(np.full(place_count, gains.argmax(), np.int32))
@@ -107,5 +108,14 @@ def _gains(own: Floats, others: Floats, origins: list[Ints] | None = None) -> Fl
                 is_better = np.flatnonzero(moved[0] > reached[0, step:])
                 origins[-1][is_better + step] = is_better
             np.maximum(reached[:, step:], moved, out=reached[:, step:])
-        gains = reached + others @ sound
-    return np.asarray(gains)
+        gains = reached + likeness
+    return gains
+
+
+def _likenesses(own: Floats, others: Floats) -> Iterator[Floats]:
+    """[transposition, place] for each beat of the theme in turn: how alike they sound, from 0 to 1."""
+    key_count, place_count, strand_count, _ = others.shape
+    sounds = (own.reshape(len(own), -1) / strand_count).astype(np.float32)
+    candidates = others.reshape(key_count * place_count, -1).T
+    for first in range(0, len(sounds), BEATS_A_PRODUCT):
+        yield from (sounds[first : first + BEATS_A_PRODUCT] @ candidates).reshape(-1, key_count, place_count)
