@@ -56,10 +56,10 @@ def _count_classes(
         cells = np.repeat(np.arange(0, 12 * len(sizes), 12), sizes) + pitch_class[notes]
         founder = notes[np.cumsum(sizes) - sizes]
         joins = np.abs(ioi[notes] - np.repeat(ioi[founder], sizes)) <= np.repeat(slack[founder], sizes)
-        table = np.bincount(cells[joins], minlength=12 * len(sizes)).reshape(-1, 12)
+        table = np.bincount(cells.compress(joins), minlength=12 * len(sizes)).reshape(-1, 12)
         members = np.einsum("ij->i", table)
         sums[segment, 1] += n_log_n[members]
         sums[segment, 2] += np.einsum("ij->i", n_log_n[table])
-        notes, sizes = notes[~joins], sizes - members
+        notes, sizes = notes.compress(~joins), sizes - members  # quicker than a mask as an index
         segment, sizes = segment[sizes > 0], sizes[sizes > 0]
     return sums
