@@ -1,18 +1,22 @@
-"""A motif in Reduce: finds its occurrences, marks them, and lets the user step through, pin and save them."""
+"""A motif in Reduce: finds its occurrences, marks them, and lets the user visit, pin, label and save them."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QInputDialog
 
 from particella.app.common.dialogs import ask_save
 from particella.app.session.place import Place
 from particella.app.workspace.base import Context
 from particella.app.workspace.figures import FIGURE_FILES, draw_in_a_process, figure_width
 from particella.core.analysis.motifs.finding import Variants, find_occurrences, typed_line
+from particella.core.analysis.motifs.labelling import USUAL_NAME, motif_labels
 from particella.core.analysis.motifs.occurrence import Occurrence, notes_of_all
 from particella.core.analysis.motifs.query import MistypedQuery, Query, parse_query
+from particella.core.model.own_labels import in_order
 from particella.core.reduction.pins import Pin
 from particella.core.reports.occurrences import is_figure, save_occurrences
 from particella.core.support.arrays import Ints
@@ -46,6 +50,7 @@ class MotifController(QObject):
         bar.stepped.connect(self.step)
         bar.hear.clicked.connect(self._hear)
         bar.pin.clicked.connect(self._pin_all)
+        bar.label.clicked.connect(self._label_all)
         bar.export.clicked.connect(self._save)
         bar.dismiss.clicked.connect(self._dismiss)
         self.lane.clicked.connect(partial(self._go_to, reveal=False))
@@ -168,6 +173,13 @@ class MotifController(QObject):
 
     def _pin_all(self) -> None:
         self._session.pin(notes_of_all(self._session.score, self.occurrences), Pin.KEPT)
+
+    def _label_all(self) -> None:
+        name, accepted = QInputDialog.getText(self.bar, "Label All", "The motif's name:", text=USUAL_NAME)
+        if accepted and name.strip():
+            score, choices = self._session.score, self._session.choices
+            labels = in_order(score, choices.labels + motif_labels(score, self.occurrences, name))
+            self._session.edit(replace(choices, labels=labels))
 
     def _save(self) -> None:
         score = self._session.score

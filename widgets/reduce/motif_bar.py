@@ -44,10 +44,11 @@ class MotifBar(QWidget):
         self.count.setMinimumWidth(self.fontMetrics().horizontalAdvance("888 of 888"))
         self.hear = theme.tool_button("Hear", "Play this occurrence by itself", flat=False)
         self.pin = theme.tool_button("Pin All", "Keep the notes of every occurrence", flat=False)
+        self.label = theme.tool_button("Label All…", "Name every occurrence, also in print", flat=False)
         self.export = theme.tool_button("Save…", "Save the occurrences as a table or a figure", flat=False)
         self.dismiss = theme.tool_button("Close the motif", "Take the marks away")
         self.dismiss.setText("✕")
-        self._for_occurrences = self.back, self.forward, self.hear, self.pin, self.export
+        self._for_occurrences = self.back, self.forward, self.hear, self.pin, self.label, self.export
         parts = self.notes, self.forms, self.back, self.count, *self._for_occurrences[1:], self.dismiss
         row = theme.row_of(*parts, wide=0)
         row.setContentsMargins(4, 3, 4, 3)
