@@ -23,6 +23,7 @@ from particella.core.support.errors import Progress, no_progress
 TIES = Drawn.TIE_START | Drawn.TIE_STOP
 # What a script may change in a note's `signs` without changing its rhythm.
 DECORATIONS = ~(Sign.GRACE | Sign.SLASH | TWO_NOTE_TREMOLO | Sign.FERMATA)
+BARS_AROUND = 3  # whether a change of clef is worth making depends on the bars that follow
 
 _AS_READ: WeakKeyDictionary[NotationSource, WrittenScore] = WeakKeyDictionary()
 
@@ -48,9 +49,10 @@ def written_score(
 def written_around(
     score: Score, original: Score | None, span: tuple[int, int], progress: Progress = no_progress
 ) -> WrittenScore:
-    """At least the bars between two ticks and one on either side, which is what one system needs."""
+    """At least the bars between two ticks and a few on either side, which is what one system needs."""
     first, last = score.bars.index_at([span[0], span[1] - 1]).tolist()
-    return written_score(score, original, range(max(first - 1, 0), min(last + 2, score.bars.count)), progress)
+    bars = range(max(first - BARS_AROUND, 0), min(last + 1 + BARS_AROUND, score.bars.count))
+    return written_score(score, original, bars, progress)
 
 
 def written_between(

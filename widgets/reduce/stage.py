@@ -2,12 +2,17 @@
 
 from collections.abc import Iterable
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QSplitter, QTabBar, QVBoxLayout, QWidget
 
 from particella.widgets.common import theme
+from particella.widgets.timeline.folding_strip import FoldingStrip
 from particella.widgets.timeline.roll_view import RollView
+
+if TYPE_CHECKING:
+    from particella.widgets.staff.score_view import ScoreView
 
 ROLL, SCORE = range(2)
 
@@ -21,9 +26,12 @@ class Stage(QWidget):
         theme.describe(self.switch, "Roll or score", "Show the piece as piano rolls or on staves (N)")
         self._rolls = rolls
         self._score_parts: tuple[QWidget, ...] = ()
+        self._staves_height = 0  # the pixels that the score wants
+        self._folded_for_staves: list[FoldingStrip] = []
+        self._is_shared_by_hand = False
         self._rows = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         self._rows.addWidget(rolls)
-        self._rows.splitterMoved.connect(self._leave_heights_alone)
+        self._rows.splitterMoved.connect(lambda: setattr(self, "_is_shared_by_hand", True))
         rolls.arranged.connect(self._fit_curves)
         self._header = QHBoxLayout()
         self._header.addWidget(self.switch)
@@ -38,7 +46,9 @@ class Stage(QWidget):
         self._header.insertWidget(1, control)
         self._header.insertSpacing(1, 12)
 
-    def add_score(self, score: QWidget, controls: QWidget) -> None:
+    def add_score(self, score: "ScoreView", controls: QWidget) -> None:
+        # Queued, since the score also tells this in the middle of being resized.
+        score.height_wanted.connect(self._make_room, Qt.ConnectionType.QueuedConnection)
         self._score_parts = score, controls
         self._header.addWidget(controls)
         self._rows.insertWidget(0, score)
@@ -63,12 +73,22 @@ class Stage(QWidget):
         for part in self._score_parts:
             part.setVisible(is_shown)
         self._rolls.set_rolls_shown(not is_shown)
+        while self._folded_for_staves and not is_shown:
+            self._folded_for_staves.pop().set_folded(False)
+
+    def _make_room(self, staves_height: int) -> None:
+        self._staves_height = staves_height
+        self._fit_curves()
 
     def _fit_curves(self) -> None:
-        if not self._rolls.are_rolls_shown:
-            height = self._rolls.height_of_curves()
-            self._rows.setSizes([self._rows.height() - height, height])
-
-    def _leave_heights_alone(self) -> None:
-        self._rolls.arranged.disconnect(self._fit_curves)
-        self._rows.splitterMoved.disconnect(self._leave_heights_alone)
+        """The staves get their room first. A curve folds for them only once, so the user can reopen it."""
+        if self._rolls.are_rolls_shown or self._is_shared_by_hand:
+            return
+        room = self._rows.height() - self._rows.handleWidth()
+        for lane in reversed(self._rolls.folding_lanes()):
+            is_cramped = self._staves_height + self._rolls.height_of_curves() > room
+            if is_cramped and not lane.is_folded and lane not in self._folded_for_staves:
+                self._folded_for_staves.append(lane)
+                lane.set_folded(True)
+        height = self._rolls.height_of_curves()
+        self._rows.setSizes([room - height, height])

@@ -18,6 +18,7 @@ SCROLLS = {Qt.Key.Key_Up: Scroll.SliderPageStepSub, Qt.Key.Key_Down: Scroll.Slid
 class ScoreView(QSplitter):
     zoomed = Signal(float)  # by this factor
     resized = Signal()
+    height_wanted = Signal(int)  # the pixels in which no system so far would scroll
 
     def __init__(self, time: VisibleRange) -> None:
         super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=3)
@@ -53,6 +54,8 @@ class ScoreView(QSplitter):
         """Give each pane room for its tallest system so far, or else the shorter one up to half."""
         known = [0, 0] if afresh else self._tallest
         self._tallest = [max(pane.wanted_height, most) for pane, most in zip(self.panes, known, strict=True)]
+        shown = [most for pane, most in zip(self.panes, self._tallest, strict=True) if not pane.isHidden()]
+        self.height_wanted.emit(sum(shown) + self.handleWidth())
         if self._is_shared_by_hand or not all(self._tallest):
             return
         (above, below), room = self._tallest, self.height() - self.handleWidth()

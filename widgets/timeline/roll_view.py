@@ -132,12 +132,15 @@ class RollView(theme.ThemedPlot):
             self._pointed_voices = voices
             self._stress_voices()
 
+    def folding_lanes(self) -> list[FoldingStrip]:
+        return [*self.lanes.values(), *(one for one in self._low_strips() if isinstance(one, FoldingStrip))]
+
     def are_lanes_folded(self) -> bool:
-        lanes = self._folding_lanes()
+        lanes = self.folding_lanes()
         return bool(lanes) and all(lane.is_folded for lane in lanes)
 
     def fold_lanes(self, are_folded: bool) -> None:
-        for lane in self._folding_lanes():
+        for lane in self.folding_lanes():
             lane.set_folded(are_folded)
 
     def set_marked(self, notes: Mask | None) -> None:
@@ -176,11 +179,7 @@ class RollView(theme.ThemedPlot):
                 lane.folded.connect(self._arrange)
             else:
                 self._add(lane, 1 + sum(self._rows[other] < TEMPO_ROW for other in self._span_lanes))
-        height = SPAN_LANE
-        if isinstance(lane, FoldingStrip):
-            height = HEADER if lane.is_folded else lane.open_height
         self._span_lanes[lane] = is_shown
-        lane.setFixedHeight(height if is_shown else 0)  # the layout keeps room for what is only hidden
         self._arrange()
 
     def set_rolls_shown(self, are_shown: bool) -> None:
@@ -269,11 +268,13 @@ class RollView(theme.ThemedPlot):
         """Those in use that have a fixed height."""
         return [self.ruler, *(lane for lane, is_shown in self._span_lanes.items() if is_shown), self.overview]
 
-    def _folding_lanes(self) -> list[FoldingStrip]:
-        return [*self.lanes.values(), *(one for one in self._low_strips() if isinstance(one, FoldingStrip))]
-
     def _arrange(self) -> None:
         """Share the height among the rows in use, and hide the others."""
+        for low, is_shown in self._span_lanes.items():
+            height = SPAN_LANE
+            if isinstance(low, FoldingStrip):
+                height = HEADER if low.is_folded else low.open_height
+            low.setFixedHeight(height if is_shown else 0)  # the layout keeps room for what is only hidden
         rolls = [self.original, self.reduced] if self.is_stacked else [self.original]
         shares: dict[Strip, int] = dict.fromkeys(rolls, 20 // len(rolls)) if self.are_rolls_shown else {}
         shares |= {lane: 0 if lane.is_folded else 6 for lane in self.lanes.values()}
