@@ -9,7 +9,7 @@ import numpy as np
 
 from particella.core.engraving.contents import Contents
 from particella.core.model.directions import Annotation, Attached, Direction, Line, LineKind, Place, Slur
-from particella.core.model.notation import Notation
+from particella.core.model.notation import QUARTER_GRAINS, Notation
 from particella.core.model.own_labels import Labels
 from particella.core.model.rubato import Rubato
 from particella.core.model.score import Score
@@ -18,6 +18,8 @@ from particella.core.support.arrays import Ints, Mask
 
 NO_NOTE = -1  # a rest, or a cue that is not played
 REMOVED = -2  # a notehead that `tidied` will turn into a rest
+MOST_BRACKETED_BARS = 3
+BRACKET_GAP_GRAINS = QUARTER_GRAINS // 4  # a bracket stops so much early, clear of the next note and bracket
 
 
 class Comment(NamedTuple):
@@ -99,9 +101,7 @@ class WrittenScore:
                 added.append(Annotation(place, f"{text}?" if is_doubtful else text, row))
             else:
                 words = f"({text})" if tick < first_tick else text
-                added.append(
-                    Line(place, self._end_at(end_tick), 0, LineKind.BRACKET, is_below=False, text=words)
-                )
+                added += _spanning(words, place, self._end_at(end_tick))
         return self.changed(directions=self.notation.directions + tuple(added)) if added else self
 
     def _end_at(self, tick: int) -> Place:
@@ -110,6 +110,15 @@ class WrittenScore:
         if place.offset or not place.bar:
             return place
         return Place(place.bar - 1, self.notation.bars[place.bar - 1].length)
+
+
+def _spanning(words: str, start: Place, end: Place) -> list[Direction]:
+    """Words with dashes after them or, where there is no room for dashes, over a bracket."""
+    if end.bar - start.bar >= MOST_BRACKETED_BARS:
+        return [Line(start, end, 0, LineKind.BRACKET, is_below=False, text=words)]
+    clear_end = Place(end.bar, max(end.offset - BRACKET_GAP_GRAINS, 0))
+    bracket = Line(start, clear_end if clear_end > start else end, 0, LineKind.BRACKET, is_below=False)
+    return [bracket, Annotation(start, words, 0)]
 
 
 def reattached(directions: Iterable[Direction], new_index: dict[int, int]) -> tuple[Direction, ...]:

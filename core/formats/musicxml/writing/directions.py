@@ -43,17 +43,19 @@ class Mark(NamedTuple):
 
 
 def marks_of(notation: Notation) -> Iterator[Mark]:
-    """All the printed marks. Where marks share a place, the ends of lines come first."""
+    """All the printed marks. Where marks share a place, the earlier is set nearer to the staff."""
+    annotations = notation.all_of(Annotation)
+    for place, text, row in annotations:
+        if not row:
+            yield _mark(place, 0, element("words", text, UPRIGHT))
     yield from _lines(notation)
     yield from _words_and_metronomes(notation)
-    for index, (place, text, row) in enumerate(notation.all_of(Annotation)):
+    for index, (place, text, row) in enumerate(annotations):
         if row:
             figure = element("function", text) + '<kind text="">other</kind>'
             yield Mark(
                 place, len(notation.staves) - 1, f'<harmony id="h{index}"{BELOW}>{figure}', "</harmony>"
             )
-        else:
-            yield _mark(place, 0, element("words", text, UPRIGHT))
     yield from _jumps(notation)
 
 
@@ -187,9 +189,10 @@ def _line_ends(line: Line, number: str) -> tuple[str, str]:
     if line.kind is LineKind.PEDAL:
         return '<pedal type="start" line="no"/>', '<pedal type="stop" line="no"/>'
     if line.kind is LineKind.BRACKET:
-        words = element("words", line.text, UPRIGHT) + "</direction-type><direction-type>"
+        words = line.text and element("words", line.text, UPRIGHT) + "</direction-type><direction-type>"
+        hook = "none" if words else "down"
         return (
-            f'{words}<bracket type="start"{number} line-end="none" line-type="solid"/>',
+            f'{words}<bracket type="start"{number} line-end="{hook}" line-type="solid"/>',
             f'<bracket type="stop"{number} line-end="down"/>',
         )
     if line.kind is LineKind.OTTAVA:
