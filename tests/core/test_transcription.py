@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from particella.core.engraving.transcription import transcribe
+from particella.core.engraving.writing_down import written_around, written_score
 from particella.core.formats.reading import read
 from particella.core.model.beats import OWN_GRID
 from particella.core.model.directions import Clef, Key, Line, Metronome, Syllable, Words
@@ -276,3 +277,25 @@ def test_a_reduction_prints_no_triplet_for_a_note_that_is_left_alone_on_the_beat
     source = transcribe(reduced, score)
     check_is_whole(reduced, source)
     assert rhythm(source.notation) == "8 r8 3([8 8 8]) 8 r8 r4"
+
+
+def test_a_figure_under_a_held_note_stays_in_the_hand_that_is_free():
+    melody = [(0, 2 * QUARTER, 65), (2 * QUARTER, QUARTER, 69), (3 * QUARTER, 2 * QUARTER, 72)]
+    melody += [(5 * QUARTER, QUARTER, 69), (6 * QUARTER, 3 * QUARTER, 70)]
+    figure = [53, 57, 60, 57, 60, 57, 53, 60, 63, 60, 63, 60, 53, 58, 62, 58, 62, 58]
+    bass = [(place * QUARTER // 2, QUARTER // 2, pitch) for place, pitch in enumerate(figure)]
+    waltz = make_score([*melody, *bass, (9 * QUARTER, 3 * QUARTER, 41)], [metre(3, 4)])
+    source = transcribe(waltz)
+    heads = source.notation.symbols[source.head_symbol]
+    assert heads["pitch"][heads["staff"] == 0].tolist() == [65, 69, 72, 69, 70]
+
+
+def test_a_page_takes_the_clef_that_the_bars_after_it_call_for():
+    score = make_score(tune([48] * 16 + [67] * 2 + [62] * 6 + [72] * 16 + [48] * 80), [program(42)])
+
+    def clefs(music):
+        return [(clef.place, clef.sign) for clef in music.notation.all_of(Clef) if clef.place.bar <= 4]
+
+    whole = clefs(written_score(score))
+    assert [place for place, _ in whole] == [(0, 0), (4, 0)]
+    assert clefs(written_around(score, None, (0, 5 * BAR))) == whole

@@ -3,7 +3,7 @@
 import numpy as np
 
 from particella.core.engraving.transcription.notes import Notes
-from particella.core.support.arrays import Floats, Ints, Mask, run_starts
+from particella.core.support.arrays import Floats, Ints, Mask, concatenated_ranges, run_starts
 from particella.core.support.viterbi import cheapest_path
 
 SPLITS = np.arange(43, 80)  # the lowest pitch of the upper staff
@@ -14,6 +14,9 @@ REACH_COST = 1.0  # for each semitone too many in a chord
 RANGE_COST = 0.25  # the same, among all the notes of a beat
 WRONG_SIDE_COST = 0.06  # for each semitone by which a note is beyond middle C
 PARTING_COST = 0.5  # for notes of a beat that are neighbours in pitch
+IDLE_COST = 1.5  # for a chord struck by a hand that holds another note, while the other hand has nothing
+OVERLAP_QUARTERS = 0.25  # a note that sounds on for less is legato, and not held
+MOST_CHORDS_HELD = 12
 MOVE_COST = 0.12  # a semitone
 
 
@@ -29,7 +32,8 @@ def is_lower_hand(notes: Notes, pulse_quarters: Floats) -> Mask:
 
     lower, upper, _ = _ranges(pitch, is_lower, chords)
     overreach = (lower - REACH_SEMITONES).clip(0) + (upper - REACH_SEMITONES).clip(0)
-    costs = REACH_COST * np.add.reduceat(overreach, np.flatnonzero(opens_beat[chords]))
+    chord_costs = REACH_COST * overreach + IDLE_COST * _leaves_a_hand_idle(notes, chords)
+    costs = np.add.reduceat(chord_costs, np.flatnonzero(opens_beat[chords]))
     lower, upper, gap = _ranges(pitch, is_lower, beats)
     costs += RANGE_COST * ((lower - REACH_SEMITONES).clip(0) + (upper - REACH_SEMITONES).clip(0))
     costs += PARTING_COST * (6 - gap).clip(0) / 4
@@ -38,6 +42,20 @@ def is_lower_hand(notes: Notes, pulse_quarters: Floats) -> Mask:
 
     split = SPLITS[cheapest_path(costs, MOVE_COST * np.abs(SPLITS[:, None] - SPLITS))]
     return np.asarray(notes.pitch < split[np.cumsum(opens_beat) - 1])
+
+
+def _leaves_a_hand_idle(notes: Notes, chords: Ints) -> Mask:
+    """For each chord and each split: whether one hand has both the chord and all that is held through it."""
+    own_chord = np.repeat(np.arange(len(chords)), np.diff(chords, append=len(notes)))
+    released = notes.played_start[chords].searchsorted(notes.played_end - OVERLAP_QUARTERS)
+    counts = (released - own_chord - 1).clip(0, MOST_CHORDS_HELD)
+    held_through, held = concatenated_ranges(own_chord + 1, counts), np.repeat(notes.pitch, counts)
+    bottom, top = np.minimum.reduceat(notes.pitch, chords), np.maximum.reduceat(notes.pitch, chords)
+    np.minimum.at(bottom, held_through, held)
+    np.maximum.at(top, held_through, held)
+    has_held_note = np.bincount(held_through, minlength=len(chords)) > 0
+    is_one_handed: Mask = (bottom[:, None] >= SPLITS) | (top[:, None] < SPLITS)
+    return is_one_handed & has_held_note[:, None]
 
 
 def _ranges(pitch: Ints, is_lower: Mask, firsts: Ints) -> tuple[Ints, Ints, Ints]:
