@@ -27,11 +27,12 @@ def carry_choices(old: Score, choices: Choices, new: Score) -> tuple[Choices, Lo
         choices.tuned(carried.tuning), labels=labels, versions=carried.versions, beats=new.found_beats
     )
     if old.grid or new.grid:  # printed bars keep their numbers, but those of a performance are an opinion
-        choices = _in_new_bars(old, choices, new)
+        choices = in_new_bars(old, choices, new)
     return choices, Lost(carried.lost_pins, carried.lost_corrections, lost_labels)
 
 
-def _in_new_bars(old: Score, choices: Choices, new: Score) -> Choices:
+def in_new_bars(old: Score, choices: Choices, new: Score) -> Choices:
+    """The export and this piece's sections in Compare keep their music, under its new bar numbers."""
     pieces = tuple(
         replace(piece, bars=_same_passage(old, piece.bars, new)) if piece.path == old.path else piece
         for piece in choices.compare_pieces

@@ -25,6 +25,10 @@ class History(Generic[State]):
         places = sorted(range(len(self._states)), key=lambda place: abs(place - self._place))
         self._place = next((place for place in places if is_it(self._states[place])), self._place)
 
+    def rewrite(self, change: Callable[[State], State]) -> None:
+        """Make a change that is no step of undo, and so holds in every state."""
+        self._states = [change(state) for state in self._states]
+
     def can_step(self, steps: int) -> bool:
         return 0 <= self._place + steps < len(self._states)
 

@@ -2,19 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from particella.app.common.jobs import Jobs
 from particella.app.common.notices import Notices
-from particella.app.session.carrying import carry_choices
+from particella.app.session.carrying import carry_choices, in_new_bars
 from particella.app.session.history import History
 from particella.app.session.loading import Loaded, cache_columns, cache_reduced_times
 from particella.app.session.state import Choices, View, same
 from particella.app.session.version_results import VersionResults
 from particella.core.analysis.spelling import spelling_of
 from particella.core.formats.reading import with_first_bar
+from particella.core.model.beats import FoundBeats
 from particella.core.model.names import Captions
 from particella.core.model.score import Score
 from particella.core.reduction.pins import Pin, pinned
@@ -162,7 +164,20 @@ class Session(QObject):
         spelt = replace(self.score, spelling=spelling_of(self.score))  # or it would be estimated again, here
         analysis = replace(self.reduction.analysis, score=with_first_bar(spelt, first_bar))
         self.reduction = replace(self.reduction, analysis=analysis)
+
+        @cache
+        def old_and_new(beats: FoundBeats) -> tuple[Score, Score]:
+            old = replace(self.choices, beats=beats).barred(spelt)  # an earlier step may have had other beats
+            return old, with_first_bar(old, first_bar)
+
+        def renumbered(choices: Choices) -> Choices:
+            old, new = old_and_new(choices.beats)
+            return in_new_bars(old, choices, new)
+
+        self.history.rewrite(renumbered)
+        self.choices = renumbered(self.choices)
         self._reduce()
+        self._state_changed.emit()
         self.renumbered.emit()
         self.edited.emit()
 

@@ -11,6 +11,8 @@ from PySide6.QtWidgets import QLabel, QMenu, QMessageBox
 from particella.app.collection import folder_index
 from particella.app.collection import workspace as collection
 from particella.app.session import opener
+from particella.core.reduction.export_options import ExportOptions
+from particella.core.reduction.pins import Pin
 from particella.core.reduction.recipe import as_recipe
 from particella.core.reduction.versions import Tuning
 from particella.core.similarity.piece_ref import PieceRef
@@ -171,3 +173,15 @@ def test_cancel_and_close_stop_a_score_that_is_being_read(user, tmp_path, stop):
         assert stopped.wait(20)
     user.settle()
     assert user.shown.score.name == "band.mid"
+
+
+def test_bars_to_export_and_to_compare_keep_their_music_when_renumbered(open_window):
+    session = open_window(EXAMPLES / "k545.mid").session
+    pieces = PieceRef(session.score.path, bars=(1, 4)), PieceRef(EXAMPLES / "band.mid", bars=(1, 4))
+    session.edit(replace(session.choices, export=ExportOptions(bars=(5, 8)), compare_pieces=pieces))
+    session.pin(session.score.pitch > 80, Pin.KEPT)
+    session.renumber_bars(11)
+    for step in (0, -1):
+        session.step(step)
+        assert session.choices.export.bars == (15, 18)
+        assert [piece.bars for piece in session.choices.compare_pieces] == [(11, 14), (1, 4)]
