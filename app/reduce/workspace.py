@@ -51,6 +51,7 @@ class ReduceWorkspace(Workspace):
         self._details = QTimer(self, singleShot=True, interval=DETAILS_DELAY_MS)
         self._details.timeout.connect(self._show_details)
         session.opened.connect(self._show_piece)
+        session.renumbered.connect(self._show_title)  # a score lends its title with its bars
         session.reduced.connect(self._show_reduction)
         session.lagging.connect(page.view.set_dimmed)
         transport.moved.connect(self._show_playhead)
@@ -144,10 +145,13 @@ class ReduceWorkspace(Workspace):
             view.set_stacked(False)
         view.set_in_bars(bool(settings.value("reduce/in_bars", True, bool)))
 
+    def _show_title(self) -> None:
+        self.widget.piece_name.setText(piece_title(self._session.score))
+
     def _show_piece(self) -> None:
         session, page = self._session, self.widget
         assert session.reduction
-        page.piece_name.setText(piece_title(session.score))
+        self._show_title()
         page.voices.set_voices(session.score, session.captions.voices)
         page.view.set_piece(session.reduction, session.captions)
         self.switches.show()

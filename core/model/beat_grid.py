@@ -33,6 +33,8 @@ class BeatGrid:
     between_beats: Floats = field(default_factory=lambda: np.zeros(0))  # where 2.5 is midway from row 2 to 3
     note_columns: Mapping[str, Ints] = field(default_factory=dict)  # for the file's notes, such as `spelling`
     keys: tuple[KeyChange, ...] = ()  # at the performance's ticks
+    title: str = ""
+    composer: str = ""
 
     def __post_init__(self) -> None:
         if len(self.seconds) < 2:

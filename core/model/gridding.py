@@ -10,7 +10,7 @@ from particella.core.model.beat_grid import BeatGrid
 from particella.core.model.beat_list import MAX_BEATS
 from particella.core.model.midi.bar_lines import bars_of
 from particella.core.model.midi.codes import META
-from particella.core.model.midi.texts import marks_of
+from particella.core.model.midi.texts import marks_of, with_names
 from particella.core.model.rubato import Rubato
 from particella.core.model.score import NOT_WRITTEN, NOTE_COLUMNS, Score, note_columns
 from particella.core.model.sources import MidiSource
@@ -35,6 +35,8 @@ def with_grid(score: Score, grid: BeatGrid) -> Score:
         timeline=replace(score.timeline, rubato=rubato),
         bars=bars.ending_with(last_sounding_tick(score.onset_ticks, score.end_ticks)),
         marks=replace(score.marks, keys=grid.keys or score.marks.keys),
+        title=grid.title or score.title,
+        composer=grid.composer or score.composer,
         grid=grid,
         warnings=(*score.warnings, *_shortfall(score, grid)),
     )
@@ -54,6 +56,8 @@ def without_grid(score: Score) -> Score:
             metas, score.timeline.ticks_per_quarter, last_sounding_tick(score.onset_ticks, score.end_ticks)
         ),
         marks=marks_of(metas, score.voices),
+        title=with_names(metas, score.voices)[1] if score.grid.title else score.title,
+        composer="" if score.grid.composer else score.composer,
         grid=None,
         warnings=tuple(one for one in score.warnings if one not in _shortfall(score, score.grid)),
     )

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from particella.core import harmony, read, reduce
+from particella.core import Beats, Project, harmony, open_project, read, reduce
 from particella.core.analysis.beats.alignment import grid_from_score
 from particella.core.analysis.beats.following import search
 from particella.core.analysis.beats.following.pairing import best_rising_chain
@@ -11,11 +11,12 @@ from particella.core.analysis.melody.reasons import melody_reasons
 from particella.core.engraving.writing_down import written_score
 from particella.core.model.as_written import as_written
 from particella.core.model.beat_grid import BeatGrid
-from particella.core.model.gridding import with_grid
+from particella.core.model.gridding import with_grid, without_grid
 from particella.core.model.messages import messages_of
 from particella.core.model.score import NOT_WRITTEN, Score
 from particella.core.model.sections import excerpt
 from particella.core.model.signs import Drawn, Sign
+from particella.core.model.titles import heading_of
 from particella.core.support.errors import Cancelled, ParticellaError
 from particella.resources import EXAMPLES
 from tests.support.pianist import played, seconds_at
@@ -249,3 +250,13 @@ def test_the_harmony_is_that_of_the_score():
     assert [span.numeral for span in harmony(barred).chords] == [
         span.numeral for span in harmony(score).chords
     ]
+
+
+def test_a_score_lends_its_title_and_composer_for_as_long_as_its_bars(tmp_path):
+    path = tmp_path / "played.mid"
+    reduce(played(read(SYMPHONY)).performance, "original").save(path)
+    own, named = read(path, beats=Beats(grid="own")), read(path, beats=Beats(score=SYMPHONY))
+    assert heading_of(named) == heading_of(read(SYMPHONY)) != heading_of(own)
+    assert heading_of(without_grid(named)) == heading_of(own)
+    Project(reduce(named)).save(tmp_path / "study.particella")
+    assert heading_of(open_project(tmp_path / "study.particella").reduction.score) == heading_of(named)

@@ -1,4 +1,4 @@
-"""The bars, beats, keys and written notes that a score lends to its performance."""
+"""The bars, beats, keys, written notes and title that a score lends to its performance."""
 
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from particella.core.model.score import NOT_WRITTEN, NOTE_COLUMNS, Score
 from particella.core.model.signs import TWO_NOTE_TREMOLO
 from particella.core.model.sources import MidiSource
 from particella.core.model.spelling import UNSPELT
+from particella.core.model.titles import heading_of
 from particella.core.support.arrays import Floats, Ints, Mask, concatenated_ranges, is_among
 from particella.core.support.errors import Progress, no_progress
 
@@ -49,6 +50,7 @@ def grid_from_score(performance: Score, score: Score, progress: Progress = no_pr
         between_beats=np.interp(times.ticks[is_between], edges, np.arange(len(edges))),
         note_columns=_lent_columns(alignment, performance, isinstance(score.source, MidiSource)),
         keys=_lent_keys(alignment, performance),
+        **heading_of(score)._asdict(),
     )
 
 

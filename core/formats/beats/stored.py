@@ -39,6 +39,8 @@ def table_of(grid: BeatGrid) -> dict[str, Any]:
     columns = {name: getattr(grid, name) for name in COLUMNS}
     table = {
         "origin": grid.origin,
+        "title": grid.title,
+        "composer": grid.composer,
         **{name: _text(column) for name, column in columns.items() if column is not None},
         "keys": _text(np.array(grid.keys).ravel()),
         "notes": {name: _text(column) for name, column in grid.note_columns.items()},
@@ -61,6 +63,8 @@ def stamp_fields(score: Score) -> dict[str, Any]:
         between_beats=grid.between_beats[ends_a_bar],
         note_columns={},
         keys=(),
+        title="",
+        composer="",
     )
     return {STAMP_KEY: table_of(stamped)}
 
@@ -76,18 +80,21 @@ def stamped_beats(data: bytes) -> FoundBeats:
 
 
 def grid_in(values: object) -> BeatGrid:
-    table = Table(values, "grid").allow("origin", "keys", "notes", *COLUMNS)
+    table = Table(values, "grid").allow("origin", "title", "composer", "keys", "notes", *COLUMNS)
     notes = table.table("notes", *(name for name in NOTE_COLUMNS if name not in FILE_COLUMNS))
     if table.get("origin", str) not in get_args(BeatOrigin):
         raise BadSetting(f"origin must be one of {', '.join(get_args(BeatOrigin))}.", "origin")
     columns = {name: _column(table, name, kind) for name, kind in COLUMNS.items() if name in table.values}
     keys = _column(table, "keys", int).tolist()
+    title, composer = table.get("title", str, ""), table.get("composer", str, "")
     try:
         return BeatGrid(
             **columns,
             origin=table.get("origin", str),
             note_columns={name: _column(notes, name, int) for name in notes.values},
             keys=tuple(map(KeyChange, keys[::3], keys[1::3], map(bool, keys[2::3]))),
+            title=title,
+            composer=composer,
         )
     except (TypeError, ParticellaError):
         raise BadSetting(
