@@ -16,7 +16,7 @@ from particella.core.engraving.verovio_ties import (
 )
 from particella.core.formats.musicxml.writing.markup import element
 from particella.core.formats.musicxml.writing.pitches import written_pitches
-from particella.core.model.directions import Annotation, Key, Line, Transposition
+from particella.core.model.directions import Annotation, Key, Line, LineKind, Transposition
 from particella.core.model.notation import Notation
 from particella.core.model.signs import Drawn
 
@@ -27,6 +27,7 @@ KEYS = re.compile(r"<staffGrp\b.*</staffGrp>|<keySig\b[^>]*/>", re.DOTALL)
 FIGURE = re.compile(r"<harm ([^>]*?) ?/>")
 STAFF_DEFINITION = re.compile(r"<staffDef [^>]*>")
 TRANSPOSITION = re.compile(r' trans\.\w+="[^"]*"')
+STAFFLESS_BRACKET = re.compile(r"<bracketSpan (?![^>]*staff=)")
 FIGURE_ID = re.compile(r'<harmony id="h(\d+)"')
 
 
@@ -39,8 +40,10 @@ def loaded_notation(
     """
     has_ottavas = any(line.octaves for line in notation.all_of(Line))
     has_figures = any(annotation.row for annotation in notation.all_of(Annotation))
+    has_brackets = any(line.kind is LineKind.BRACKET and not line.text for line in notation.all_of(Line))
     if (
         has_ottavas
+        or has_brackets
         or has_figures
         or _uneven_key_changes(notation)
         or ties_between_layers(notation)
@@ -53,6 +56,8 @@ def loaded_notation(
 def as_mei(notation: Notation, musicxml: str) -> str:
     mei: str = loaded_toolkit(musicxml, {"inputFrom": "musicxml", "breaks": "none"}).getMEI()
     mei = _with_figures(mei, notation, musicxml)
+    # Verovio gives no staff to a label's bracket that starts during a note, and then does not draw it.
+    mei = STAFFLESS_BRACKET.sub('<bracketSpan staff="1" ', mei)
     for mend in (
         _with_right_octaves,
         with_crossing_ties,

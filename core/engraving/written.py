@@ -101,7 +101,8 @@ class WrittenScore:
                 added.append(Annotation(place, f"{text}?" if is_doubtful else text, row))
             else:
                 words = f"({text})" if tick < first_tick else text
-                added += _spanning(words, place, self._end_at(end_tick))
+                is_whole = first_tick <= tick and end_tick <= last_tick
+                added += _spanning(words, place, self._end_at(end_tick), is_whole)
         return self.changed(directions=self.notation.directions + tuple(added)) if added else self
 
     def _end_at(self, tick: int) -> Place:
@@ -112,9 +113,9 @@ class WrittenScore:
         return Place(place.bar - 1, self.notation.bars[place.bar - 1].length)
 
 
-def _spanning(words: str, start: Place, end: Place) -> list[Direction]:
-    """Words with dashes after them or, where there is no room for dashes, over a bracket."""
-    if end.bar - start.bar >= MOST_BRACKETED_BARS:
+def _spanning(words: str, start: Place, end: Place, is_whole: bool) -> list[Direction]:
+    """Words over a bracket. What is long, or is cut off by the excerpt, gets dashes after its words."""
+    if not is_whole or end.bar - start.bar >= MOST_BRACKETED_BARS:
         return [Line(start, end, 0, LineKind.BRACKET, is_below=False, text=words)]
     clear_end = Place(end.bar, max(end.offset - BRACKET_GAP_GRAINS, 0))
     bracket = Line(start, clear_end if clear_end > start else end, 0, LineKind.BRACKET, is_below=False)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 from particella.core.reduction.pins import Pin
 from particella.widgets.common import theme
 from particella.widgets.reduce.motif_bar import MotifBar
-from tests.support.driver import LEFT, choosing
+from tests.support.driver import LEFT, choosing, in_dialog, typing
 from tests.support.motifs import MOTTO, line, write_mottos, write_piece
 
 STATEMENTS = [*range(8), *range(10, 14)]  # the notes of bars 1, 2 and 4
@@ -130,3 +130,14 @@ def test_a_project_opens_with_its_motif_marked(user, open_window, tmp_path):
     again.settle()
     assert marked(again) == before and len(before) >= len(STATEMENTS)
     assert motifs(again).bar.chosen_forms == {"inverted": True, "augmented": False, "rhythm": False}
+
+
+def test_the_occurrences_become_labels_that_print_in_one_step_of_undo(user, tmp_path):
+    bar = find_typed(user, MOTTO)
+    with in_dialog(typing("fate\r")):
+        QTest.mouseClick(bar.label, LEFT)
+    assert user.session.choices.labels == ((0, 3, "fate"), (4, 7, "fate"), (10, 13, "fate"))
+    user.export(tmp_path / "handout.musicxml", "musicxml")
+    assert (tmp_path / "handout.musicxml").read_text(encoding="utf-8").count(">fate<") == 3
+    user.command("Undo")
+    assert not user.session.choices.labels

@@ -348,3 +348,18 @@ def test_another_piece_opens_while_the_score_shows_block_chords(open_window):
     user.settle(0.3)
     user.open(EXAMPLES / "k545.mid")
     assert user.session.score.name == "k545.mid" and not user.message
+
+
+def test_curves_fold_to_give_the_staves_and_their_numerals_room(open_score):
+    user, score = open_score(SONATA, size=(1280, 600))
+    user.press("H")
+    user.press("Ctrl+F")
+    user.view.setFocus()
+    score.settle()
+    folded = [lane for lane in user.view.folding_lanes() if lane.is_folded]
+    assert folded and not any(pane.verticalScrollBar().maximum() for pane in score.view.panes)
+    folded[-1].set_folded(False)
+    score.settle()
+    assert not folded[-1].is_folded
+    user.press("N")
+    assert not any(lane.is_folded for lane in folded)

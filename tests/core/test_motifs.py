@@ -5,6 +5,7 @@ import pytest
 
 from particella.core import ParticellaError, Score, motif, read
 from particella.core.analysis.motifs import finding, tracing
+from particella.core.analysis.motifs.labelling import motif_labels
 from particella.core.model.signs import Sign
 from particella.core.model.voice import Voice
 from particella.core.support.errors import Cancelled
@@ -202,3 +203,11 @@ def test_the_motto_of_beethovens_fifth_is_everywhere_from_bar_1():
 def test_a_fugue_gives_the_entries_of_its_subject():
     notes, bars = FUGUES["Bach_Fugue_bwv_863"]
     assert [each.bar for each in motif(CORPORA / "piano/Bach_Fugue_bwv_863.mxl", notes)] == bars
+
+
+def test_the_labels_of_a_stretto_stay_clear_of_each_other_and_name_an_inversion():
+    score = piece(subject(0), subject(4, up=-12, voice=1), subject(16, [120 - pitch for pitch in SUBJECT]))
+    labels = motif_labels(score, motif(score, TYPED, inverted=True), "S")
+    assert [one.text for one in labels] == ["S", "S", "S inv."]
+    quarters = score.timeline.quarters([one.ticks(score) for one in labels])
+    assert quarters.tolist() == [[0, 4], [4, 10], [16, 22]]

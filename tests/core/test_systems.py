@@ -179,6 +179,20 @@ def test_comments_stand_above_the_top_staff_and_in_rows_under_the_lowest():
     assert box.bottom < y["7"] < y["V"]  # the figure is raised
 
 
+def test_a_short_label_gets_a_bracket_even_if_it_starts_during_a_note():
+    written = written_score(kern("1e . . .", "4C 4D 4E 4F"))
+    bare = only_system(written.with_comments([Comment(480, "x")]))
+    bracketed = only_system(written.with_comments([Comment(480, "x", end_tick=1920)]))
+    assert len(bracketed.shapes) > len(bare.shapes)
+
+
+def test_stacked_words_keep_a_line_apart():
+    comments = [Comment(0, "Violin (1)"), Comment(0, "Violin (2)")]
+    system = only_system(written_score(kern("1e")).with_comments(comments))
+    lower, upper = (text for text in system.texts if text.text.startswith("Violin"))
+    assert abs(lower.y - upper.y) > 1.1 * lower.size
+
+
 @pytest.mark.parametrize("staff_mm", [None, 9])
 def test_eighteen_staves_fit_a_page(staff_mm):
     with pages_of(written_score(kern(*["4CC 4cc 4CC 4ccc"] * 18)), paper_of("a4", staff_mm)) as pages:

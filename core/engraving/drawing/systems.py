@@ -39,6 +39,7 @@ VEROVIO_OPTIONS = {
     "spacingStaff": 10,
     "spacingBraceGroup": 11,
     "spacingBracketGroup": 9,
+    "defaultBottomMargin": 1.0,  # or words that are stacked would touch
     "lyricSize": 2 * TEXT_SIZE,
     "smuflTextFont": "none",
     "svgHtml5": True,
