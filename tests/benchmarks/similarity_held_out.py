@@ -4,7 +4,6 @@ from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
-from music21 import corpus
 
 from particella.core.formats.reading import read
 from particella.core.similarity.alignment import alignment_distances
@@ -19,6 +18,8 @@ RIVALS = 26  # so that there are 27 themes to choose from
 
 def chorale_sets():
     """Bach's settings in music21's corpus, by title, where a title has several. Some tunes still differ."""
+    from music21 import corpus  # the tests import this file, and do without music21
+
     paths = {path.stem: path for path in corpus.getComposer("bach") if path.suffix == ".mxl"}
     by_title = defaultdict(dict)
     for chorale in corpus.chorales.ChoraleListRKBWV().byRiemenschneider.values():
