@@ -93,6 +93,7 @@ def path_through(
         progress(first, count)
         costs = _cost_table(block, chords.pitch_costs(window), opening, near_jumps)
         found = _traced_back(block, costs, near_jumps)
+        del costs  # up to 50 MB, which would otherwise last while the next table is filled
         settled = slice(first - lead, first - lead + BLOCK_NOTES)
         path.chord[first : first + BLOCK_NOTES] = window.start + found.chord[settled]
         path.follows_jump[first : first + BLOCK_NOTES] = found.follows_jump[settled]
