@@ -1,4 +1,4 @@
-"""Whole commands against mido, and how their time and memory grow: `./run benchmark commands`."""
+"""Whole commands against mido: `./run benchmark commands`."""
 
 import os
 import subprocess
@@ -17,7 +17,7 @@ from tests.benchmarks.common import large_piece
 pathlib.Path(sys.argv[1]).write_bytes(large_piece(int(sys.argv[2])))
 """
 COMMANDS = ("reduce --preset entropy-4", "reduce", "notes --preset entropy-4", "windows --preset entropy-4")
-SIZES = {2_000: 3, 100_000: 5, 1_000_000: 2}  # notes, and runs
+SIZES = {2_000: 3, 100_000: 5}  # notes, and runs
 
 
 def measure(command):
@@ -38,8 +38,7 @@ def best_of_runs(folder, size, runs):
     commands = {
         name: [PARTICELLA, *name.split(), source, "-o", folder / name.split()[0]] for name in COMMANDS
     }
-    if size <= 100_000:
-        commands["mido"] = [*MIDO, source, output]
+    commands["mido"] = [*MIDO, source, output]
     rounds = [[measure(command) for command in commands.values()] for _ in range(runs)]
     return {
         name: tuple(map(min, zip(*results, strict=True)))
@@ -49,7 +48,7 @@ def best_of_runs(folder, size, runs):
 
 def main():
     with tempfile.TemporaryDirectory() as folder:
-        small, large, huge = (best_of_runs(Path(folder), size, runs) for size, runs in SIZES.items())
+        small, large = (best_of_runs(Path(folder), size, runs) for size, runs in SIZES.items())
     mido_clock, mido_cpu, _ = large["mido"]
     print_table(
         [
@@ -70,21 +69,6 @@ def main():
                 f"{small[name][0]:.2f}",
             ]
             for name, (clock, cpu, megabytes) in large.items()
-        ],
-    )
-    print()
-    print_table(
-        ["1,000,000 notes", "Clock s", "CPU s", "Peak MB", "CPU growth", "Memory growth"],
-        [
-            [
-                name,
-                f"{clock:.2f}",
-                f"{cpu:.2f}",
-                f"{megabytes:.0f}",
-                f"{cpu / large[name][1]:.1f}x",
-                f"{megabytes / large[name][2]:.1f}x",
-            ]
-            for name, (clock, cpu, megabytes) in huge.items()
         ],
     )
 
