@@ -6,6 +6,7 @@ from typing import NamedTuple
 from particella.core import arranging
 from particella.core.arranging.arrangement import Arrangement, Draft, Material
 from particella.core.model.as_written import as_written, follows_a_score
+from particella.core.support.collector import collector_paused
 from particella.core.support.errors import ParticellaError, Progress, no_progress
 
 MAX_STROKES = 500_000
@@ -38,6 +39,7 @@ ARRANGEMENTS = {
 }
 
 
+@collector_paused()
 def arrange(name: str, material: Material, progress: Progress = no_progress) -> Arrangement:
     """The fullest arrangement of the material. A thinner one is a choice among its notes.
 
