@@ -1,8 +1,10 @@
 """Saving a figure from the window: a few choices, a file name, then the drawing in the background."""
 
+import pickle
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QSettings
@@ -46,8 +48,17 @@ def remember_figure_width(width_cm: float) -> None:
 
 
 def draw_in_a_process(drawing: Drawing, path: Path, progress: Progress) -> tuple[str, ...]:
-    with worker_pool() as pool:  # in a thread, matplotlib would stall the window
-        return pool.call(drawing, path, progress)
+    """In a thread, matplotlib would stall the window. So would pickling a large piece in one go."""
+    with TemporaryDirectory() as folder, worker_pool() as pool:
+        parcel = Path(folder, "drawing")
+        with parcel.open("wb") as file:
+            pickle.dump(drawing, file, pickle.HIGHEST_PROTOCOL)
+        return pool.call(partial(_draw, parcel), path, progress)
+
+
+def _draw(parcel: Path, path: Path) -> tuple[str, ...]:
+    drawing: Drawing = pickle.loads(parcel.read_bytes())
+    return drawing(path)
 
 
 def save_symbols_figure(
