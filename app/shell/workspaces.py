@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -26,7 +27,7 @@ Kind = TypeVar("Kind", bound=Workspace)
 Keys = QKeySequence.StandardKey
 TITLES = ("&Reduce", "&Compare", "Co&llection")
 ZOOM = 1.5
-BUILD_DELAY_MS = 1200
+BUILD_STEP_MS = 600
 
 
 class Workspaces(QObject):
@@ -54,9 +55,13 @@ class Workspaces(QObject):
         self.tabs.currentChanged.connect(self._show_tab)
         context.session.opened.connect(lambda: self.show(self.reduce))
         context.session.stepped.connect(self._show_what_changed)
-        # Building Compare and painting it in one go would be a stall that shows.
-        self._builder = QTimer(self, singleShot=True, interval=BUILD_DELAY_MS)
-        self._builder.timeout.connect(lambda: self.compare)
+        # Importing Compare, building it and painting it in one go would be a stall that shows.
+        self._preparations: list[Callable[[], object]] = [
+            partial(import_module, "particella.app.compare.workspace"),
+            lambda: self.compare,
+        ]
+        self._builder = QTimer(self, interval=BUILD_STEP_MS)
+        self._builder.timeout.connect(self._prepare_further)
         self._builder.start()
 
     @cached_property
@@ -149,6 +154,11 @@ class Workspaces(QObject):
         for workspace in self._built:
             QSettings().setValue(_columns_setting(workspace), workspace.widget.saveState())
             workspace.close()
+
+    def _prepare_further(self) -> None:
+        self._preparations.pop(0)()
+        if not self._preparations:
+            self._builder.stop()
 
     def _build(self, kind: type[Kind]) -> Kind:
         workspace = kind(self._context, self)

@@ -213,12 +213,12 @@ def time_actions(path, folder):
     """Prints each action's seconds and its longest stall, and last the peak memory."""
     user = Driver(size=SIZE)
     gc.freeze()  # as the launch does
-    pause(2)  # the player starts
     beats = []
     heart = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
     heart.timeout.connect(lambda: beats.append(time.perf_counter()))
     heart.start()
-    for name, action in actions_of(user, Path(path), folder).items():
+    settling = {"Wait after the launch": lambda: pause(2)}  # the player starts, and Compare is built
+    for name, action in (settling | actions_of(user, Path(path), folder)).items():
         beats[:] = [time.perf_counter()]
         action()
         user.settle(linger_seconds=0)
