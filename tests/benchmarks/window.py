@@ -232,6 +232,18 @@ def time_actions(path, folder):
     user.close()
 
 
+def median_actions(path):
+    """Of three runs, each in a process of its own, every action's middle one by its stall."""
+    outputs = [
+        subprocess.check_output([sys.executable, "-m", __spec__.name, path], text=True) for _ in range(3)
+    ]
+    runs = [dict(line.split("\t") for line in output.splitlines()) for output in outputs]
+    return {
+        name: sorted((run[name] for run in runs), key=lambda cell: int(cell.split()[-2]))[1]
+        for name in runs[0]
+    }
+
+
 def main():
     prepare_threads()
     application = QApplication([])
@@ -250,12 +262,8 @@ def main():
         print()
         print_table(("Launch", "ms", "Time"), launch_rows(folder))
         print()
-        columns = []
-        for path in paths.values():
-            lines = subprocess.check_output(
-                [sys.executable, "-m", __spec__.name, path], text=True
-            ).splitlines()
-            columns.append(dict(line.split("\t") for line in lines))
+        del paths[100_000]
+        columns = [median_actions(path) for path in paths.values()]
         rows = [(name, *(column[name] for column in columns)) for name in columns[0]]
         print_table(("Time taken, longest stall", *(f"{count:,} notes" for count in paths)), rows)
     return application.shutdown()
