@@ -5,7 +5,7 @@ import shutil
 from contextlib import ExitStack
 from unittest import mock
 
-from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -135,6 +135,7 @@ class Monkey:
     def _close_popups(self):
         while popup := QApplication.activePopupWidget():
             popup.close()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)  # or their entries would be found
 
     def _pick(self, *kinds):
         found = [one for kind in kinds for one in self.user.window.findChildren(kind)]
