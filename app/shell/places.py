@@ -18,7 +18,7 @@ from particella.core.reduction.recipe import presets
 from particella.core.support.errors import ParticellaError
 from particella.resources import EXAMPLES
 
-SETTING = "places"
+SETTING = "places/version-1"  # another format takes another key, so that releases can share the settings
 MOST_PLACES = 100
 Visit = dict[str, Any]  # as `Places.remember` writes it
 
