@@ -7,6 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from particella.app.collection import folder_index
+from particella.app.shell.places import SETTING
 from particella.resources import EXAMPLES, FOLDER
 from tests.support.driver import choosing
 from tests.support.score_driver import ScoreDriver
@@ -100,7 +101,7 @@ def test_a_project_takes_its_place_along_to_another_computer(open_window, piece,
     user.settle()
     save(user, piece.with_suffix(".particella"))
     user.close()
-    QSettings().remove("places")
+    QSettings().remove(SETTING)
     moved = piece.parent.rename(tmp_path / "moved")
     user = open_window(moved / "song.particella")
     collection = user.workspaces.shown
@@ -154,7 +155,7 @@ def test_a_plain_launch_offers_the_last_work_beside_the_example(open_window, pie
 def test_work_that_is_gone_or_garbled_is_not_offered(open_window, piece):
     open_window(piece).close()
     piece.unlink()
-    QSettings().setValue("places", ["{", "7", '{"path": 1}', *QSettings().value("places", [], list)])
+    QSettings().setValue(SETTING, ["{", "7", '{"path": 1}', *QSettings().value(SETTING, [], list)])
     assert open_window().message == ""
 
 
