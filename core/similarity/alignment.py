@@ -13,9 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from particella.core.similarity.form import form_credits, length_likeness
-from particella.core.similarity.harmony import FRAME_SIZE, STEPS_PER_QUARTER, Harmony
 from particella.core.similarity.note_order import trial_by_note_order
 from particella.core.similarity.pitches import CLASSES, RAISED
+from particella.core.similarity.streams import FRAME_SIZE, STEPS_PER_QUARTER, PitchStreams
 from particella.core.similarity.trial import SKIP_COST, Trial, share_of_perfect
 from particella.core.support.arrays import Floats, Ints, Mask, concatenated_ranges, run_starts
 
@@ -52,21 +52,21 @@ WALL = 2  # columns before each trial that no step can cross
 CELLS_AT_ONCE = 2**21
 
 
-def alignment_distances(rows: Sequence[Harmony], columns: Sequence[Harmony]) -> Floats:
+def alignment_distances(rows: Sequence[PitchStreams], columns: Sequence[PitchStreams]) -> Floats:
     """The distance of each row's piece to each column's. Passing one list twice does each pair once."""
     forward = _led_by(rows, columns)
     distances: Floats = np.minimum(forward, (forward if rows is columns else _led_by(columns, rows)).T)
     return distances
 
 
-def best_trial(leader: Harmony, partner: Harmony) -> Trial:
+def best_trial(leader: PitchStreams, partner: PitchStreams) -> Trial:
     """The trial that gives the pair its distance. The leader must not rank above its partner."""
     by_value = _trial_by_note_values(leader, partner)
     by_order = trial_by_note_order(leader.note_order, partner.note_order)
     return by_order if by_order and by_order.distance < by_value.distance else by_value
 
 
-def _trial_by_note_values(leader: Harmony, partner: Harmony) -> Trial:
+def _trial_by_note_values(leader: PitchStreams, partner: PitchStreams) -> Trial:
     frame = _frame_steps(leader)
     partners = _Partners([partner], frame)
     _, speeds, ups, distances = partners.trials(leader, np.array([0]))
@@ -86,7 +86,7 @@ def _trial_by_note_values(leader: Harmony, partner: Harmony) -> Trial:
     )
 
 
-def _frame_steps(leader: Harmony) -> int:
+def _frame_steps(leader: PitchStreams) -> int:
     """The length of a piece's frames, in steps.
 
     A sixteenth note, doubled until there are few enough frames. Past a whole note, more are allowed.
@@ -97,7 +97,7 @@ def _frame_steps(leader: Harmony) -> int:
     return steps
 
 
-def _led_by(leaders: Sequence[Harmony], others: Sequence[Harmony]) -> Floats:
+def _led_by(leaders: Sequence[PitchStreams], others: Sequence[PitchStreams]) -> Floats:
     """The distances of the pairs that `leaders` lead. The rest are left at 1."""
     distances = np.ones((len(leaders), len(others)))
     frames = [_frame_steps(leader) for leader in leaders]
@@ -122,7 +122,7 @@ def _led_by(leaders: Sequence[Harmony], others: Sequence[Harmony]) -> Floats:
 class _Partners:
     """Pieces framed at every speed, for the leaders whose own frame is `frame_steps` long."""
 
-    def __init__(self, pieces: Sequence[Harmony], frame_steps: int) -> None:
+    def __init__(self, pieces: Sequence[PitchStreams], frame_steps: int) -> None:
         self._pieces = pieces
         self.ranks = [piece.rank for piece in pieces]
         self._frame_steps = frame_steps
@@ -145,7 +145,7 @@ class _Partners:
             values.reshape(len(pieces), -1)[:, length_of_speed] for values in (starts, widths, energies)
         )
 
-    def trials(self, leader: Harmony, pieces: Ints) -> tuple[Ints, Ints, Ints, Floats]:
+    def trials(self, leader: PitchStreams, pieces: Ints) -> tuple[Ints, Ints, Ints, Floats]:
         """The piece, speed, transposition and distance of each trial against the chosen pieces."""
         scales = sorted({speed.leader for speed in SPEEDS})
         frames, counts = leader.frames([round(self._frame_steps * scale) for scale in (*scales, 4)])
@@ -182,7 +182,7 @@ class _Partners:
             np.matmul(raised, columns[first:stop].T, out=likeness[:, first:stop])
         return likeness
 
-    def _form_credits(self, leader: Harmony, pieces: Ints, lengths: Floats) -> Floats:
+    def _form_credits(self, leader: PitchStreams, pieces: Ints, lengths: Floats) -> Floats:
         """For each piece, the share of its distance that a like length and form take off."""
         credits = length_likeness(lengths)
         if len(alike := np.flatnonzero(credits)):
@@ -190,7 +190,7 @@ class _Partners:
             credits[alike] *= form_credits(leader.form, forms)
         return credits
 
-    def _likely_keys(self, leader: Harmony, pieces: Ints) -> Mask:
+    def _likely_keys(self, leader: PitchStreams, pieces: Ints) -> Mask:
         """[up, piece, speed]: the transpositions under which both use the most alike pitch classes."""
         fits = leader.profile[:, RAISED].swapaxes(0, 1).reshape(12, -1) @ self._profiles[pieces].T
         shortfalls = fits.max(axis=0) - fits

@@ -8,8 +8,8 @@ import numpy as np
 
 from particella.core.model.score import Score
 from particella.core.similarity.alignment import alignment_distances
-from particella.core.similarity.harmony import Harmony, harmony_of
 from particella.core.similarity.ncd import ncd_distances
+from particella.core.similarity.streams import PitchStreams, streams_of
 from particella.core.similarity.symbols import Symbols, check_median, symbols_of
 from particella.core.support.arrays import Floats
 from particella.core.support.errors import ParticellaError
@@ -17,7 +17,7 @@ from particella.core.support.errors import ParticellaError
 ALIGNMENT = "alignment"
 METHODS = {ALIGNMENT: "Alignment (any key)", "ppm": "NCD with PPM", "bzip2": "NCD with bzip2"}
 
-Sketch = Harmony | Symbols
+Sketch = PitchStreams | Symbols
 """All that a method needs of a piece."""
 
 
@@ -38,7 +38,7 @@ class Comparison:
             )
 
     def sketch(self, score: Score) -> Sketch:
-        return harmony_of(score) if self.method == ALIGNMENT else symbols_of(score, self.trim)
+        return streams_of(score) if self.method == ALIGNMENT else symbols_of(score, self.trim)
 
     def to_themes(self, queries: Sequence[Any], themes: Sequence[Any]) -> Floats:
         """The distance of each query (row) to each theme (column), from their sketches."""

@@ -7,9 +7,9 @@ import numpy as np
 from particella.core.model.score import Score
 from particella.core.model.sections import BarRange, bar_range_name
 from particella.core.similarity.alignment import best_trial
-from particella.core.similarity.harmony import Harmony, harmony_of
 from particella.core.similarity.matrix import CsvTable
 from particella.core.similarity.pitches import nearest_transposition
+from particella.core.similarity.streams import PitchStreams, streams_of
 from particella.core.support.arrays import Floats, Ints
 from particella.core.support.errors import concerning
 
@@ -81,9 +81,9 @@ class PairMatch:
 
 def match(first: Score, second: Score) -> PairMatch:
     """The passages that give two pieces their `alignment` distance."""
-    first_harmony, second_harmony = _harmony(first), _harmony(second)
-    first_leads = first_harmony.rank <= second_harmony.rank
-    leader, partner = (first_harmony, second_harmony) if first_leads else (second_harmony, first_harmony)
+    first_streams, second_streams = _streams(first), _streams(second)
+    first_leads = first_streams.rank <= second_streams.rank
+    leader, partner = (first_streams, second_streams) if first_leads else (second_streams, first_streams)
     trial = best_trial(leader, partner)
     rows, columns = trial.path()
     of_leader, of_partner = (trial.leader_ticks, rows), (trial.partner_ticks, columns)
@@ -96,6 +96,6 @@ def match(first: Score, second: Score) -> PairMatch:
     return PairMatch(*spans, trial.distance, strength, nearest_transposition(up), likeness)
 
 
-def _harmony(score: Score) -> Harmony:
+def _streams(score: Score) -> PitchStreams:
     with concerning(score.name):
-        return harmony_of(score)
+        return streams_of(score)

@@ -9,17 +9,17 @@ from unittest.mock import patch
 
 import numpy as np
 
-from particella.core.similarity import alignment, form, harmony, trial
+from particella.core.similarity import alignment, form, streams, trial
 from tests.benchmarks.common import print_table
 from tests.benchmarks.similarity_held_out import RIVALS, query_figures
 from tests.support.variation_sets import opening, perturbed, tuning_sets
 
 CANDIDATES = {
-    (harmony, "DOUBLING_SEMITONES"): (2, 3, 5),
-    (harmony, "CHORD_LINGERING"): (0, 0.2, 0.4),
-    (harmony, "BASS_LINGERING"): (0, 0.3, 0.6),
-    (harmony, "RAISED_SHARE"): (0.5, 0.75, 0.95),
-    (harmony, "MEAN_SHARE"): (0.8, 0.9, 0.95),
+    (streams, "DOUBLING_SEMITONES"): (2, 3, 5),
+    (streams, "CHORD_LINGERING"): (0, 0.2, 0.4),
+    (streams, "BASS_LINGERING"): (0, 0.3, 0.6),
+    (streams, "RAISED_SHARE"): (0.5, 0.75, 0.95),
+    (streams, "MEAN_SHARE"): (0.8, 0.9, 0.95),
     (alignment, "SKIP_COST"): (0.75, 1.25, 1.75),
     (alignment, "RARITY_COST"): (0, 0.1, 0.2),
     (trial, "CHANCE_GAIN"): (1.5, 3, 4.5),
@@ -51,7 +51,7 @@ class Corpus:
             with ExitStack() as patches:
                 for constant, value in setting.items():
                     patches.enter_context(patch.object(*constant, value))
-                whole, cut, short = (list(map(harmony.harmony_of, scores)) for scores in self._versions)
+                whole, cut, short = (list(map(streams.streams_of, scores)) for scores in self._versions)
                 tasks = (whole, whole), (cut, whole), (short, short)
                 self._matrices[key] = [alignment.alignment_distances(*task) for task in tasks]
         return self._matrices[key]

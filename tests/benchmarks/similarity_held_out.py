@@ -7,7 +7,7 @@ import numpy as np
 
 from particella.core.formats.reading import read
 from particella.core.similarity.alignment import alignment_distances
-from particella.core.similarity.harmony import harmony_of
+from particella.core.similarity.streams import streams_of
 from tests.benchmarks.common import print_table
 from tests.support.corpora import CORPORA
 from tests.support.variation_sets import held_out_sets, perturbed, transposed, tuning_sets
@@ -49,17 +49,17 @@ def theme_figures(asked, sets, change, seed):
     is_theme = np.append(True, works[1:] != works[:-1])
     scores = [score for scores in sets.values() for score in scores]
     queries = np.flatnonzero(np.isin(works, list(asked)) & ~is_theme)
-    changed = [harmony_of(change(scores[query], random)) for query in queries]
-    rows = zip(alignment_distances(changed, list(map(harmony_of, scores))), queries, strict=True)
+    changed = [streams_of(change(scores[query], random)) for query in queries]
+    rows = zip(alignment_distances(changed, list(map(streams_of, scores))), queries, strict=True)
     return np.nanmean([query_figures(row, query, works, is_theme) for row, query in rows], axis=0)
 
 
 def print_usual_distances(sets):
     """How near a variation lies to its own theme, and to the themes of other works."""
-    themes = [harmony_of(scores[0]) for scores in sets.values()]
+    themes = [streams_of(scores[0]) for scores in sets.values()]
     own, unrelated = [], []
     for work, scores in enumerate(sets.values()):
-        rows = alignment_distances(list(map(harmony_of, scores[1:])), themes)
+        rows = alignment_distances(list(map(streams_of, scores[1:])), themes)
         own.extend(rows[:, work])
         unrelated.extend(np.delete(rows, work, axis=1).flat)
     print(f"\nHalf of the variations that were tuned on lie within {np.median(own):.2f} of their theme.")
@@ -96,7 +96,7 @@ def with_start_repeated(score):
 def print_performances():
     folder = CORPORA / "piano"
     names = sorted(path.stem for path in folder.glob("played/*.mid"))
-    played = [harmony_of(read(folder / "played" / f"{name}.mid")) for name in names]
+    played = [streams_of(read(folder / "played" / f"{name}.mid")) for name in names]
     midi = [read(folder / "scores" / f"{name}.mid") for name in names]
     versions = {
         "Its score, as MIDI": midi,
@@ -106,7 +106,7 @@ def print_performances():
     }
     rows = []
     for name, scores in versions.items():
-        pairs = zip(played, map(harmony_of, scores), strict=True)
+        pairs = zip(played, map(streams_of, scores), strict=True)
         found = [alignment_distances([one], [other]).item() for one, other in pairs]
         rows.append([name, *(f"{value:.2f}" for value in np.percentile(found, (0, 50, 100)))])
     print()

@@ -9,8 +9,8 @@ from particella.core.formats.reading import read
 from particella.core.model.sections import excerpt
 from particella.core.similarity import alignment, form
 from particella.core.similarity.distances import distances
-from particella.core.similarity.harmony import harmony_of
 from particella.core.similarity.match import match
+from particella.core.similarity.streams import streams_of
 from particella.core.similarity.trial import SKIP_COST
 from tests.support import similarity_oracle as oracle
 from tests.support.builders import QUARTER, make_score, tune
@@ -54,7 +54,7 @@ def test_a_transposed_copy_is_at_distance_0(score, up):
 
 @given(PIECE, PIECE)
 def test_gains_follow_the_recurrence(one, other):
-    trial = alignment.best_trial(*sorted(map(harmony_of, (one, other)), key=lambda piece: piece.rank))
+    trial = alignment.best_trial(*sorted(map(streams_of, (one, other)), key=lambda piece: piece.rank))
     assert trial.gains.tolist() == oracle.gains(trial.likeness.tolist(), SKIP_COST)
 
 
@@ -138,7 +138,7 @@ def test_pieces_with_other_notes_have_a_like_form_if_their_phrases_return_in_the
             [(at * QUARTER, QUARTER, pitch) for at, chord in enumerate(chords) for pitch in chord]
         )
 
-    theme, same, other = (harmony_of(piece(*how)).form for how in (("aaba", 0), ("aaba", 10), ("abbc", 10)))
+    theme, same, other = (streams_of(piece(*how)).form for how in (("aaba", 0), ("aaba", 10), ("abbc", 10)))
     assert theme @ same > theme @ other + 0.15
 
 

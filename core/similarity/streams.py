@@ -50,7 +50,7 @@ CLASSES_OF_CHROMA = (np.arange(4096)[:, None] >> CLASSES & 1).astype(float)
 
 
 @dataclass(frozen=True, eq=False)
-class Harmony:
+class PitchStreams:
     edge_steps: Ints  # where the sound changes
     edge_ticks: Floats
     chromas: Ints  # [stretch between edges, stream], a bit for each pitch class
@@ -123,7 +123,7 @@ class Harmony:
         return sounded
 
 
-def harmony_of(score: Score) -> Harmony:
+def streams_of(score: Score) -> PitchStreams:
     onsets, ends, pitch = pitched_notes(score)
     on_steps = np.rint((onsets - onsets[0]) * STEPS_PER_QUARTER).astype(np.int64)
     off_steps = np.maximum(np.rint((ends - onsets[0]) * STEPS_PER_QUARTER).astype(np.int64), on_steps + 1)
@@ -151,7 +151,7 @@ def harmony_of(score: Score) -> Harmony:
     to_major = _to_major(totals[0] / totals[0].sum() + 0.5 * totals[1] / totals[1].sum())
     accents = np.bincount(firsts, (off_steps - on_steps).clip(max=2 * STEPS_PER_QUARTER), len(lengths))
     digest = hashlib.sha256(edge_steps.tobytes() + chromas.tobytes() + weights.tobytes() + accents.tobytes())
-    return Harmony(
+    return PitchStreams(
         edge_steps=edge_steps,
         edge_ticks=score.timeline.ticks_at_quarters(onsets[0] + times / STEPS_PER_QUARTER),
         chromas=chromas,
