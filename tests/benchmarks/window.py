@@ -12,7 +12,6 @@ import tempfile
 import time
 from pathlib import Path
 from statistics import median
-from unittest import mock
 
 if not os.environ.get("DISPLAY"):
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -21,16 +20,15 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the program sets it
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog, QInputDialog
+from PySide6.QtWidgets import QApplication
 
 from particella.app.shell.launch import prepare_threads
-from particella.core.reduction.pins import Pin
 from particella.core.reduction.recipe import as_recipe
 from particella.core.reduction.reduce import decide
 from particella.core.reports.colours import voice_colour
 from tests.benchmarks.common import large_piece, print_table
-from tests.support.driver import Driver, choosing, exporting, keep_settings_in, pause
+from tests.benchmarks.window_actions import actions_of
+from tests.support.driver import Driver, keep_settings_in, pause
 
 SIZE = 1600, 900
 # Each prints the time at which it has drawn, and ends without tidying up.
@@ -143,70 +141,6 @@ def launch_rows(folder):
         ("Particella, example drawn", f"{ours:.0f}", f"{ours / empty:.2f}x"),
         ("Empty pyqtgraph window", f"{empty:.0f}", "1x"),
     ]
-
-
-def actions_of(user, path, folder):
-    session, view, settings = user.session, user.view, user.panel.settings.controls
-
-    def trigger(text, answer=None):
-        def run():
-            with choosing(Path(folder, answer or "")), mock.patch.object(QDialog, "exec", return_value=1):
-                user.entry(text).trigger()
-
-        return run
-
-    def retype():
-        for text in ("Next Chord", "Retype the Chord"):
-            user.entry(text).trigger()
-        QTest.keyClicks(user.window.reduce.corrector.editor, "V7\r")
-
-    def keep_version():
-        with mock.patch.object(QInputDialog, "getText", return_value=("A", True)):
-            user.entry("Keep This Version").trigger()
-
-    def add_label():
-        user.entry("Add a Label").trigger()
-        QTest.keyClicks(user.window.reduce.labels.editor.box, "second subject\r")
-
-    def export(target, name):
-        def run():
-            with choosing(Path(folder, name)), exporting(target):
-                user.entry("Export").trigger()
-
-        return run
-
-    return {
-        "Open": lambda: user.window.opener.open(path),
-        "Zoom to fit": trigger("Zoom to Fit"),
-        "Move the slider": lambda: user.panel.measures["mixed"].slider.setValue(600),
-        "Click a note": lambda: user.click(user.note_point(len(session.selection) // 2), settle=False),
-        "Select a voice": lambda: user.page.voices.setCurrentItem(user.page.voices.topLevelItem(6)),
-        "Pin it as removed": lambda: session.pin(session.selection, Pin.REMOVED),
-        "Undo": trigger("Undo"),
-        "Add a label": add_label,
-        "Keep a version": keep_version,
-        "Move the slider against it": lambda: user.panel.measures["mixed"].slider.setValue(300),
-        "Flip to the version": trigger("Hear the Version"),
-        "Delete the version": trigger("Delete the Version"),
-        "Zoom in": trigger("Zoom In"),
-        "Pan": lambda: view.time.pan(view.time.length / 10),
-        "Change the window length": lambda: settings["window"].setValue(6),
-        "Limit the polyphony": lambda: settings["polyphony"].setValue(4),
-        "Switch to main-line": lambda: session.set_recipe(as_recipe("main-line")),
-        "Switch to piano": lambda: session.set_recipe(as_recipe("piano")),
-        "Move its slider": lambda: user.panel.measures["importance"].slider.setValue(600),
-        "Click an arranged note": lambda: user.window.reduce.selection.click_reduced(0, False),
-        "Show the chords": trigger("Show Keys and Chords"),
-        "Retype a chord": retype,
-        "Switch to entropy-3": lambda: session.set_recipe(as_recipe("entropy-3")),
-        "Keep about 30%": user.panel.share_button.click,
-        "Export MIDI": export("mid", "out.mid"),
-        "Export the table of notes": export("notes", "out.csv"),
-        "Export a figure as PNG": export("rolls", "out.png"),
-        "Save the project": trigger("Save Project", "out.particella"),
-        "Open Compare, on the piece and its reduction": lambda: user.workspaces.show(user.workspaces.compare),
-        "Open Collection": lambda: user.workspaces.show(user.workspaces.collection),
-    }
 
 
 def time_actions(path, folder):
