@@ -16,7 +16,7 @@ from particella.core.engraving.verovio_ties import (
 )
 from particella.core.formats.musicxml.writing.markup import element
 from particella.core.formats.musicxml.writing.pitches import written_pitches
-from particella.core.model.directions import Annotation, Key, Line, LineKind, Transposition
+from particella.core.model.directions import Annotation, Key, Line, Transposition
 from particella.core.model.notation import Notation
 from particella.core.model.signs import Drawn
 
@@ -40,10 +40,8 @@ def loaded_notation(
     """
     has_ottavas = any(line.octaves for line in notation.all_of(Line))
     has_figures = any(annotation.row for annotation in notation.all_of(Annotation))
-    has_brackets = any(line.kind is LineKind.BRACKET and not line.text for line in notation.all_of(Line))
     if (
         has_ottavas
-        or has_brackets
         or has_figures
         or _uneven_key_changes(notation)
         or ties_between_layers(notation)

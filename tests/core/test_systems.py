@@ -13,8 +13,9 @@ from particella.core import ParticellaError, read, reduce
 from particella.core.engraving.drawing.ahead import worked_ahead
 from particella.core.engraving.drawing.aligning import aligned
 from particella.core.engraving.drawing.layout import Layout
+from particella.core.engraving.drawing.lettering import box_of_text
 from particella.core.engraving.drawing.lettering import Run, lettered
-from particella.core.engraving.drawing.outlines import path_outline
+from particella.core.engraving.drawing.outlines import box_of, path_outline
 from particella.core.engraving.drawing.pages import MARGIN, pages_of
 from particella.core.engraving.drawing.shapes import Box
 from particella.core.engraving.verovio_process import in_verovio_process
@@ -184,6 +185,25 @@ def test_a_short_label_gets_a_bracket_even_if_it_starts_during_a_note():
     bare = only_system(written.with_comments([Comment(480, "x")]))
     bracketed = only_system(written.with_comments([Comment(480, "x", end_tick=1920)]))
     assert len(bracketed.shapes) > len(bare.shapes)
+
+
+def test_labels_stand_clear_of_a_long_slur_and_of_each_other_with_the_shorter_inside():
+    written = written_score(kern("(4ccc 4c 4c 4c | 4c 4c 4c 4c | 4c 4c 4c 4c | 4c 4c 4c 4ccc)"))
+    edges = written.bar_edge_ticks.tolist()
+    comments = [Comment(0, "theme", end_tick=edges[4]), Comment(edges[1], "motif", end_tick=edges[2])]
+    bare, system = only_system(written), only_system(written.with_comments(comments))
+    top_of_music = min(box_of(shape).top for shape in system.shapes[: len(bare.shapes)])
+    bracket, dashes = map(box_of, system.shapes[len(bare.shapes) :])
+    motif, theme = (box_of_text(text) for text in system.texts[len(bare.texts) :])
+    assert 0 <= theme.top < dashes.bottom < theme.bottom < motif.top
+    assert motif.bottom < bracket.top < bracket.bottom < top_of_music
+    assert system.bars[1].box.left < bracket.left < bracket.right < system.bars[1].box.right
+
+
+def test_a_long_label_is_named_again_on_each_later_system():
+    written = written_score(kern(" | ".join(["4c 4d 4e 4f"] * 12)))
+    layout = Layout(written.with_comments([Comment(0, "theme", end_tick=written.bar_edge_ticks[-1])]), WIDTH)
+    assert [layout.engrave(index).texts[-1].text for index in (0, 1)] == ["theme", "(theme)"]
 
 
 def test_stacked_words_keep_a_line_apart():

@@ -10,7 +10,7 @@ from unicodedata import east_asian_width, normalize
 from xml.etree import ElementTree
 
 from particella.core.engraving.drawing.outlines import glyph_outline
-from particella.core.engraving.drawing.shapes import NOBODY, Shape, Text
+from particella.core.engraving.drawing.shapes import NOBODY, Box, Shape, Text
 
 SMUFL = range(0xE000, 0xF900)
 FONT_FILES = {  # by (is_bold, is_italic); STIX comes with matplotlib, and is as wide as Times
@@ -38,6 +38,10 @@ class Run(NamedTuple):
 
 def width_of(text: Text) -> float:
     return Run(text.text, text.size, text.is_bold, text.is_italic).width
+
+
+def box_of_text(text: Text) -> Box:
+    return Box(text.x, text.y - 0.8 * text.size, text.x + width_of(text), text.y + text.size / 4)
 
 
 def font_files() -> list[Path]:

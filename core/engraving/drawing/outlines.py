@@ -79,6 +79,18 @@ def ellipse_outline(x: float, y: float, x_radius: float, y_radius: float) -> Out
     return Outline("MCCCCZ", tuple(points))
 
 
+def dashed_outline(line: Outline, dash: float, gap: float) -> Outline:
+    """A straight line in pieces, so that painters need know of no dashes."""
+    start, end = complex(*line.points[:2]), complex(*line.points[-2:])
+    length = abs(end - start)
+    points: list[float] = []
+    for count in range(int(length / max(dash + gap, 0.1)) + 1 if length else 0):
+        for distance in (count * (dash + gap), min(count * (dash + gap) + dash, length)):
+            point = start + (end - start) * distance / length
+            points += point.real, point.imag
+    return Outline("ML" * (len(points) // 4), tuple(points))
+
+
 def box_of(shape: Shape) -> Box:
     """Around its points, which for a curve is a little more than it covers."""
     xs, ys = shape.outline.points[::2], shape.outline.points[1::2]

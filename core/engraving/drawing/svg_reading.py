@@ -9,6 +9,7 @@ from particella.core.engraving.drawing.numerals import figured
 from particella.core.engraving.drawing.outlines import (
     GLYPH_EM,
     box_of,
+    dashed_outline,
     ellipse_outline,
     glyph_outline,
     numbers_in,
@@ -113,7 +114,7 @@ class Engraving:
         is_hollow = tag == "polyline" or get("fill") == "none" or float(get("fill-opacity", 1)) == 0
         stroke = float(get("stroke-width", 0)) / SPACE
         if "stroke-dasharray" in element.attrib and (dashes := numbers_in(get("stroke-dasharray", ""))):
-            outline, is_hollow = _dashed(outline, dashes[0] / SPACE, dashes[-1] / SPACE), True
+            outline, is_hollow = dashed_outline(outline, dashes[0] / SPACE, dashes[-1] / SPACE), True
         return (
             Shape(outline, owner, stroke, not is_hollow and outline.steps != "ML") if outline.points else None
         )
@@ -167,15 +168,3 @@ def _turned(shape: Shape, transform: str) -> Shape:
             pivot_y - (shape.x + shape.scale * x - pivot_x),
         )
     return Shape(Outline(shape.outline.steps, tuple(points)), shape.owner)
-
-
-def _dashed(line: Outline, dash: float, gap: float) -> Outline:
-    """A straight line in pieces, so that painters need know of no dashes."""
-    start, end = complex(*line.points[:2]), complex(*line.points[-2:])
-    length = abs(end - start)
-    points: list[float] = []
-    for count in range(int(length / max(dash + gap, 0.1)) + 1 if length else 0):
-        for distance in (count * (dash + gap), min(count * (dash + gap) + dash, length)):
-            point = start + (end - start) * distance / length
-            points += point.real, point.imag
-    return Outline("ML" * (len(points) // 4), tuple(points))

@@ -8,7 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from particella.core.engraving.drawing.aligning import aligned
-from particella.core.engraving.drawing.lettering import RIGHT, Run, lettered, width_of, wrapped_lines
+from particella.core.engraving.drawing.labels import with_captions, without_captions
+from particella.core.engraving.drawing.lettering import (
+    RIGHT,
+    Run,
+    box_of_text,
+    lettered,
+    width_of,
+    wrapped_lines,
+)
 from particella.core.engraving.drawing.outlines import box_of
 from particella.core.engraving.drawing.shapes import BarBox, Box, Shape, System, Text
 from particella.core.engraving.drawing.spacing import SPACING_LINEAR, SPACING_POWER, TEXT_SIZE
@@ -87,7 +95,7 @@ def shown_staves(written: WrittenScore, bars: range) -> list[int]:
 
 def _engraved(written: WrittenScore, bars: range, frame: Frame) -> System:
     """The work of the child process, which spares the window's threads."""
-    written = tidied(written)
+    written, captions = without_captions(tidied(written))
     unnamed = tuple(staff._replace(name="", short_name="") for staff in written.notation.staves)
     notation = replace(written.notation, staves=unnamed)
     document = write_musicxml(notation, new_pages={0, bars.start, bars.stop})
@@ -95,7 +103,7 @@ def _engraved(written: WrittenScore, bars: range, frame: Frame) -> System:
     options = VEROVIO_OPTIONS | {"pageWidth": min(max(page_width, 100), 100_000)}
     toolkit = loaded_notation(notation, document, options, bars.start == 0 or bars.stop == len(notation.bars))
     system = _system_of(Engraving(toolkit.renderToSVG(1 + bars.start)), written, bars, frame)
-    return aligned(system, frame.model) if frame.model else system
+    return with_captions(aligned(system, frame.model) if frame.model else system, captions, written, bars)
 
 
 def _system_of(engraving: Engraving, written: WrittenScore, bars: range, frame: Frame) -> System:
@@ -108,10 +116,7 @@ def _system_of(engraving: Engraving, written: WrittenScore, bars: range, frame: 
     ]
     shapes = [piece for piece in pieces if isinstance(piece, Shape)]
     texts = [_within(piece, width - indent) for piece in pieces if isinstance(piece, Text)]
-    boxes = [
-        *map(box_of, shapes),
-        *(Box(one.x, one.y - 0.8 * one.size, one.x, one.y + one.size / 4) for one in texts),
-    ]
+    boxes = [*map(box_of, shapes), *map(box_of_text, texts)]
     top, bottom = min(box.top for box in boxes) - MARGIN, max(box.bottom for box in boxes) + MARGIN
     shift = np.array([indent, -top, indent, -top])
 
