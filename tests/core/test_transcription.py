@@ -1,6 +1,7 @@
 """Notation from MIDI: rhythms, layers, staves and bars."""
 
 from fractions import Fraction
+from itertools import pairwise
 
 import mido
 import numpy as np
@@ -100,6 +101,25 @@ def test_a_passage_of_nothing_but_syncopes_stays_off_the_beat():
 @pytest.mark.parametrize("ornament", [[(930, 30, 74), (960, 960, 72)], [(960, 25, 74), (985, 935, 72)]])
 def test_a_very_short_note_before_or_on_the_beat_is_a_grace_note(ornament):
     assert rhythm(written([(0, 930, 67), *ornament, *tune([72] * 8, start=BAR)])).startswith("2 g 2 |")
+
+
+def test_a_grace_note_may_take_nearly_half_of_a_sixteenth():
+    notes = [(0, 55, 70), (56, 63, 69), *((120 * turn, 119, 69 - turn) for turn in (1, 2, 3))]
+    assert rhythm(written([*notes, *tune([72] * 7, start=QUARTER)])).startswith("g [16 16 16 16] 4")
+
+
+@pytest.mark.parametrize(("onsets", "signs"), [((0, 61, 123, 185), 4), ((0, 60, 120, 180), 0)])
+def test_held_notes_are_a_slow_roll_unless_all_of_them_are_in_strict_time(onsets, signs):
+    held = [(onset, BAR - onset, pitch) for onset, pitch in zip(onsets, (60, 64, 67, 72), strict=True)]
+    notation = written([*held, *tune([72] * 16, start=BAR)])
+    assert (notation.symbols["signs"] == Sign.ARPEGGIO).sum() == signs
+
+
+def test_the_halves_of_a_beat_may_have_different_tuplets():
+    onsets = [round(240 * turn / 7) for turn in range(7)] + [240 + 48 * turn for turn in range(6)]
+    run = [(onset, end - onset, 60 + turn) for turn, (onset, end) in enumerate(pairwise(onsets))]
+    notation = written([*run, *tune([72] * 31, start=QUARTER)])
+    assert rhythm(notation).startswith("7([32 32 32 32 32 32 32) 5(32 32 32 32 32]) 4")
 
 
 def test_a_rolled_chord_is_one_chord_with_a_sign():

@@ -7,7 +7,7 @@ import numpy as np
 
 from particella.core.engraving.transcription.touch import EXACT_QUARTERS, Touch
 from particella.core.model.notation import QUARTER_GRAINS
-from particella.core.support.arrays import Floats, Ints, moving_mean, run_starts
+from particella.core.support.arrays import Floats, Ints, Mask, moving_mean, run_starts
 
 # The cost of dividing a beat in so many parts, if it is a plain value and if it is dotted
 DIVISION_COSTS = {
@@ -23,11 +23,42 @@ FREE_PLAINNESS = 2.0  # in a performance, the costs of divisions count so many t
 FINEST_STEP = QUARTER_GRAINS // 32
 COLLISION_COST = 5.0  # of two notes, played one after the other, falling on one place
 NEIGHBOUR_BEATS, NEIGHBOUR_WEIGHT = 4, 1.0
+SHORTEST_UNEVEN_RUN = 6  # onsets in a beat; fewer might fit its halves by chance
 STEP_COST = 1.0  # of each onset, for each factor of e in the number of places that it could take
 
 
 def written_onsets(quarters: Floats, pulse_edges: Ints, touch: Touch) -> tuple[Ints, Ints]:
-    """These rising onsets in grains, and the number of parts in each beat: 1 where no note starts."""
+    """These rising onsets in grains, and the number of parts in each beat: 1 where no note starts.
+
+    An exact run that fits no division of its beat may fit one in each half, as seven notes and then six do.
+    """
+    grains, parts = _in_even_parts(quarters, pulse_edges, touch)
+    is_off = _is_off(grains, quarters)
+    if not (touch.has_exact_onsets and touch.has_exact_ends and is_off.any()):
+        return grains, parts
+    pulse = (pulse_edges[1:-1] / QUARTER_GRAINS).searchsorted(quarters + EXACT_QUARTERS, "right")
+    is_run = np.bincount(pulse, run_starts(quarters), len(parts)) >= SHORTEST_UNEVEN_RUN
+    is_run &= ~_is_dotted(np.diff(pulse_edges))
+    rows = np.flatnonzero((is_run & (np.bincount(pulse, is_off, len(parts)) > 0))[pulse])
+    if len(rows):
+        half_edges = np.sort(np.append(pulse_edges, (pulse_edges[:-1] + pulse_edges[1:]) // 2))
+        in_halves, parts_of_halves = _in_even_parts(quarters[rows], half_edges, touch)
+        fits = np.bincount(pulse[rows], _is_off(in_halves, quarters[rows]))[pulse[rows]] == 0
+        grains[rows[fits]], halved = in_halves[fits], pulse[rows[fits]]
+        parts[halved] = 2 * np.lcm(parts_of_halves[2 * halved], parts_of_halves[2 * halved + 1])
+    return grains, parts
+
+
+def _is_off(grains: Ints, quarters: Floats) -> Mask:
+    return np.abs(grains / QUARTER_GRAINS - quarters) > EXACT_QUARTERS
+
+
+def _is_dotted(lengths: Ints) -> Mask:
+    return np.asarray(lengths % (3 * FINEST_STEP) == 0)
+
+
+def _in_even_parts(quarters: Floats, pulse_edges: Ints, touch: Touch) -> tuple[Ints, Ints]:
+    """The same, with one division for each beat."""
     is_new = run_starts(quarters)
     times = quarters[is_new]
     edges = pulse_edges / QUARTER_GRAINS
@@ -78,7 +109,7 @@ def _timing_costs(error_quarters: Floats, touch: Touch) -> Floats:
 def _division_costs(lengths: Ints) -> Floats:
     """For beats of these lengths (rows). A division that cannot be written is barred."""
     plain, dotted = np.array(list(DIVISION_COSTS.values())).T
-    costs = np.where((lengths % (3 * FINEST_STEP) == 0)[:, None], dotted, plain)
+    costs = np.where(_is_dotted(lengths)[:, None], dotted, plain)
     step, remainder = np.divmod(lengths[:, None], DIVISIONS)
     is_writable = (remainder == 0) & ((step >= FINEST_STEP) | (DIVISIONS == 1))
     return np.where(is_writable, costs, np.inf)

@@ -45,9 +45,12 @@ def _joins_next(notes: Notes, barring: Barring, touch: Touch) -> Mask:
     is_soon = gap < touch.scatter * (1 if touch.has_exact_onsets else together)
     if touch.has_exact_onsets:
         ends_together = np.abs(np.diff(end)) < 2 * EXACT_QUARTERS
-        is_rolled = (gap < ROLL_QUARTERS) & ends_together & (np.diff(notes.pitch) > 0)
+        is_rolled = (gap < ROLL_QUARTERS) & ends_together
         is_placed = _is_on_grid(barring.in_bar(start))
-        is_soon = (is_soon | is_rolled) & ~(is_placed[1:] & is_placed[:-1])
+        # Some notes of a roll fall on the grid by chance, but only in a written-out figure do they all.
+        roll = np.cumsum(np.append(False, ~is_rolled))
+        is_rolled &= np.bincount(roll, ~is_placed)[roll[1:]] > 0
+        is_soon = is_rolled | (is_soon & ~(is_placed[1:] & is_placed[:-1]))
     return np.asarray((gap <= EXACT_QUARTERS) | (is_held & is_soon))
 
 
@@ -71,6 +74,12 @@ def find_graces(notes: Notes, barring: Barring, touch: Touch) -> None:
         is_placed = _is_on_grid(in_bar)
         ends_dotted_figure = is_on_grid(in_bar, 1 / 16) & (gap[index - 1] < 4 * gap)
         is_grace &= ~((is_placed | ends_dotted_figure)[leader] & is_placed[main])
+        # A lone onset off every grid was pushed there by a grace note, however short its own note is.
+        is_pushed = ~is_on_grid(in_bar, 1 / 48) & np.append(is_placed[1:], False)
+        is_crushed = is_quick & is_placed & np.append(is_pushed[1:], False)
+        is_grace[1:] &= ~is_crushed[:-1]
+        is_grace |= is_crushed
+        main, leader = np.where(is_crushed, index + 1, main), np.where(is_crushed, index, leader)
         takes_beat = is_grace & is_placed[leader]
         start[main[takes_beat]] = start[leader[takes_beat]]
 

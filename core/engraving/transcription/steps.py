@@ -1,5 +1,7 @@
 """The steps of a transcription: bars, staves, times, layers, symbols, and what is printed around them."""
 
+from weakref import WeakKeyDictionary
+
 import numpy as np
 
 from particella.core.analysis.spelling import keys_of
@@ -13,7 +15,7 @@ from particella.core.engraving.transcription.lyrics import lyrics_of
 from particella.core.engraving.transcription.manuscript import Manuscript, manuscript_of
 from particella.core.engraving.transcription.markings import key_signs, tempo_signs, words_of
 from particella.core.engraving.transcription.staves import StaffPlan, staves_of
-from particella.core.engraving.transcription.swing import swing_of
+from particella.core.engraving.transcription.swing import Swing, swing_of
 from particella.core.engraving.transcription.symbols import (
     TracedSymbols,
     add_tremolos,
@@ -31,6 +33,8 @@ from particella.core.model.spelling import UNSPELT
 from particella.core.support.arrays import Ints
 from particella.core.support.errors import ParticellaError, Progress, no_progress
 
+_known: WeakKeyDictionary[Score, tuple[Barring, Swing | None]] = WeakKeyDictionary()
+
 
 def transcribe(
     score: Score, original: Score | None = None, progress: Progress = no_progress, bars: range | None = None
@@ -46,11 +50,11 @@ def transcribe(
     """
     manuscript = manuscript_of(score, original)
     original, printed = manuscript.original, manuscript.notation
-    whole = carried_barring(original, printed) if printed else barring_of(original)
+    whole, swing = _barring_and_swing(manuscript)
     wanted = _written_bars(score, whole, bars)
     barring = whole.between(wanted.start, wanted.stop)
     plans = staves_of(manuscript.score, manuscript.has_staves)
-    written, directions = _written_staves(manuscript, plans, whole, wanted, progress)
+    written, directions = _written_staves(manuscript, plans, whole, wanted, swing, progress)
     _add_own_columns(written, score, manuscript.spelling)
 
     symbols, origin = written
@@ -74,6 +78,15 @@ def transcribe(
     )
 
 
+def _barring_and_swing(manuscript: Manuscript) -> tuple[Barring, Swing | None]:
+    """Both are found from the whole piece, and kept for its other pages."""
+    original, printed = manuscript.original, manuscript.notation
+    if original not in _known:
+        barring = carried_barring(original, printed) if printed else barring_of(original)
+        _known[original] = barring, None if printed else swing_of(original, barring)
+    return _known[original]
+
+
 def _written_bars(score: Score, barring: Barring, bars: range | None) -> range:
     """The written bars that share any time with these bars of the score."""
     count = len(barring.bars)
@@ -86,14 +99,18 @@ def _written_bars(score: Score, barring: Barring, bars: range | None) -> range:
 
 
 def _written_staves(
-    manuscript: Manuscript, plans: list[StaffPlan], whole: Barring, bars: range, progress: Progress
+    manuscript: Manuscript,
+    plans: list[StaffPlan],
+    whole: Barring,
+    bars: range,
+    swing: Swing | None,
+    progress: Progress,
 ) -> tuple[TracedSymbols, list[Direction]]:
     """The symbols of all the staves in these written bars, and the signs that say how to read them."""
     if len(plans) > MAX_STAVES:
         raise ParticellaError(f"the piece needs {len(plans):,} staves, and the limit is {MAX_STAVES}.")
     barring = whole.between(bars.start, bars.stop)
     check_symbol_count(len(plans) * len(bars))
-    swing = None if manuscript.notation else swing_of(manuscript.original, whole)
     staves: list[TracedSymbols] = []
     signs: list[Direction] = [Words(Place(0, 0), 0, swing.words, Style.TEMPO)] if swing else []
     for staff, notes in enumerate(timed_staves(manuscript, plans, whole, bars, swing)):
