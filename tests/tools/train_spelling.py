@@ -1,9 +1,11 @@
 """Fit the weights of the spelling clues: `python -m tests.tools.train_spelling`.
 
-It is a logistic regression on the 59 songs of the OpenScore Lieder corpus (CC0) in `notation/songs`.
+It is a logistic regression on songs of the OpenScore Lieder corpus (CC0), orchestral movements of
+Hauptstimme (CC0), and the sample encodings of the Music Encoding Initiative (ECL-2.0).
 """
 
 import json
+from contextlib import suppress
 
 import numpy as np
 from scipy.optimize import minimize
@@ -13,18 +15,30 @@ from particella.core.analysis.spelling import keys_of
 from particella.core.analysis.spelling.clues import TABLE_SIZES, clues_of
 from particella.core.analysis.spelling.notes import WEIGHTS
 from particella.core.formats.reading import read
+from particella.core.support.errors import ParticellaError
 from tests.support.corpora import CORPORA
 
+SCORES = ("notation/songs/*.mxl", "scores/*.mxl", "notation/mei/*.mei")
 PENALTY = 2.0  # on the square of each weight
 TABLE_EDGES = np.cumsum([0, *TABLE_SIZES.values()])
 
 
-def examples(song):
+def spelt_scores():
+    """Each once. MEI's samples have some pieces in several versions, and some files without music."""
+    by_pitches = {}
+    for path in (path for pattern in SCORES for path in sorted(CORPORA.glob(pattern))):
+        with suppress(ParticellaError):
+            score = read(path)
+            by_pitches[score.pitch.tobytes()] = score
+    return [score for score in by_pitches.values() if not score.is_drum.all()]
+
+
+def examples(score):
     """For each doubtful case that has one of its two names: its weights' indices, and which name."""
-    notes = np.flatnonzero(~song.is_drum)
-    clues = clues_of(song, notes, keys_of(song))
+    notes = np.flatnonzero(~score.is_drum)
+    clues = clues_of(score, notes, keys_of(score))
     printed = np.zeros(len(clues.spelling), dtype=int)
-    printed[clues.case] = song.spelling[notes]
+    printed[clues.case] = score.spelling[notes]
     above_flatter = printed[clues.doubtful] - clues.flatter
     indices = np.vstack(
         [clues.values[name] + first for name, first in zip(TABLE_SIZES, TABLE_EDGES, strict=False)]
@@ -44,8 +58,7 @@ def fitted(indices, is_sharper):
 
 
 if __name__ == "__main__":
-    songs = map(read, sorted((CORPORA / "notation" / "songs").glob("*.mxl")))
-    weights = fitted(*map(np.hstack, zip(*map(examples, songs), strict=True)))
+    weights = fitted(*map(np.hstack, zip(*map(examples, spelt_scores()), strict=True)))
     tables = np.split(weights.round(2) + 0.0, TABLE_EDGES[1:-1])
     lines = (
         f'  "{name}": {json.dumps(table.tolist())}' for name, table in zip(TABLE_SIZES, tables, strict=True)
