@@ -51,13 +51,14 @@ ASAP = (
     "Foscarin, McLeod, Rigaux, Jacquemard and Sakai (2020). Aligned Scores and Performances (ASAP). "
     "CC BY-NC-SA 4.0. https://github.com/fosfrancesco/asap-dataset"
 )
+MEI_SAMPLES = "The sample encodings of the Music Encoding Initiative. ECL-2.0."
 CHORALES = "J. S. Bach's chorales, as encoded in the corpus of music21."
 # For each model, the data that it learnt from, and any other that it was measured on.
 DATA = {
     "melody": ((POP909, HAUPTSTIMME, LIEDER, TAVERN), (MOZART_MELODIES, RWC, CHORALES)),
     "harmony": ((WHEN_IN_ROME, TAVERN, HAYDN_ANALYSES, S3, LIEDER, QUARTETS, HAUPTSTIMME), ()),
     "beats": ((LIEDER, HAUPTSTIMME, TAVERN, QUARTETS, WHEN_IN_ROME), (ASAP,)),
-    "spelling": ((LIEDER,), (ASAP,)),
+    "spelling": ((LIEDER, HAUPTSTIMME, MEI_SAMPLES), (ASAP,)),
     "alignment": ((TAVERN,), (ASAP, CHORALES)),
 }
 ALIGNMENT = (
