@@ -169,6 +169,15 @@ def test_a_clef_or_an_ottava_replaces_stacks_of_ledger_lines():
     assert (ottava.place, ottava.end, ottava.octaves) == ((2, 0), (4, 0), 1)
 
 
+def test_the_clef_waits_for_the_end_of_a_high_note_that_is_tied_over_the_bar_line():
+    high = [(0, 6 * QUARTER, 76), (6 * QUARTER, 4 * QUARTER, 79)]
+    low = [(beat * QUARTER, QUARTER, 48) for beat in range(10, 16)]
+    rest = [(beat * QUARTER, QUARTER, 76) for beat in range(16, 32)]
+    held_over = [(7 * QUARTER + 240, 240, 60), (8 * QUARTER, QUARTER, 55)]
+    _, to_bass, _ = written(sorted(high + held_over + low + rest), [program(40)]).all_of(Clef)
+    assert (to_bass.sign, to_bass.place) == ("F", (2, 2 * QUARTER_GRAINS))
+
+
 def test_drums_have_their_places_and_no_key():
     notation = written([(0, 10, 36, 0, 9), (0, 10, 42, 0, 9), (240, 10, 42, 0, 9), (480, 10, 38, 0, 9)])
     assert rhythm(notation) == "[8 8] 4 r2"

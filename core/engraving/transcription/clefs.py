@@ -9,7 +9,7 @@ from particella.core.engraving.transcription.barring import Barring
 from particella.core.model.directions import Clef, Line, LineKind, Place
 from particella.core.model.notation import QUARTER_GRAINS
 from particella.core.model.voice import Voice
-from particella.core.support.arrays import Floats, Ints, Mask, quantile, run_starts
+from particella.core.support.arrays import Floats, Ints, concatenated_ranges, quantile, run_starts
 from particella.core.support.viterbi import cheapest_path
 
 
@@ -56,7 +56,7 @@ EASY_SEMITONES = 13  # from the middle line: two ledger lines, which cost nothin
 SEMITONES_A_LINE = 3.4
 AWAY_COST, OTTAVA_COST = 0.25, 1.0  # for each beat in another clef, or under an ottava
 NEW_CLEF_COST, NEW_OTTAVA_COST = 4.0, 4.0
-WITHIN_BAR_WEIGHT = 1.6
+WITHIN_BAR_WEIGHT, WITHIN_TIE_WEIGHT = 1.6, 3.0
 UNUSUAL_CLEF_COST = 0.5  # a note, before an instrument gives up its own clef
 CROSSING_SEMITONES = 24  # after such a leap the clef may change within a beat
 LONGEST_GAP_QUARTERS = 4  # under one ottava line
@@ -81,13 +81,18 @@ def clef_signs(
     if len(clefs) == 1 or not len(start):
         yield Clef(Place(0, 0), staff, *clefs[0][:3])
         return
+    note, head_start = _heads(start, end, barring)
+    is_tied = head_start > start[note]
+    start, end, pitch = head_start, end[note], pitch[note]
     chords = np.flatnonzero(run_starts(start))
     leaps = np.abs(np.diff(np.add.reduceat(pitch, chords) / np.diff(chords, append=len(pitch)), prepend=0))
     opens_pulse = run_starts(barring.pulse_edges.searchsorted(start[chords], "right"))
     firsts = chords[opens_pulse | (leaps >= CROSSING_SEMITONES)]
     bar = barring.bar_at(start[firsts])
     opens_bar = run_starts(bar)
-    chosen = _registers(clefs, pitch, firsts, opens_bar)
+    weights = np.where(opens_bar, 1.0, WITHIN_BAR_WEIGHT)
+    weights[np.logical_or.reduceat(is_tied, firsts)] = WITHIN_TIE_WEIGHT
+    chosen = _registers(clefs, pitch, firsts, weights)
 
     changes = np.flatnonzero(run_starts(chosen)).tolist()
     in_force = None
@@ -103,8 +108,18 @@ def clef_signs(
             yield from _ottavas(staff, register.ottava, start[notes], end[notes].clip(max=limit), barring)
 
 
-def _registers(clefs: Clefs, pitch: Ints, firsts: Ints, opens_bar: Mask) -> Ints:
-    """The choice for each beat that has notes; `firsts` are the first notes of those beats."""
+def _heads(start: Ints, end: Ints, barring: Barring) -> tuple[Ints, Ints]:
+    """Each notehead's note and start, in order. A note has another head after each bar line in it."""
+    next_bars = barring.bar_at(start) + 1
+    crossings = (barring.bar_at(end - 1) + 1 - next_bars).clip(0)
+    note = np.append(np.arange(len(start)), np.repeat(np.arange(len(start)), crossings))
+    starts = np.append(start, barring.edges[concatenated_ranges(next_bars, crossings)])
+    in_order = np.argsort(starts, kind="stable")
+    return note[in_order], starts[in_order]
+
+
+def _registers(clefs: Clefs, pitch: Ints, firsts: Ints, weights: Floats) -> Ints:
+    """The choice for each beat that has notes, given its first note and the weight of a change there."""
     by_note = _ledger_costs(pitch, clefs)
     costs = np.maximum.reduceat(by_note, firsts) + np.add.reduceat(by_note, firsts) / 4
     if costs[:, 0].max() <= OTTAVA_COST:
@@ -114,7 +129,7 @@ def _registers(clefs: Clefs, pitch: Ints, firsts: Ints, opens_bar: Mask) -> Ints
     change = NEW_CLEF_COST * is_other_clef + NEW_OTTAVA_COST * (ottava[:, None] != ottava)
     costs += AWAY_COST * is_other_clef[0] + OTTAVA_COST * np.abs(ottava)
     costs[0] += change[0] / 2
-    return cheapest_path(costs, change, np.where(opens_bar, 1.0, WITHIN_BAR_WEIGHT))
+    return cheapest_path(costs, change, weights)
 
 
 def _ledger_costs(pitch: Ints, clefs: Clefs) -> Floats:
