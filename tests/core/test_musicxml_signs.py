@@ -114,6 +114,16 @@ def test_lines_last_from_their_start_to_their_stop():
     ]
 
 
+@pytest.mark.parametrize(("before", "after"), [("Allegro [", "]"), ("Allegro (about ", ")")])
+def test_the_brackets_around_a_metronome_mark_are_not_left_empty(before, after):
+    metronome = "<metronome><beat-unit>half</beat-unit><per-minute>80</per-minute></metronome>"
+    marks = "</direction-type><direction-type>".join(
+        (f"<words>{before}</words>", metronome, f"<words>{after}</words>")
+    )
+    notation = notation_in(solo(direction(marks) + quarters("CD")))
+    assert [words.text for words in notation.all_of(Words)] == ["Allegro"]
+
+
 def test_words_keep_their_kind_and_place():
     metronome = (
         "<metronome><beat-unit>quarter</beat-unit><beat-unit-dot/><per-minute>c. 60</per-minute></metronome>"

@@ -15,6 +15,8 @@ from particella.core.model.directions import Metronome, Place, Style, Tempo, Wor
 
 MOST_DYNAMICS = 8  # in one mark, as in "sf p"
 FIRST_NUMBER = re.compile(r"[0-9]{1,4}(\.[0-9]{1,4})?")  # of "c. 60-66"
+# What is left of the words around a metronome mark, since that is printed after them.
+EMPTIED_BRACKETS = re.compile(r"[(\[] ?((about|circa|ca?\.?|M\. ?M\.) ?)?[)\]]")
 # The notes in a metronome mark that is typed as words, from SMuFL's private codes to Unicode's.
 NOTE_GLYPHS = str.maketrans(
     "\ueca2\ueca3\ueca5\ueca7\uecb7\ue1d2\ue1d3\ue1d5\ue1d7\ue1e7", "\U0001d15d\U0001d15e♩♪." * 2
@@ -76,9 +78,11 @@ class DirectionReader:
         """A phrase is split into several <words> wherever its font changes."""
         pieces = [mark for mark in marks if mark.tag == "words" and not is_hidden(mark)]
         text = one_line("".join(piece.text or "" for piece in pieces).translate(NOTE_GLYPHS))
+        if has_metronome := any(mark.tag == "metronome" for mark in marks):
+            text = one_line(EMPTIED_BRACKETS.sub("", text))
         if not text:
             return
-        sets_tempo = direction.find("sound[@tempo]") is not None or any(m.tag == "metronome" for m in marks)
+        sets_tempo = has_metronome or direction.find("sound[@tempo]") is not None
         style = Style.TEMPO if sets_tempo or TEMPO_WORD.search(text.lower()) else Style.PLAIN
         height = decimal(pieces[0].get("default-y")) or 0
         is_below = direction.get("placement", "below" if height < 0 else "above") == "below"
