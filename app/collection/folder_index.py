@@ -6,7 +6,6 @@ import time
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QStandardPaths, Signal
-from PySide6.QtWidgets import QComboBox
 
 from particella.app.session.session import Session
 from particella.app.workspace.base import Context
@@ -21,12 +20,13 @@ from particella.core.support.errors import Progress
 from particella.core.support.files import same_file
 from particella.core.support.parallel import worker_pool
 from particella.widgets.collection.panels import AS_IN_REDUCE, SearchPanel
+from particella.widgets.common.grouped_box import GroupedBox
 
 UPDATED_UNASKED = 5_000  # files, before the first search; more would keep it waiting
 
 
-def chosen_method(box: QComboBox, session: Session) -> Method:
-    return as_method(session.recipe if box.currentText() == AS_IN_REDUCE else box.currentText())
+def chosen_method(box: GroupedBox, session: Session) -> Method:
+    return as_method(session.recipe if box.name == AS_IN_REDUCE else box.name)
 
 
 def own_index_path(folder: Path) -> Path:
@@ -51,7 +51,7 @@ class FolderIndex(QObject):
         self._method: Method | None = None  # the index's own, until the user picks another
         self._may_be_stale = False
         self._started = 0.0
-        panel.recipe.setCurrentText(INDEX_PRESET)
+        panel.recipe.show_entry(INDEX_PRESET)
         panel.recipe.setPlaceholderText("Its own recipe")
         panel.recipe.activated.connect(self._forget_method)
         panel.index_button.clicked.connect(self.update)
@@ -83,7 +83,7 @@ class FolderIndex(QObject):
         self._place, self._index, self._method = (folder, path), None, None
         self._may_be_stale = index_path is None  # an index of the user's own changes only when asked
         if self._panel.recipe.currentIndex() < 0:
-            self._panel.recipe.setCurrentText(INDEX_PRESET)
+            self._panel.recipe.show_entry(INDEX_PRESET)
         self._worker.run("Opening the index", lambda _: _load(path), lambda found: self._show(*found))
 
     def prepare(self) -> None:
@@ -152,7 +152,7 @@ class FolderIndex(QObject):
         panel.index_button.setEnabled(self.has_folder)
         if index is not None:
             self._method = index.method
-            panel.recipe.setCurrentIndex(panel.recipe.findText(index.method.recipe.preset_name or ""))
+            panel.recipe.show_entry(index.method.recipe.preset_name)
         self.settled.emit()
 
 

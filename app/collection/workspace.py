@@ -30,6 +30,7 @@ from particella.core.support.errors import ParticellaError, Progress
 from particella.core.support.parallel import Pool, worker_pool
 from particella.resources import FOLDER
 from particella.widgets.collection.panels import FolderPanel
+from particella.widgets.common.preset_entries import preset_title
 
 EXAMPLE_FOLDER, EXAMPLE_TUNE = FOLDER / "variations", "E4 E4 F4 G4 G4 F4 E4 D4"
 MEASURED_UNASKED = 5_000  # files; a larger folder would keep the machine busy for minutes
@@ -194,6 +195,8 @@ class CollectionWorkspace(Workspace):
     def _show_folder(self, folder: Path, numbers: dict[str, int], index_path: Path | None = None) -> None:
         self._batch.cancel()
         self._refresh.stop()
+        if self.folder == EXAMPLE_FOLDER != folder and self.search.panel.tune.text() == EXAMPLE_TUNE:
+            self.search.panel.tune.clear()
         self.folder, self._numbers, self._tally = folder, numbers, Tally()
         self.panel.show_folder(folder.name, str(folder), list(numbers))
         self.panel.note.setVisible(folder == EXAMPLE_FOLDER)
@@ -223,9 +226,8 @@ class CollectionWorkspace(Workspace):
                 for report in batch(pool, progress):
                     arrived.append(report)
 
-        self._recipe_name = (
-            chosen_method(self.panel.recipe, self._session).recipe.preset_name or "your recipe"
-        )
+        preset = chosen_method(self.panel.recipe, self._session).recipe.preset_name
+        self._recipe_name = f"the preset {preset_title(preset)}" if preset else "your recipe"
         self._tally, self._output, self._started = Tally(), output, time.monotonic()
         self.panel.table.files.clear_reports()
         self._batch.run("Reducing" if output else "Measuring", work)

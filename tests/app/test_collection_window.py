@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from particella.app.collection import folder_index
 from particella.app.collection import played_tune as collection_input
+from particella.app.collection.workspace import EXAMPLE_FOLDER, EXAMPLE_TUNE
 from particella.core.batch.folder import reduce_folder
 from particella.core.batch.report import FileReport, FileStatus
 from particella.core.formats.reading import read
@@ -31,8 +32,8 @@ class Desk:
         user.window.transport.audition = lambda *played: self.heard.append(played)
         self.workspace = user.workspaces.collection
         self.search, self.panel = self.workspace.search, self.workspace.search.panel
-        self.workspace.panel.recipe.setCurrentText("skyline")
-        self.panel.recipe.setCurrentText("skyline")
+        self.workspace.panel.recipe.show_entry("skyline")
+        self.panel.recipe.show_entry("skyline")
         self.workspace.drop([songs])
         user.command("Collection")
 
@@ -70,7 +71,7 @@ def test_an_opened_folder_is_measured_and_nothing_is_written(desk, tmp_path):
 
 def test_a_folder_is_arranged_as_the_open_piece_is(desk, tmp_path):
     desk.session.set_recipe(as_recipe("piano").changed(reach=9))
-    desk.workspace.panel.recipe.setCurrentText("As in Reduce")
+    desk.workspace.panel.recipe.show_entry("As in Reduce")
     desk.settle()
     desk.workspace.reduce_into(tmp_path / "window")
     desk.settle()
@@ -167,7 +168,7 @@ def test_a_dropped_index_brings_its_folder_and_a_dropped_piece_is_the_tune(desk,
     for path in (tmp_path / "more.index", tmp_path / "hummed.mid"):
         desk.workspace.drop([path])
         desk.settle()
-    assert (desk.workspace.folder.name, desk.panel.recipe.currentText()) == ("more", "original")
+    assert (desk.workspace.folder.name, desk.panel.recipe.name) == ("more", "original")
     assert desk.search.matches[0].file == "5.mid" and "first 25 notes" in desk.panel.message.text()
 
 
@@ -265,3 +266,28 @@ def test_titles_and_composers_appear_in_the_table_the_matches_and_an_export_in_a
         desk.workspace.panel.formats.actions()[1].trigger()
     desk.settle()
     assert len(read(tmp_path / "out" / "a.abc.musicxml")) == 8
+
+
+def test_the_examples_tune_goes_with_the_example(desk):
+    tune = desk.panel.tune
+    for text, left in ((EXAMPLE_TUNE, ""), ("C4 D4 E4 F4 G4", "C4 D4 E4 F4 G4")):
+        desk.workspace.open_folder(EXAMPLE_FOLDER)
+        desk.settle()
+        tune.setText(text)
+        desk.workspace.open_folder(desk.songs)
+        desk.settle()
+        assert tune.text() == left
+
+
+def test_the_titles_have_the_spare_width_until_a_file_has_an_error(desk, tmp_path):
+    table, folder = desk.workspace.panel.table, tmp_path / "airs"
+    folder.mkdir()
+    (folder / "a.abc").write_text("X:1\nT:Zephyr\nC:Trad.\nL:1/4\nK:C\nCDEF|\n")
+    widths = []
+    for _ in range(2):
+        desk.workspace.open_folder(folder)
+        desk.settle()
+        widths.append(table.columnWidth(STATUS))
+        assert table.horizontalHeader().length() == table.viewport().width()
+        (folder / "bad.mid").write_text("not music")
+    assert widths[0] < widths[1]

@@ -3,26 +3,20 @@
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QStandardItem, QStandardItemModel
-from PySide6.QtWidgets import (
-    QComboBox,
-    QHeaderView,
-    QLineEdit,
-    QMenu,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QMenu, QVBoxLayout, QWidget
 
 from particella.core.analysis.motifs.query import EXAMPLE, MAX_CHARACTERS
 from particella.core.model.names import pitch_name
 from particella.core.model.titles import Heading, Listed, distinct_titles
 from particella.core.reduction.export import EXPORT_FORMATS
-from particella.core.reduction.recipe import preset_about, presets
 from particella.core.search.matches import Match
 from particella.core.support.clock import clock_time
 from particella.widgets.collection.keyboard import Keyboard
 from particella.widgets.collection.table import LEFT, RIGHT, CollectionTable
+from particella.widgets.common.grouped_box import Entry, GroupedBox
+from particella.widgets.common.preset_entries import preset_entries
 from particella.widgets.common.row_table import RowTable
 from particella.widgets.common.theme import (
     as_sentence,
@@ -173,13 +167,9 @@ class SearchPanel(QWidget):
         self.matches.setItemDelegateForColumn(0, TitleDelegate(self))
 
 
-def _recipe_box(name: str, tip: str) -> QComboBox:
-    box = QComboBox()
-    tips = {AS_IN_REDUCE: "The recipe now set in Reduce"} | {
-        preset: preset_about(preset) for preset in presets()
-    }
-    for place, (text, about) in enumerate(tips.items()):
-        box.addItem(text)
-        box.setItemData(place, about, Qt.ItemDataRole.ToolTipRole)
+def _recipe_box(name: str, tip: str) -> GroupedBox:
+    own = Entry(AS_IN_REDUCE, "Your own", AS_IN_REDUCE, "The recipe now set in Reduce")
+    box = GroupedBox([own, *preset_entries()])
+    box.show_entry(AS_IN_REDUCE)
     describe(box, name, tip)
     return box

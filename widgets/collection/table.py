@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, Qt, Signal
 from PySide6.QtGui import QFont
+from PySide6.QtWidgets import QHeaderView
 
 from particella.core.batch.report import FileReport, FileStatus
 from particella.core.model.titles import Heading
@@ -30,6 +31,7 @@ WORDS = (FILE, STATUS, TITLE, COMPOSER)
 STATUS_RANKS = {status: 2 * rank for rank, status in enumerate(reversed(FileStatus))}  # trouble first
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+ResizeMode = QHeaderView.ResizeMode
 INDENT = "   "  # parts the status from the numbers on its left
 ANSWERED_ROLES = frozenset((Role.DisplayRole, Role.ToolTipRole, Role.TextAlignmentRole, Role.FontRole))
 
@@ -37,7 +39,7 @@ ANSWERED_ROLES = frozenset((Role.DisplayRole, Role.ToolTipRole, Role.TextAlignme
 class CollectionModel(QAbstractTableModel):
     """A row for each file. A file's number is its place in `names`, whatever the order of the rows."""
 
-    headings_found = Signal()  # the first title, or the first composer
+    column_filled = Signal()  # by the first title, the first composer or the first message
 
     def __init__(self) -> None:
         super().__init__()
@@ -49,7 +51,7 @@ class CollectionModel(QAbstractTableModel):
         self.order = np.arange(len(names))
         self.reports: list[FileReport | None] = [None] * len(names)
         self.headings = [Heading()] * len(names)  # these outlast the reports
-        self.filled: set[int] = set()  # of the columns TITLE and COMPOSER
+        self.filled: set[int] = set()  # of the columns TITLE and COMPOSER, and STATUS if it has messages
         self._values = np.full((STATUS + 1, len(names)), np.nan)
         self._values[FILE] = self.order
         self.endResetModel()
@@ -65,6 +67,8 @@ class CollectionModel(QAbstractTableModel):
             if any(report.heading):
                 self.headings[number] = report.heading
                 filled.update(compress((TITLE, COMPOSER), report.heading))
+            if report.message:
+                filled.add(STATUS)
             self.reports[number] = report
             self._values[STATUS, number] = STATUS_RANKS[report.status] - bool(report.message)
             if counts := report.counts:
@@ -75,7 +79,7 @@ class CollectionModel(QAbstractTableModel):
                 )
         if filled != self.filled:
             self.filled = filled
-            self.headings_found.emit()
+            self.column_filled.emit()
         self._announce_change()
 
     def rowCount(self, parent: Cell = NO_PARENT) -> int:
@@ -161,9 +165,8 @@ class CollectionTable(RowTable):
         header.moveSection(COMPOSER, 1)
         self.setItemDelegateForColumn(FILE, TitleDelegate(self))
         self.setHorizontalScrollMode(RowTable.ScrollMode.ScrollPerPixel)
-        self.files.headings_found.connect(self._lay_out)
+        self.files.column_filled.connect(self._lay_out)
         self._lay_out()
-        header.setStretchLastSection(True)
         header.setSortIndicator(FILE, Qt.SortOrder.AscendingOrder)
         self.setSortingEnabled(True)
         self.row_chosen.connect(
@@ -180,7 +183,10 @@ class CollectionTable(RowTable):
         self.files.sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
 
     def _lay_out(self) -> None:
-        """Titles and composers have columns only in a folder that has some."""
+        """Titles and composers have columns only in a folder that has some.
+
+        The titles take the spare width, unless the status needs it for errors and warnings.
+        """
         filled, digit = self.files.filled, self.fontMetrics().horizontalAdvance("0")
         digits = {
             TITLE: 21,
@@ -190,10 +196,14 @@ class CollectionTable(RowTable):
             SKYLINE: 8,
             THRESHOLD: 10,
             KEPT: 7,
+            STATUS: 11,
         }
         for column in (TITLE, COMPOSER):
             self.setColumnHidden(column, column not in filled)
+        widest = TITLE if TITLE in filled and STATUS not in filled else STATUS
         for column, width in digits.items():
+            mode = ResizeMode.Stretch if column == widest else ResizeMode.Interactive
+            self.horizontalHeader().setSectionResizeMode(column, mode)
             self.setColumnWidth(column, width * digit)
 
 

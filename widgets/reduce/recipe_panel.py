@@ -7,9 +7,10 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSpinBox, QVBoxLayout, QWidget
 
 from particella.core.reduction.measures import MEASURES
-from particella.core.reduction.recipe import Recipe, preset_about, preset_groups, presets
+from particella.core.reduction.recipe import Recipe, preset_about, presets
 from particella.widgets.common import theme
-from particella.widgets.common.grouped_box import Entry, GroupedBox
+from particella.widgets.common.grouped_box import GroupedBox
+from particella.widgets.common.preset_entries import preset_entries, preset_title
 from particella.widgets.reduce.measure_control import MeasureControl
 from particella.widgets.reduce.more_settings import MoreSettings
 
@@ -23,11 +24,7 @@ class RecipePanel(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.preset = GroupedBox(
-            Entry(name, group, _title_of(name), preset_about(name))
-            for group, names in preset_groups().items()
-            for name in names
-        )
+        self.preset = GroupedBox(preset_entries())
         self.preset.setMinimumWidth(1)  # or the panel would widen with the placeholder
         theme.describe(self.preset, "Reduce to", "A ready-made recipe, which the sliders adjust")
         self.about = theme.plain_label(wrap=True)
@@ -60,7 +57,7 @@ class RecipePanel(QWidget):
             if name in recipe.thresholds:
                 control.set_threshold(recipe.thresholds[name], cuts.get(name))
         nearest = _nearest_preset(recipe)
-        self.preset.setPlaceholderText(f"{_title_of(nearest)}, adjusted" if nearest else "Your own recipe")
+        self.preset.setPlaceholderText(f"{preset_title(nearest)}, adjusted" if nearest else "Your own recipe")
         self.preset.show_entry(recipe.preset_name)
         self.about.setText(preset_about(nearest) if nearest else ABOUT_OWN_RECIPE)
         self._share_row.setVisible(bool(recipe.thresholds))
@@ -82,10 +79,6 @@ class RecipePanel(QWidget):
     def _show_settings(self, are_shown: bool) -> None:
         self.more.setArrowType(Qt.ArrowType.DownArrow if are_shown else Qt.ArrowType.RightArrow)
         self.settings.setVisible(are_shown)
-
-
-def _title_of(preset: str) -> str:
-    return preset.replace("-", " ").capitalize()
 
 
 def _nearest_preset(recipe: Recipe) -> str | None:
