@@ -29,7 +29,7 @@ class PairController(QObject):
         self._panel, self._transport, self._worker = panel, context.transport, context.jobs.worker()
         self._pieces: dict[str, Piece] = {}
         self._titles: dict[str, str] = {}
-        self._open_titles: dict[str, str] = {}  # of the pieces in Reduce
+        self._in_reduce: list[Piece] = []  # the original comes first
         self._comparison = Comparison("ppm")
         self._loaded_from: list[tuple[Piece, object]] = []
         self.scores: list[Score] = []
@@ -60,7 +60,7 @@ class PairController(QObject):
         """List the pieces for A and B, which keep theirs unless Reduce has a new piece to show."""
         pieces = {piece.name: piece for piece in (*in_reduce, *listed)}
         is_same_piece = not in_reduce or in_reduce[0].name in self._pieces
-        self._open_titles = {piece.name: piece.title for piece in in_reduce}
+        self._in_reduce = in_reduce
         has_same_names = list(pieces) == list(self._pieces)
         self._pieces, self._comparison = pieces, comparison
         for place, choice in enumerate(() if has_same_names else self._panel.choices):
@@ -75,12 +75,14 @@ class PairController(QObject):
 
     def show_titles(self, titles: Mapping[str, str]) -> None:
         """Call the pieces by these titles. Their names move to the tooltips."""
-        self._titles = {**titles, **self._open_titles}
+        self._titles = {**titles, **{piece.name: piece.title for piece in self._in_reduce}}
+        # What tells the pieces in Reduce apart comes first, since a long title is cut off at its end.
+        entries = self._titles | {
+            piece.name: f"{piece.part} in Reduce: {self._in_reduce[0].title}" for piece in self._in_reduce
+        }
         first_choice = self._panel.choices[0]
         for place, name in enumerate(self._pieces):
-            title = (
-                f"In Reduce: {self._titles[name]}" if name in self._open_titles else titles.get(name, name)
-            )
+            title = entries.get(name, name)
             if title != first_choice.itemText(place):
                 tip = title_tip(title, name)
                 for choice in self._panel.choices:

@@ -143,10 +143,15 @@ class CompareWorkspace(Workspace):
         name, title = reduction.score.name, heading_of(reduction.score).own_name_first or reduction.score.name
         versions = self._session.version_results.of(self._session.choices.versions, reduction)
         return [
-            Piece(f"{ORIGINAL}: {name}", reduction.score, title=title),
-            Piece(f"{REDUCED}: {name}", reduction.reduced, title=f"{title}, reduced"),
+            Piece(f"{ORIGINAL}: {name}", reduction.score, part="Original", title=title),
+            Piece(f"{REDUCED}: {name}", reduction.reduced, part="Result", title=f"{title}, reduced"),
             *(
-                Piece(f"Version {kept_as}: {name}", kept.reduced, title=f"version {kept_as}")
+                Piece(
+                    f"Version {kept_as}: {name}",
+                    kept.reduced,
+                    part=f"Version {kept_as}",
+                    title=f"version {kept_as}",
+                )
                 for kept_as, kept in versions.items()
             ),
         ]

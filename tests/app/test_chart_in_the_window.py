@@ -45,7 +45,7 @@ def test_a_click_on_a_piece_sets_b_and_leaves_a(open_window, qtbot):
     compare.select_row(1)
     assert compare.workspace.pair.names == [first, THEME.name]
     assert [choice.currentText() for choice in compare.page.pair.choices] == [
-        "In Reduce: Variation 2, in G",
+        "Original in Reduce: Variation 2, in G",
         "Ah, vous dirai-je, maman",
     ]
 

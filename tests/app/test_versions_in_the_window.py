@@ -154,7 +154,9 @@ def test_compare_offers_the_version_beside_the_present_result(user):
     user.settle()
     compare = user.workspaces.compare
     first = compare.widget.pair.choices[0]
-    first.setCurrentIndex(first.findText("In Reduce: version <i>first</i>"))
+    roles = [first.itemText(place).partition(" in Reduce: ")[0] for place in range(3)]
+    assert roles == ["Original", "Result", "Version <i>first</i>"]
+    first.setCurrentIndex(2)
     user.settle()
     without = [PITCHES[:note] + PITCHES[note + 1 :] for note in (NOW, THEN)]
     assert [score.pitch.tolist() for score in compare.pair.scores] == without
