@@ -36,6 +36,7 @@ class MotifController(QObject):
         super().__init__(parent)
         self._context, self._session, self._view = context, context.session, page.view
         self.occurrences: list[Occurrence] = []
+        self._stage = page.stage
         self._motif: Query | Ints | None = None
         self._title = ""  # the motif as it was when it was found
         self._current: int | None = None
@@ -45,7 +46,7 @@ class MotifController(QObject):
         self.lane = SpanLane(page.view.time, "motif")
         page.stage.add_bar(bar)
 
-        bar.notes.returnPressed.connect(self._find_typed)
+        bar.notes.returnPressed.connect(self._enter)
         bar.forms_changed.connect(self._find_again)
         bar.stepped.connect(self.step)
         bar.hear.clicked.connect(self._hear)
@@ -88,6 +89,12 @@ class MotifController(QObject):
             starts = [span.start for span in self.lane.spans]
             place = int(np.searchsorted(starts, self._context.transport.seconds)) + min(by, 0)
         self._go_to(place % len(self.occurrences))
+
+    def _enter(self) -> None:
+        """Once the notes are understood, Space and the other keys act on the music again."""
+        self._find_typed()
+        if self._motif is not None:
+            self._stage.focus_music()
 
     def _find_typed(self) -> None:
         try:
@@ -192,7 +199,7 @@ class MotifController(QObject):
 
     def _dismiss(self) -> None:
         self._close()
-        self._view.setFocus()
+        self._stage.focus_music()
 
     def _close(self) -> None:
         self._motif = None

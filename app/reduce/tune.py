@@ -111,7 +111,7 @@ class TuneController(QObject):
             return self._why_unused()
         carried = [_bars(self._session.score, one) for one in self._passages if not one.is_marked]
         if not carried:
-            return "Marked the tune. No other passage is like it."
+            return "Marked the tune. It was carried to no other passage."
         return f"Marked the tune, and carried it to {first_few(carried, MOST_PASSAGES_NAMED)}."
 
     def _select_passage(self, place: int) -> None:

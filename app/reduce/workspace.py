@@ -19,7 +19,7 @@ from particella.app.reduce.view_switch import ViewSwitch
 from particella.app.reduce.voice_switches import VoiceSwitches
 from particella.app.session.place import Place
 from particella.app.workspace.base import Context, Workspace
-from particella.core.model.names import piece_title
+from particella.core.model.titles import heading_of
 from particella.core.reduction.selection import voice_pins, voice_shares
 from particella.widgets.reduce.page import ReducePage
 
@@ -113,7 +113,7 @@ class ReduceWorkspace(Workspace):
         view = self.widget.view
         self.views.return_to(place)
         self.motifs.return_to(place)
-        if place.seconds:  # which the projects of earlier releases lack
+        if place.seconds:  # lacking in the projects of earlier releases, and once the repeats have changed
             self._transport.set_loop(place.loop)
             self._transport.seek(place.playhead)
             view.time.show(*place.seconds)  # last, since the view follows the playhead
@@ -146,7 +146,7 @@ class ReduceWorkspace(Workspace):
         view.set_in_bars(bool(settings.value("reduce/in_bars", True, bool)))
 
     def _show_title(self) -> None:
-        self.widget.piece_name.setText(piece_title(self._session.score))
+        self.widget.show_heading(heading_of(self._session.score), self._session.score.name)
 
     def _show_piece(self) -> None:
         session, page = self._session, self.widget

@@ -38,7 +38,7 @@ EXAMPLE_TITLES = {
 class Opener(QObject):
     leaving = Signal()  # the open file, for another
     arrived = Signal(object)  # at a file, with no passage asked for: a project's own `Place`, or None
-    reread = Signal(object)  # the open piece, in the same reading: the `Place` where the user was
+    reread = Signal(object)  # the open piece: the `Place` where the user was
 
     def __init__(
         self, session: Session, project: ProjectFile, jobs: Jobs, notices: Notices, window: QWidget
@@ -106,12 +106,14 @@ class Opener(QObject):
             if not session.choices.same_as(choices):  # edited while it was loading
                 self.reload(repeats, select, then)
             elif self._accepts_loss(loaded.lost):
-                place = self._project.locate()
+                place = self._project.locate()._replace(workspace=START.workspace, collection=None)
+                if loaded.reduction.score.reading.repeats != shown.reading.repeats:
+                    place = place._replace(seconds=None)  # its times now fall on other music
                 session.begin(loaded)
+                if not select:
+                    self.reread.emit(place)
                 if then:
                     then()
-                elif not select and loaded.reduction.score.reading.repeats == shown.reading.repeats:
-                    self.reread.emit(place._replace(workspace=START.workspace, collection=None))
 
         self._worker.run(f"Opening {path.name}", load, show)
 

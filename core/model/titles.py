@@ -28,13 +28,19 @@ class Heading(NamedTuple):
     composer: str = ""
 
     @property
+    def cycle_and_own_name(self) -> tuple[str, str]:
+        """The title, parted at its last colon. Without one, the cycle is empty."""
+        cycle, _, own_name = self.title.rpartition(": ")
+        return cycle, own_name
+
+    @property
     def own_name_first(self) -> str:
         """The title with the song before its cycle, so that a narrow column still tells songs apart.
 
         >>> Heading("Winterreise, D.911: Gute Nacht").own_name_first
         'Gute Nacht (Winterreise, D.911)'
         """
-        cycle, _, song = self.title.rpartition(": ")
+        cycle, song = self.cycle_and_own_name
         return f"{song} ({cycle})" if cycle else self.title
 
 

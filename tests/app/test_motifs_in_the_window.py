@@ -65,6 +65,18 @@ def test_the_score_shows_the_marks_until_the_bar_is_closed(user):
     assert not bar.isVisible() and not marker_pixels(score.original) and not marker_pixels(user.view)
 
 
+@pytest.mark.parametrize("is_on_score", [False, True])
+def test_after_return_the_keys_act_on_the_music_unless_the_notes_are_mistyped(user, is_on_score):
+    if is_on_score:
+        user.press("N")
+    assert find_typed(user, "G4 G4 X4").notes.hasFocus()
+    bar = find_typed(user, MOTTO)
+    user.press("F3")
+    user.press("X")
+    assert bar.notes.text() == MOTTO
+    assert np.flatnonzero(user.session.choices.pins == Pin.REMOVED).tolist() == [0, 1, 2, 3]
+
+
 def test_stepping_selects_and_sounds_each_occurrence_and_goes_round(user):
     bar = find_typed(user, MOTTO)
     with mock.patch.object(user.window.transport, "audition") as audition:

@@ -183,9 +183,13 @@ def test_reloading_the_piece_stays_in_place(open_window, piece):
     assert whereabouts(user).expected == left
 
 
-def test_playing_out_the_repeats_stays_in_the_same_bar(open_window, tmp_path):
+def test_playing_out_the_repeats_keeps_the_motif_and_stays_in_the_same_bar(open_window, tmp_path):
     (tmp_path / "air.abc").write_text("X:1\nM:4/4\nL:1/4\nQ:1/4=120\nK:C\n|: CDEF | GABc :| cBAG | C4 |]\n")
     user = open_window(tmp_path / "air.abc")
+    motif = user.window.reduce.motifs.controller
+    user.window.reduce.selection.select(list(range(8)), adding=False)
+    user.press("O")
     user.window.reduce.bars.go_to(3)
     user.command("Play Out Repeats")
+    assert [each.start_quarter for each in motif.occurrences] == [0, 8]
     assert user.window.transport.seconds == pytest.approx(8)  # after four bars of two seconds

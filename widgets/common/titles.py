@@ -1,12 +1,31 @@
 """Showing the title of a piece where there is little room."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFontMetrics
-from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtGui import QFont, QFontMetrics, QPainter, QPaintEvent
+from PySide6.QtWidgets import QLabel, QStyledItemDelegate, QStyleOptionViewItem
 
 from particella.core.model.titles import has_telling_end
 from particella.widgets.common.row_table import Cell
 from particella.widgets.common.theme import plain_tip
+
+
+class ElidedLabel(QLabel):
+    """A line that shortens a name of any length; the tooltip has all of it. It is bold by default."""
+
+    def __init__(self, font: QFont | None = None) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setMinimumWidth(1)
+        bold = self.font()
+        bold.setBold(True)
+        self.setFont(font or bold)
+
+    def setText(self, text: str) -> None:
+        super().setText(text)
+        self.setToolTip(plain_tip(text))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = shortened(self.text(), self.fontMetrics(), self.width())
+        QPainter(self).drawText(self.rect(), Qt.AlignmentFlag.AlignVCenter, text)
 
 
 class TitleDelegate(QStyledItemDelegate):

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
 
 from particella.core.reduction.pins import Pin
 from particella.widgets.common import theme
+from particella.widgets.common.titles import ElidedLabel
 
 PIN_BUTTONS = {
     Pin.KEPT: ("Keep", "Pin the selected notes as always kept (K)"),
@@ -22,7 +23,7 @@ class NoteInspector(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.title, self.text = theme.ElidedHeading(), theme.plain_label(wrap=True)
+        self.title, self.text = ElidedLabel(), theme.plain_label(wrap=True)
         self.text.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         scroller = theme.scrolling(self.text)

@@ -5,7 +5,9 @@ from itertools import pairwise
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QHBoxLayout, QPushButton, QSplitter, QVBoxLayout, QWidget
 
+from particella.core.model.titles import Heading
 from particella.widgets.common import theme
+from particella.widgets.common.titles import ElidedLabel
 from particella.widgets.reduce.harmony_box import HarmonyBox
 from particella.widgets.reduce.note_inspector import NoteInspector
 from particella.widgets.reduce.recipe_panel import RecipePanel
@@ -26,7 +28,7 @@ class ReducePage(QSplitter):
         self.stage, self.harmony_box = Stage(self.view), HarmonyBox()
         self.stage.add_beside_switch(self.harmony_box)
         self.recipe_panel = RecipePanel()
-        self.piece_name = theme.ElidedHeading()
+        self.piece_name, self.piece_origin = ElidedLabel(), ElidedLabel(theme.small_font())
         open_button = QPushButton("Open…")
         theme.describe(
             open_button, "Open a piece", "Open a MIDI file, a score or a project; or drop one here"
@@ -42,6 +44,7 @@ class ReducePage(QSplitter):
         title.addWidget(open_button)
         column.setContentsMargins(8, 4, 2, 6)
         column.addLayout(title)
+        column.addWidget(self.piece_origin)
         column.addWidget(self.voices, 1)
         column.addWidget(self.inspector)
 
@@ -60,6 +63,14 @@ class ReducePage(QSplitter):
             self.addWidget(part)
         self.setStretchFactor(1, 1)
         self.setSizes([276, 754, 250])
+
+    def show_heading(self, heading: Heading, file_name: str) -> None:
+        """A song or a movement stands above its cycle, so that the narrow column tells it from the others."""
+        cycle, own_name = heading.cycle_and_own_name
+        origin = cycle, heading.composer, file_name if own_name else ""
+        self.piece_name.setText(own_name or file_name)
+        self.piece_origin.setText(" · ".join(filter(None, origin)))
+        self.piece_origin.setVisible(any(origin))
 
     def add_under_recipe(self, panel: QWidget) -> None:
         """Put controls between the recipe and Export, where they take no height from the music."""

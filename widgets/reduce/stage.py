@@ -25,6 +25,7 @@ class Stage(QWidget):
             self.switch.addTab(title)
         theme.describe(self.switch, "Roll or score", "Show the piece as piano rolls or on staves (N)")
         self._rolls = rolls
+        self._score: ScoreView | None = None
         self._score_parts: tuple[QWidget, ...] = ()
         self._staves_height = 0  # the pixels that the score wants
         self._folded_for_staves: list[FoldingStrip] = []
@@ -49,7 +50,7 @@ class Stage(QWidget):
     def add_score(self, score: "ScoreView", controls: QWidget) -> None:
         # Queued, since the score also tells this in the middle of being resized.
         score.height_wanted.connect(self._make_room, Qt.ConnectionType.QueuedConnection)
-        self._score_parts = score, controls
+        self._score, self._score_parts = score, (score, controls)
         self._header.addWidget(controls)
         self._rows.insertWidget(0, score)
         self._rows.setStretchFactor(0, 1)
@@ -68,6 +69,13 @@ class Stage(QWidget):
         """Put a row of controls between the switch and the music."""
         self._column.insertWidget(1, bar)
         self._tab_through(bar.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly))
+
+    def focus_music(self) -> None:
+        """Give the keys to the rolls or to the score, whichever is shown."""
+        if self._score and not self._rolls.are_rolls_shown:
+            self._score.original.setFocus()
+        else:
+            self._rolls.setFocus()
 
     def show_score(self, is_shown: bool) -> None:
         for part in self._score_parts:

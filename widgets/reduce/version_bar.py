@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QComboBox, QVBoxLayout, QWidget
 
 from particella.core.reduction.versions import Difference
 from particella.widgets.common import theme
-from particella.widgets.common.transport_bar import TransportKey
 
 NO_VERSION = "No version"
 WORKING, NO_DIFFERENCE = "Working it out…", "The same notes as now"
@@ -28,7 +27,8 @@ class VersionBar(QWidget):
         self.legend.setMinimumWidth(1)
         self.legend.setMinimumHeight(2 * self.fontMetrics().lineSpacing())  # so that the box stays put
         self.legend.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.hear = TransportKey("Hear It", "Hear this version in place of the result (D)", checkable=True)
+        self.hear = theme.tool_button("Hear It", "Hear this version in place of the result (D)", flat=False)
+        self.hear.setCheckable(True)
         self.more = theme.tool_button("More…", "Go back to this version, rename it or delete it", flat=False)
         column = QVBoxLayout(self)
         column.addLayout(theme.row_of(theme.heading("Against"), self.box, wide=1))
