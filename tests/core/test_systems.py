@@ -13,8 +13,7 @@ from particella.core import ParticellaError, read, reduce
 from particella.core.engraving.drawing.ahead import worked_ahead
 from particella.core.engraving.drawing.aligning import aligned
 from particella.core.engraving.drawing.layout import Layout
-from particella.core.engraving.drawing.lettering import box_of_text
-from particella.core.engraving.drawing.lettering import Run, lettered
+from particella.core.engraving.drawing.lettering import Run, box_of_text, lettered
 from particella.core.engraving.drawing.outlines import box_of, path_outline
 from particella.core.engraving.drawing.pages import MARGIN, pages_of
 from particella.core.engraving.drawing.shapes import Box

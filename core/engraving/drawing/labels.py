@@ -51,7 +51,7 @@ def with_captions(system: System, captions: list[Caption], written: WrittenScore
     ]
     if not drawn:
         return system
-    taken = [_box_of(piece) for piece in (*system.shapes, *system.texts)]
+    taken = [*map(box_of, system.shapes), *map(box_of_text, system.texts)]
     placed: list[Shape | Text] = []
     for pieces in sorted(
         filter(None, drawn), key=lambda pieces: _extent(pieces).right - _extent(pieces).left
