@@ -12,6 +12,8 @@ MAX_PIECES = 4_000_000  # tags and attributes; 64 MB of a real score have about 
 # Each of these is copied wherever it applies, so that a small file can swell to gigabytes.
 DEFINITION = re.compile(rb"!(?<=<!)(ENTITY|ATTLIST)")  # sought by its rarer character
 LONG_NAMESPACE = re.compile(rb"""xmlns(:[^\s=:]*+)?\s*+=\s*+("[^"]{100}|'[^']{100})""")
+# The parser would keep each indentation as a text, which costs a tenth of the time of reading a score.
+INDENTED_TAG = re.compile(rb"\n(?: ++|\t++)<")
 BAD_ENCODING = "the file's text encoding cannot be read; save it as UTF-8."
 
 
@@ -25,7 +27,8 @@ def parse_xml(data: bytes, progress: Progress) -> Element:
             return _tree(data.removeprefix(codecs.BOM_UTF8), "utf-8", progress)
         return _tree(data, None, progress)
     except ParseError as error:
-        raise ParticellaError(f"this is not a score, or its XML is damaged ({error}).") from None
+        fault = str(error).partition(", column")[0]  # the parser counts columns without the indentation
+        raise ParticellaError(f"this is not a score, or its XML is damaged ({fault}).") from None
     except (ValueError, LookupError):
         raise ParticellaError(BAD_ENCODING) from None
 
@@ -41,7 +44,7 @@ def _tree(data: bytes, encoding: str | None, progress: Progress) -> Element:
         step = data[start : start + STEP_BYTES]
         if len(step) == STEP_BYTES and b"<" not in step:
             raise ParticellaError(f"the XML has a tag or a text past the limit of {STEP_BYTES // 1024} kB.")
-        parser.feed(step)
+        parser.feed(b"\n<".join(INDENTED_TAG.split(step)))
     root: Element = parser.close()
     return root
 

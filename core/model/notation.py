@@ -146,7 +146,7 @@ def grains_of(value: int, dots: int = 0, tuplet_actual: int = 1, tuplet_normal: 
     return (2 * plain - (plain >> dots)) * tuplet_normal // tuplet_actual
 
 
-def as_columns(symbols: Iterable[Symbol]) -> Symbols:
+def as_columns(symbols: Iterable[tuple[int, ...]]) -> Symbols:
     """The symbols as one array. Packing the rows takes half as long as letting numpy convert each number."""
     return np.frombuffer(bytearray().join(starmap(_PACKED_SYMBOL.pack, symbols)), SYMBOL_COLUMNS)
 

@@ -1,6 +1,6 @@
 """The contents of one <layer>, as a flat list of what follows what."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from xml.etree.ElementTree import Element
 
 from particella.core.formats.mei.definitions import Definitions
@@ -49,7 +49,7 @@ class Layer:
     bar: int
     staff: int
     number: int
-    events: list[Event] = field(default_factory=list)
+    events: list[Event]
     has_spaces: bool = False
     has_signs: bool = False  # definitions, signs of repetition or a long rest
 
@@ -61,11 +61,12 @@ class Layer:
             tag = element.tag
             if BROKEN_COPY in element.attrib:
                 self.heads.draft.warn_of_bar(self.bar, NO_MODEL)
-            elif tag == "note" or tag in RESTS:
+            elif tag == "note":
                 events.append((element, [self._head(element, element)]))
-                if tag != "note":
-                    self.has_spaces |= tag == "space"
-                    self.has_signs |= tag == "multiRest"
+            elif tag in RESTS:
+                events.append((element, [self._head(element, element)]))
+                self.has_spaces |= tag == "space"
+                self.has_signs |= tag == "multiRest"
             elif tag in ("chord", "tabGrp"):
                 events.append((element, self._chord(element)))
             elif tag in DEFINITIONS or tag in REPETITIONS:
@@ -122,7 +123,7 @@ class Layer:
         elif len(valued):
             dots = min(len(valued.findall("dot")), MOST_DOTS)
         head = Head(element, self.bar, self.staff, self.number, value, dots, drawn)
-        articulations = element.findall("artic")
+        articulations = element.findall("artic") if len(element) else []
         if articulations or not MARKING_ATTRIBUTES.isdisjoint(own):
             self._mark(head, element, articulations)
         return head

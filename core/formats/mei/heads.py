@@ -2,12 +2,13 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import repeat
+from functools import cached_property
 from operator import attrgetter
 from xml.etree.ElementTree import Element
 
-from particella.core.formats.notation.draft import Draft
+from particella.core.formats.notation.draft import Draft, Row
 from particella.core.model.directions import Place
 from particella.core.model.notation import NO_VALUE, Symbol
 from particella.core.model.signs import Drawn, Sign
@@ -81,8 +82,7 @@ class Heads:
         self.draft = draft
         self.done, self.total = 0, 1  # measures
         self.by_bar: dict[int, dict[int, list[Chord]]] = defaultdict(lambda: defaultdict(list))  # and staff
-        self._by_element: dict[Element | None, Chord] = {}
-        self._copies: dict[Element | None, list[Chord]] = {}  # every reading of one that is copied
+        self.named: list[tuple[Element, Chord]] = []  # each element that may be pointed at, and its chord
         self._all: list[Head] = []
         self._onsets: dict[tuple[int, int], Onsets] = {}
         self._steps = 0
@@ -107,15 +107,24 @@ class Heads:
         self.by_bar[bar][staff] += chords
         self.step(count)
 
-    def name(self, element: Element, chord: Chord) -> None:
-        """Let the chord be found by its element, and by those of its notes."""
-        own = (element,) if element is chord[0].element else (element, *(head.element for head in chord))
-        for one in own:
-            if (first := self._by_element.setdefault(one, chord)) is not chord:
-                self._copies.setdefault(one, [first]).append(chord)
+    @cached_property
+    def _by_element(self) -> dict[Element | None, Chord]:
+        return dict(self.named)
+
+    @cached_property
+    def _copies(self) -> dict[Element | None, list[Chord]]:
+        """Every reading of each element, if some are read more than once."""
+        readings: dict[Element | None, list[Chord]] = defaultdict(list)
+        for element, chord in self.named if len(self._by_element) < len(self.named) else ():
+            self.step()
+            readings[element].append(chord)
+        return readings
 
     def chord_of(self, element: Element | None, bar: int) -> Chord:
-        """The chord that holds an element, at its first reading from this bar on; empty if there is none."""
+        """The chord that holds an element, at its first reading from this bar on; empty if there is none.
+
+        Ask only when all measures have been read.
+        """
         if element not in self._copies:
             return self._by_element.get(element, [])
         readings = self._copies[element]
@@ -141,10 +150,6 @@ class Heads:
         self.step(max(stop - start, 0))
         return chords[start:stop]
 
-    def finish(self) -> None:
-        """Put the heads into the draft, as symbols."""
-        symbols, columns = self.draft.symbols, attrgetter(*Symbol._fields)
-        for start in range(0, len(self._all), CHECK_STEPS):
-            heads = self._all[start : start + CHECK_STEPS]
-            symbols[start : start + len(heads)] = map(tuple.__new__, repeat(Symbol), map(columns, heads))
-            self.step(len(heads))
+    def rows(self) -> Iterator[Row]:
+        """What takes the place of each reserved symbol."""
+        return map(attrgetter(*Symbol._fields), self._all)

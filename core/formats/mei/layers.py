@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 from particella.core.formats.mei.events import DEFINITIONS, Event, Layer
 from particella.core.formats.mei.groups import length_of
 from particella.core.formats.mei.heads import Chord, Heads
-from particella.core.formats.mei.tree import XML_ID, number_in
+from particella.core.formats.mei.tree import number_in
 from particella.core.formats.mei.vocabulary import VALUES
 from particella.core.model.directions import Place
 from particella.core.model.notation import MAX_BAR_GRAINS, NO_VALUE, Metre, grains_of
@@ -17,18 +17,19 @@ NOTHING_TO_REPEAT = "a sign of repetition has nothing before it to repeat."
 
 def lay_out(layer: Layer, metre: Metre | None) -> None:
     """Give each chord its time and keep it. Signs that repeat whole bars are left to the measure."""
-    events, offset = layer.events, 0
+    events, named, offset = layer.events, layer.heads.named, 0
     placed: list[Chord] = []
-    layer.heads.step(len(events))
     lacking = _fit_spaces(events, metre) if layer.has_spaces or layer.has_signs else 0
     beat_signs = sum(element.tag == "beatRpt" for element, _ in events) if lacking else 0
-    for element, chord in events:
+    for event in events:
+        element, chord = event
         if chord:
             if element.tag != "space":
                 for head in chord:
                     head.offset, head.length = offset, length_of(head)
-                if element.tag == "chord" or XML_ID in element.attrib:
-                    layer.heads.name(element, chord)
+                named.append(event)
+                if element is not head.element:  # a chord is also found by its notes
+                    named += [(head.element, chord) for head in chord]
             elif chord[0].length:
                 chord[0].offset = offset
             else:

@@ -85,8 +85,9 @@ class Measures:
                         while (staff, number) in taken and number < 255:
                             number += 1
                         taken.add((staff, number))
-                        layers.append((Layer(self._heads, definitions, bar, staff, number), staff_number))
-                        layers[-1][0].read(element)
+                        layer = Layer(self._heads, definitions, bar, staff, number, [])
+                        layer.read(element)
+                        layers.append((layer, staff_number))
                     else:
                         self.controls.append((element, bar, definitions.staves))
         return layers

@@ -6,10 +6,11 @@ tied from, or else the last printed on its line in the bar, or else the key sign
 
 from bisect import bisect_right
 from collections import defaultdict
+from itertools import chain
 from operator import attrgetter
 from typing import Generic, TypeVar
 
-from particella.core.formats.mei.definitions import Definitions
+from particella.core.formats.mei.definitions import Attributes, Definitions
 from particella.core.formats.mei.heads import CHECK_STEPS, Head, Heads
 from particella.core.formats.mei.tree import whole_in
 from particella.core.formats.mei.vocabulary import ALTERS
@@ -73,11 +74,9 @@ class Pitches:
     def give(self) -> None:
         """Give every note its pitch, in the order of time."""
         for bar in sorted(self._heads.by_bar):
-            staves = self._heads.by_bar[bar].values()
-            heads = [head for chords in staves for chord in chords for head in chord]
-            heads.sort(key=attrgetter("offset"))
+            chords = chain.from_iterable(self._heads.by_bar[bar].values())
             self._in_bar = {}
-            for head in heads:
+            for head in sorted(chain.from_iterable(chords), key=attrgetter("offset")):
                 if not head.index % CHECK_STEPS:
                     self._heads.step(CHECK_STEPS)
                 if model := head.model:
@@ -102,7 +101,7 @@ class Pitches:
             head.pitch = whole_in(attributes.get("pnum"), usual)
             return
 
-        alter = self._alter(head, letter, octave)
+        alter = self._alter(head, attributes, letter, octave)
         natural, spelling = NATURALS[letter]
         natural += 12 * (octave + head.ottava)
         semitones, fifths = self._shifts[head.staff].at(head) if head.staff in self._shifts else (0, 0)
@@ -137,9 +136,8 @@ class Pitches:
             head.drawn |= Drawn.REST | Drawn.HIDDEN
             self._draft.warn_of_bar(head.bar, NO_PITCH)
 
-    def _alter(self, head: Head, letter: str, octave: int) -> int:
+    def _alter(self, head: Head, attributes: Attributes, letter: str, octave: int) -> int:
         element, printed_on = head.element, head.staff + head.crossing
-        attributes = element.attrib
         if len(element) and (child := element.find("accid")) is not None:
             attributes = attributes | child.attrib
         alter = None

@@ -9,7 +9,7 @@ from particella.core.formats.mei.definitions import Definitions
 from particella.core.formats.mei.events import DEFINITIONS
 from particella.core.formats.mei.heads import Heads
 from particella.core.formats.mei.marks import MarkReader
-from particella.core.formats.mei.measures import Measures
+from particella.core.formats.mei.measures import BAR_COUNTS, Measures
 from particella.core.formats.mei.pitches import Pitches
 from particella.core.formats.mei.tree import BROKEN_COPY, NO_REPEATS, Tree, text_of
 from particella.core.formats.notation.draft import Draft
@@ -35,8 +35,7 @@ def read_mei(root: Element, progress: Progress) -> Notation:
                 reader.read_movement(movement)
     except RecursionError:
         raise ParticellaError("its elements or their copies are nested hundreds of levels deep.") from None
-    reader.finish()
-    return draft.finish()
+    return reader.finish()
 
 
 def _read_header(root: Element, draft: Draft) -> None:
@@ -54,7 +53,7 @@ class _Reader:
         self._heads.total = sum(len(list(body.iter("measure"))) for body in tree.bodies) + 1
         self._definitions = Definitions(self._heads)
         self._measures = Measures(tree, self._heads, self._definitions)
-        self._following: dict[Element, Element] = {}  # each measure's next
+        self._following: dict[Element, Element] = {}  # each measure's next, if a sign may stand for both
         self._bars_of: dict[Element, range] = {}  # each section's and ending's
         self._orders: dict[int, list[range] | None] = {}  # by each movement's first bar
 
@@ -66,25 +65,26 @@ class _Reader:
         for number, part in enumerate(parts):
             self._definitions.start_part(str(number))
             self._measures.next_bar = first
-            self._following = dict(pairwise(part.iter("measure")))
+            if not self._tree.tags.isdisjoint(BAR_COUNTS):
+                self._following = dict(pairwise(part.iter("measure")))
             self._read_section(part, ())
         if len(bars) > first:
             heading = movement.get("label", "")[:200].strip() or bars[first].heading
             bars[first] = bars[first]._replace(heading=heading, starts_movement=first > 0)
             self._orders[first] = self._expansion(parts[0], range(first, len(bars)))
 
-    def finish(self) -> None:
+    def finish(self) -> Notation:
         draft, heads = self._draft, self._heads
         marks = MarkReader(heads)
         for element, bar, staves in self._measures.controls if draft.staves else ():
             marks.read(ControlEvent(element, bar, staves, self._tree, heads))
         marks.finish()
         Pitches(heads, self._definitions).give()
-        heads.finish()
         draft.directions += (
             sign for sign in self._definitions.stated.values() if sign.place.bar < len(draft.bars)
         )
         draft.played_order += spelt_out(draft.bars, self._orders)
+        return draft.finish(heads.rows())
 
     def _read_section(self, section: Element, endings: tuple[int, ...]) -> None:
         measures, bars, first = self._measures, self._draft.bars, self._measures.next_bar

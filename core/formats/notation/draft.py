@@ -1,7 +1,12 @@
 """Notation while it is being read. A reader adds to a draft in any order, and then finishes it."""
 
+import struct
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
+from typing import Any
 
 import numpy as np
 
@@ -28,6 +33,9 @@ STEP_SYMBOLS = 20_000  # between reports of progress
 MOST_BARS_NAMED = 12
 NO_MUSIC = "the score has no bars of music."
 MENSURAL = "this is mensural or neume notation; only common music notation can be read."
+
+Row = tuple[int, ...]
+"""The fields of a `Symbol`."""
 
 
 class Draft:
@@ -78,7 +86,8 @@ class Draft:
             if len(found) > limit:
                 raise ParticellaError(f"the score has more than the limit of {limit:,} {called}.")
 
-    def finish(self) -> Notation:
+    def finish(self, rows: Iterator[Row] | None = None) -> Notation:
+        """The notation. A reader that has only reserved its `symbols` gives their fields as `rows`."""
         self.check(1, 1)
         if not self.bars or not self.staves:
             raise ParticellaError(NO_MUSIC)
@@ -87,7 +96,7 @@ class Draft:
             self.composer,
             tuple(self.staves),
             tuple(self.bars),
-            self._columns(),
+            self._columns(rows or iter(self.symbols)),
             tuple(self.directions),
             tuple(self.played_order),
         )
@@ -103,13 +112,21 @@ class Draft:
         ]
         return replace(notation, bars=bars, warnings=(*self._warnings, *faults))
 
-    def _columns(self) -> Symbols:
+    def _columns(self, rows: Iterator[Row]) -> Symbols:
         columns = np.empty(len(self.symbols), SYMBOL_COLUMNS)
         for first in range(0, len(self.symbols), STEP_SYMBOLS):
             self._progress(1, 1)
-            step = slice(first, first + STEP_SYMBOLS)
-            columns[step] = as_columns(map(self._within_bounds, self.symbols[step]))
+            columns[first : first + STEP_SYMBOLS] = self._possible_columns(list(islice(rows, STEP_SYMBOLS)))
         return columns
+
+    def _possible_columns(self, rows: list[Row]) -> Symbols:
+        """Symbols are looked at one by one only if some are impossible."""
+        with suppress(struct.error):  # a number does not fit into a column
+            columns = as_columns(rows)
+            has_time = _is_possible_time(columns["offset"], columns["length"])
+            if (has_time & _is_possible_pitch(columns["pitch"], columns["spelling"])).all():
+                return columns
+        return as_columns(self._within_bounds(Symbol._make(row)) for row in rows)
 
     def _within_bounds(self, symbol: Symbol) -> Symbol:
         """The symbol, if it is possible.
@@ -117,13 +134,21 @@ class Draft:
         A symbol with an impossible time or pitch becomes a hidden rest, so that no index moves.
         """
         offset, length = symbol.offset, symbol.length
-        if offset >= 0 and 0 <= length <= MAX_BAR_GRAINS - offset:
-            if 0 <= symbol.pitch <= 127 and -36 < symbol.spelling < 36:
-                return symbol
-        else:
+        if not _is_possible_time(offset, length):
             offset = length = 0
+        elif _is_possible_pitch(symbol.pitch, symbol.spelling):
+            return symbol
         self.warn_of_bar(symbol.bar, "a note or rest with an impossible pitch or length was left out.")
         return Symbol(symbol.bar, offset, length, symbol.staff, symbol.layer, drawn=Drawn.REST | Drawn.HIDDEN)
+
+
+def _is_possible_time(offset: Any, length: Any) -> Any:
+    """For one symbol, or for columns of them."""
+    return (offset >= 0) & (length >= 0) & (length <= MAX_BAR_GRAINS - offset)
+
+
+def _is_possible_pitch(pitch: Any, spelling: Any) -> Any:
+    return (pitch >= 0) & (pitch <= 127) & (abs(spelling) < 36)
 
 
 def bars_named(numbers: list[int]) -> str:
