@@ -33,7 +33,7 @@ SPLIT_PROMPT = f"""Type one of these:
 
 
 class PieceList(QObject):
-    was_split = Signal(int)  # the row of the new theme
+    set_listed = Signal(int)  # by splitting a file, or adding a theme with its variations: the theme's row
 
     def __init__(self, panel: PiecesPanel, context: Context, parent: QObject) -> None:
         super().__init__(parent)
@@ -91,12 +91,15 @@ class PieceList(QObject):
 
         def extend(new: list[PieceRef]) -> None:
             kept = [] if self._are_examples(self.refs) else self.refs
+            themes = [ref for ref in new if ref.is_theme]
+            is_variation_set = len(new) > 1 and len(themes) == 1
             if tuple(kept) != self._session.choices.compare_pieces:
                 # The open piece was listed only by default. It gives way to a set, or joins other pieces.
-                is_variation_set = len(new) > 1 and sum(ref.is_theme for ref in new) == 1
                 kept = [] if is_variation_set else [ref for ref in kept if ref not in new]
             listed = {ref.path for ref in kept if not ref.bars and not ref.reduced}
             self._set([*kept, *(ref for ref in new if ref.path not in listed)])
+            if is_variation_set and themes[0] in self.refs:
+                self.set_listed.emit(self.refs.index(themes[0]))
 
         if paths:
             self._worker.run("Finding pieces", find, extend)
@@ -162,7 +165,7 @@ class PieceList(QObject):
                 self._replace(
                     {row: [] for row, ref in enumerate(refs) if ref.bars and file_of(ref) in rows} | sections
                 )
-                self.was_split.emit(self.refs.index(sections[min(sections)][0]))
+                self.set_listed.emit(self.refs.index(sections[min(sections)][0]))
 
         self._worker.run("Splitting", find, insert)
 

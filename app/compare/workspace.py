@@ -53,7 +53,7 @@ class CompareWorkspace(Workspace):
         self.many.measured.connect(self._refresh_chart)
         self.variations.pair_chosen.connect(self.pair.choose)
         self.pair.chosen.connect(self._mark_pair)
-        self.list.was_split.connect(self._show_new_set)
+        self.list.set_listed.connect(self._show_new_set)
         page.many.tabs.currentChanged.connect(self._refresh_chart)
         page.pieces.table.selected.connect(self._show_selected)
         page.pieces.table.clicked.connect(self._show_selected)  # the selected row may not be B any more

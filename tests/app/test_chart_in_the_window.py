@@ -112,3 +112,5 @@ def test_cells_are_heard_by_mouse_and_keys_and_hold_what_python_gives(open_windo
 def test_the_open_piece_gives_way_to_a_set_that_is_added(own, tmp_path):
     own.add(shutil.copyfile(THEME, tmp_path / "theme.mid"), shutil.copyfile(IN_G, tmp_path / "var1.mid"))
     assert [ref.path.name for ref in own.workspace.list.refs] == ["theme.mid", "var1.mid"]
+    assert charted(own) == ["Variation 2, in G"]
+    assert own.workspace.pair.names == ["theme.mid", "var1.mid"]

@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QFontMetrics, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from particella.core.reports.shades import WHITE_TEXT_FROM, shades
@@ -15,6 +15,7 @@ Align = Qt.AlignmentFlag
 MARGIN, ROW, KEY_HEIGHT = 8, 16, 36
 NUMBER_PIXELS = 32  # a cell this wide shows its distance
 MOST_DRAWN = 1000  # cells along a side, which is about as many as there are pixels
+MOST_MEASURED = 20  # of the names with the most letters, to find the widest
 SHADES = shades(np.linspace(1, 0, 256))  # from the nearest to the farthest
 
 
@@ -31,6 +32,7 @@ class HeatMap(QWidget):
         self.matrix: DistanceMatrix | None = None
         self._pair: tuple[str, ...] = ()
         self._farthest = 1.0
+        self._names_width = 0  # the pixels that the longest name wants, with its number
         self._image, self._key = QImage(), image_of(SHADES[None])
 
     def set_matrix(self, matrix: DistanceMatrix | None) -> None:
@@ -41,6 +43,9 @@ class HeatMap(QWidget):
             stride = -(-len(matrix.rows) // MOST_DRAWN)
             drawn = matrix.values[::stride, ::stride]
             self._farthest = max(float(drawn.max()), 1)
+            longest = sorted(map(matrix.title_of, matrix.rows), key=len)[-MOST_MEASURED:]
+            width_of = QFontMetrics(theme.small_font()).horizontalAdvance
+            self._names_width = max(width_of(f"{len(matrix.rows)}. {name}") for name in longest) + 2 * MARGIN
             self._image = image_of(SHADES[(255 * drawn / self._farthest).clip(0).astype(np.uint8)])
         self.update()
 
@@ -111,7 +116,8 @@ class HeatMap(QWidget):
 
     def _area(self) -> QRectF:
         """Where the cells are drawn: a square, unless more height lets more rows be named."""
-        names_width, room = 0.33 * self.width(), self.height() - ROW - KEY_HEIGHT - 2 * MARGIN
+        names_width = min(self._names_width, 0.4 * self.width())
+        room = self.height() - ROW - KEY_HEIGHT - 2 * MARGIN
         width = min(self.width() - names_width - MARGIN, room)
         named_height = (ROW + 1) * len(self.matrix.rows) if self.matrix else 0
         return QRectF(names_width, MARGIN + ROW, width, min(max(width, named_height), room))
