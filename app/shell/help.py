@@ -17,6 +17,9 @@ GUIDE = """<p>Open a piece, press <b>Space</b> to play it, and drag a slider whi
 <tr><td><b>N</b></td><td>switch between the rolls and the score</td></tr>
 <tr><td><b>Click a note</b></td><td>hear it, and see why it is kept or removed</td></tr>
 <tr><td><b>Drag over notes</b></td><td>select them; K keeps, X removes, U unpins</td></tr>
+<tr><td><b>T, O, Ctrl+L</b></td><td>mark the selection as the tune, find its occurrences, label it</td></tr>
+<tr><td><b>H</b></td><td>show the keys and chords; double-click one to correct it</td></tr>
+<tr><td><b>Ctrl+K</b></td><td>keep the result as a version; D flips to it by ear</td></tr>
 <tr><td><b>Arrow keys</b></td><td>go from note to note; Shift adds to the selection</td></tr>
 <tr><td><b>Click the ruler</b></td><td>move the playhead</td></tr>
 <tr><td><b>Drag on the ruler</b></td><td>loop a passage</td></tr>
