@@ -21,7 +21,6 @@ from particella.core.support.documents import BadSetting
 from particella.core.support.errors import Progress
 from particella.widgets.common import theme
 from particella.widgets.reduce.page import ReducePage
-from particella.widgets.timeline.tempo_lane import TempoLane
 
 MENU = "Edit/&Bars of a Performance"
 METRES = ("2/4", "3/4", "4/4", "2/2", "3/2", "3/8", "6/8", "9/8", "12/8", "6/4", "5/4")
@@ -36,7 +35,7 @@ class BeatsController(QObject):
         self._session, self._transport, self._page = context.session, context.transport, page
         self._notices, self._worker = context.notices, context.jobs.worker()
         self._asked = AUTOMATIC  # of the worker
-        self.lane = TempoLane(page.view.time)
+        self.lane = page.view.tempo
         self.button = theme.tool_button("Bars", "Correct the bars of this performance, or name its score")
         self.button.hide()
         page.stage.add_beside_switch(self.button)
@@ -94,7 +93,7 @@ class BeatsController(QObject):
         return self._chosen.corrections != AUTOMATIC.corrections
 
     def _has_lane(self) -> bool:
-        return self.lane.scene() is not None and self.lane.isVisible()
+        return self._page.view.shows_tempo
 
     def _set_downbeat(self, seconds: float | None) -> None:
         onsets, selection = self._session.score.onset_seconds, self._session.selection
@@ -163,8 +162,8 @@ class BeatsController(QObject):
         score = self._session.score
         if is_shown:
             self.lane.set_beats(beats(score), score.reading.beats.downbeats)
-        if is_shown or self.lane.scene():
-            self._page.view.show_span_lane(self.lane, is_shown)
+        if is_shown != self._has_lane():
+            self._page.view.show_low_lane(self.lane, is_shown)
 
     def _show_menu(self, seconds: float, point: QPoint) -> None:
         pop_up(self.actions(seconds), self._page, point)

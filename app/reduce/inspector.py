@@ -58,7 +58,7 @@ class Inspector(QObject):
         self._explanation = NO_EXPLANATION
         self._reasons: tuple[int | None, str] = None, ""
         self._worker = context.jobs.worker()
-        page.view.lane_hovered.connect(self._on_hover)
+        page.view.measures.hovered.connect(self._on_hover)
 
     def start_piece(self) -> None:
         self._worker.cancel()

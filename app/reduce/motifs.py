@@ -25,6 +25,7 @@ from particella.widgets.common import theme
 from particella.widgets.reduce.motif_bar import MotifBar
 from particella.widgets.reduce.page import ReducePage
 from particella.widgets.timeline.span_lane import Span, SpanLane
+from particella.widgets.timeline.strip import LowRow
 
 FILES = f"Table (*.csv);;{FIGURE_FILES}"
 INVITATION, WORKING = "Type notes and press Return, or select notes and press O.", "Looking…"
@@ -43,7 +44,7 @@ class MotifController(QObject):
         self._worker = context.jobs.worker()
         self._worker.abandoned.connect(lambda: self._show([], INVITATION))
         bar = self.bar = MotifBar()
-        self.lane = SpanLane(page.view.time, "motif")
+        self.lane = SpanLane(page.view.time, "motif", LowRow.MOTIF)
         page.stage.add_bar(bar)
 
         bar.notes.returnPressed.connect(self._enter)
@@ -209,4 +210,4 @@ class MotifController(QObject):
 
     def _set_shown(self, is_shown: bool) -> None:
         self.bar.setVisible(is_shown)
-        self._view.show_span_lane(self.lane, is_shown)
+        self._view.show_low_lane(self.lane, is_shown)

@@ -28,8 +28,8 @@ class RecipeController(QObject):
         panel.threshold_changing.connect(self._move_threshold)
         panel.threshold_finished.connect(session.commit)
         panel.share_asked.connect(session.keep_about)
-        page.view.cut_dragged.connect(self._move_cut)
-        page.view.cut_released.connect(self._release_cut)
+        page.view.measures.cut_dragged.connect(self._move_cut)
+        page.view.measures.cut_released.connect(self._release_cut)
         session.edited.connect(self.show)
         self.show()
 

@@ -22,6 +22,7 @@ from particella.core.support.arrays import Mask
 from particella.core.support.text import first_few
 from particella.widgets.reduce.page import ReducePage
 from particella.widgets.timeline.span_lane import Span, SpanLane
+from particella.widgets.timeline.strip import LowRow
 
 MOST_PASSAGES_NAMED = 6
 CARRIED_COLOUR = "#009e73"
@@ -37,7 +38,7 @@ class TuneController(QObject):
         self._shown: MarkedMelody | None = None
         self._passages: list[TunePassage] = []
         self._awaited: Tune = None  # marks just made, whose effect is yet to be told
-        self.lane = SpanLane(page.view.time, "tune")
+        self.lane = SpanLane(page.view.time, "tune", LowRow.TUNE)
         self._is_lane_shown = False
         self.lane.clicked.connect(self._select_passage)
         self.lane.menu_asked.connect(self._pop_up_menu)
@@ -93,7 +94,7 @@ class TuneController(QObject):
         if analysis.marked_melody is not self._shown or self._is_lane_shown != (analysis.tune is not None):
             self._shown, self._is_lane_shown = analysis.marked_melody, analysis.tune is not None
             self._fill_lane()
-            self._page.view.show_span_lane(self.lane, self._is_lane_shown)
+            self._page.view.show_low_lane(self.lane, self._is_lane_shown)
         if self._awaited is not None and analysis.follows(self._awaited):
             self._awaited = None
             self._context.notices.confirm(self._account())

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,14 @@ from particella.core.support.arrays import Floats, Ints, Mask, run_starts
 
 REST_SECONDS = 2.0  # a longer gap between onsets breaks a voice's curve
 MOST_DIGITS = 9
+HISTOGRAM_BINS = 20
+
+
+class Histogram(NamedTuple):
+    """The values that a threshold divides, counted by their height on a plot."""
+
+    counts: Floats
+    top: float  # the height at which the last bin ends
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,13 +32,8 @@ class Trace:
     seconds: Floats
     value: Floats
     starts_line: Mask  # the point is not joined to the one before
-    population: Floats  # the values that the threshold divides
-    weight: Ints | None  # how many times each of those counts
-
-    @property
-    def is_by_note(self) -> bool:
-        """Whether its points are notes, and not windows."""
-        return self.weight is None
+    histogram: Histogram
+    is_by_note: bool  # or else its points are windows
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -49,15 +53,16 @@ class Curve:
     def threshold_at(self, cut: float) -> float:
         return cut
 
-    def trace(self) -> Trace:
-        """The values as points to plot. A chord shows its highest."""
+    def trace(self, power: int) -> Trace:
+        """The values as points for an axis that runs by this root of them. A chord shows its highest."""
         score = self.score
         notes = score.by_voice[(self.judged & ~score.is_drum)[score.by_voice]]
         chords = np.flatnonzero(run_starts(score.voice[notes], score.onset_ticks[notes]))
         values = self.of_note[notes]
         voice, seconds = score.voice[notes[chords]], score.onset_seconds[notes[chords]]
         starts_line = run_starts(voice) | (np.diff(seconds, prepend=0) > REST_SECONDS)
-        return Trace(voice, seconds, np.maximum.reduceat(values, chords), starts_line, values, None)
+        highest = np.maximum.reduceat(values, chords)
+        return Trace(voice, seconds, highest, starts_line, _histogram(values, power), is_by_note=True)
 
     def clause(self, note: int, cut: float) -> str:
         """The note's value against the cut, in words."""
@@ -103,7 +108,7 @@ class EntropyCurve(Curve):
         below = np.searchsorted(values, cut, "right")
         return float(ranks[below - 1] / ranks[-1]) if below else 0.0
 
-    def trace(self) -> Trace:
+    def trace(self, power: int) -> Trace:
         """The windows as points to plot. A run of equal ones needs only its first and its last point."""
         segments = self.segments
         segment = np.repeat(np.arange(len(segments.voice), dtype=np.int32), np.minimum(segments.repeats, 2))
@@ -113,7 +118,8 @@ class EntropyCurve(Curve):
         voice = segments.voice[segment]
         starts_line = run_starts(voice) | (is_first & (np.diff(window, prepend=0) > 1))
         values = self.of_segment[segment]
-        return Trace(voice, (start + end) / 2, values, starts_line, self.of_segment, segments.repeats)
+        histogram = _histogram(self.of_segment, power, segments.repeats)
+        return Trace(voice, (start + end) / 2, values, starts_line, histogram, is_by_note=False)
 
     def clause(self, note: int, cut: float) -> str:
         value = float(self.of_note[note])
@@ -130,6 +136,12 @@ class EntropyCurve(Curve):
         best = first + np.argmax(self.of_segment[first:stop])
         start, end = window_seconds(self.score, self.settings, segments.first_window[best])
         return float(start), float(end)
+
+
+def _histogram(values: Floats, power: int, repeats: Ints | None = None) -> Histogram:
+    heights = values ** (1 / power)
+    top = max(float(heights.max(initial=0)), 1.0)
+    return Histogram(np.histogram(heights, HISTOGRAM_BINS, (0, top), weights=repeats)[0], top)
 
 
 def _side(value: float, cut: float) -> str:

@@ -27,6 +27,6 @@ def pinned(pins: Pins, notes: Mask, pin: Pin) -> Pins:
 
 def analysed_notes(score: Score, pins: Pins) -> Mask:
     """All notes but those of voices that are wholly pinned as removed."""
-    has_unremoved = np.zeros(len(score.voices), dtype=bool)
-    has_unremoved[score.voice[pins != Pin.REMOVED]] = True
+    removed = np.bincount(score.voice[pins == Pin.REMOVED.value], minlength=len(score.voices))
+    has_unremoved: Mask = removed < score.voice_sizes
     return has_unremoved[score.voice]

@@ -6,7 +6,7 @@ from particella.core.arranging.arrangement import NO_NOTE
 from particella.core.model.score import Score
 from particella.core.reduction.pins import Pins
 from particella.core.reduction.reduce import Reduction
-from particella.core.support.arrays import Floats, Ints, Mask
+from particella.core.support.arrays import Floats, Ints, Mask, batches
 
 
 def neighbour(score: Score, note: int, in_time: int, in_pitch: int) -> int:
@@ -48,17 +48,16 @@ def standing_for(reduction: Reduction, notes: Mask) -> Mask:
 
 
 def voices_of(score: Score, notes: Mask) -> Mask:
-    return np.bincount(score.voice[notes], minlength=len(score.voices)) > 0
+    return voice_shares(score, notes) > 0
 
 
 def voice_shares(score: Score, values: Mask | Pins) -> Floats:
     """The mean of `values` in each voice."""
-    counts = score.voice_sizes
-    return (
-        np.bincount(score.voice, values, len(counts)) / np.maximum(counts, 1)
-        if values.any()
-        else counts * 0.0
-    )
+    sums = np.zeros(len(score.voices))
+    for notes in batches(len(score)):
+        if values[notes].any():
+            sums += np.bincount(score.voice[notes], values[notes], len(sums))
+    return sums / np.maximum(score.voice_sizes, 1)
 
 
 def voice_pins(score: Score, pins: Pins) -> Ints:

@@ -4,11 +4,12 @@ import numpy as np
 
 from particella.core.reduction.analysis import Analysis
 from particella.core.reduction.curves import Trace as Trace
+from particella.core.reduction.measures import MEASURES
 from particella.core.reduction.windows import window_seconds
 
 
 def traces(analysis: Analysis) -> dict[str, Trace]:
-    return {name: curve.trace() for name, curve in analysis.curves.items()}
+    return {name: curve.trace(MEASURES[name].scale.power) for name, curve in analysis.curves.items()}
 
 
 def window_around(analysis: Analysis, seconds: float) -> tuple[float, float]:

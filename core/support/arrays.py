@@ -1,5 +1,6 @@
 """Names for the array types, and the few index tricks that several modules share."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]
+BATCH_ROWS = 2**16
 
 
 def run_starts(*columns: NDArray[Any]) -> Mask:
@@ -48,6 +50,11 @@ def concatenated_ranges(firsts: Ints, lengths: Ints) -> Ints:
     indices: Ints = np.repeat(firsts - (ends - lengths), lengths)
     indices += np.arange(len(indices))
     return indices
+
+
+def batches(stop: int, first: int = 0) -> Iterator[slice]:
+    """The rows [first, stop) in slices. On a million rows, fresh memory costs more than the arithmetic."""
+    return (slice(row, min(row + BATCH_ROWS, stop)) for row in range(first, stop, BATCH_ROWS))
 
 
 def moving_mean(rows: Floats, reach: int) -> Floats:

@@ -5,11 +5,13 @@ from itertools import pairwise
 import mido
 import numpy as np
 import pytest
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 
+from particella.core.model.score import Score
 from particella.core.reduction.pins import Pin
+from particella.core.reduction.recipe import as_recipe
 from particella.core.reduction.traces import Trace
 from particella.core.reports.colours import voice_colour
 from particella.resources import EXAMPLES
@@ -18,6 +20,7 @@ from particella.widgets.reduce import voice_table
 from particella.widgets.timeline.curves import curves_in_view
 from particella.widgets.timeline.lanes import FOOT
 from particella.widgets.timeline.lyrics import lines_of_words
+from particella.widgets.timeline.note_layout import Frame, NoteLayout
 from particella.widgets.timeline.strip import HEADER
 from tests.support.builders import midi_bytes, tune
 from tests.support.driver import LEFT
@@ -95,6 +98,35 @@ def test_a_folded_lane_gives_its_room_to_the_rolls(open_window):
     assert user.view.original.height() == heights[0]
 
 
+def test_a_folded_lane_that_goes_out_of_use_leaves_no_gap(open_window):
+    user = open_window(BAND)
+    user.press("Shift+V")
+    user.session.set_recipe(as_recipe("skyline"))
+    user.settle()
+    assert not user.view.lanes
+    assert user.view.overview.y() == pytest.approx(user.view.reduced.geometry().bottom())
+
+
+def test_a_crowded_curve_keeps_its_peak_and_the_lines_that_leave_the_view():
+    seconds, value = np.tile(np.arange(10_000.0), 2), np.zeros(20_000)
+    value[10_000 + 4321] = 1
+    trace = Trace(np.repeat([0, 3], 10_000), seconds, value, seconds == 0, histogram=None, is_by_note=False)
+    curves = curves_in_view(trace, 100.5, 9000.5, lambda seconds: seconds / 10, lambda height: height)
+    assert len(curves.x) < 1000 and (curves.x.min(), curves.x.max()) == (10, 900.1)
+    (peak,) = np.flatnonzero(curves.y)
+    assert curves.voice[peak] == 3 and curves.x[peak] == pytest.approx(432.1, abs=2)
+
+
+def test_very_many_notes_share_a_box_where_they_start_in_one_pixel():
+    onsets = np.arange(100_000) * 960  # a note a second, in more than one batch
+    score = Score.from_notes(onset_ticks=onsets, end_ticks=onsets + 960, pitch=np.full(len(onsets), 60))
+    layout, area = NoteLayout(Frame(score, (0, 100_000), (60, 60), 100)), QRectF(0, 0, 100, 10)
+    is_late = np.arange(len(score)) >= 60_000
+    assert layout.visible_boxes(area, is_late)[:, 0].tolist() == list(range(60, 100))
+    assert np.flatnonzero(layout.pixels(is_late)).tolist() == list(range(60, 100))
+    assert layout.nearest(area, QPointF(70.5, 5), is_late, reach=0) == 70_000
+
+
 def drawn_thickness(user, pitch):
     """The pixels that the note at this pitch covers, in the middle of the original's roll."""
     pixels, y = user.pixels(user.view.original), round(user.view.original.y_of(pitch))
@@ -128,7 +160,9 @@ def test_a_note_grows_thicker_as_the_view_is_zoomed_in(two_drones):
 def test_notes_that_leap_between_tune_and_accompaniment_are_not_joined():
     value = np.tile([0.0, 1.0], 200)
     is_first = np.arange(400) == 0
-    trace = Trace(np.zeros(400, dtype=int), np.arange(400.0), value, is_first, value, None)
+    trace = Trace(
+        np.zeros(400, dtype=int), np.arange(400.0), value, is_first, histogram=None, is_by_note=True
+    )
     curves = curves_in_view(trace, 0, 400, lambda seconds: seconds * 2, lambda height: 60 * height)
     assert set(curves.y.tolist()) == {0, 60} and not np.diff(curves.y)[curves.joins_next[:-1]].any()
 

@@ -5,6 +5,7 @@ from PySide6.QtTest import QTest
 from particella.core.support.errors import ParticellaError
 from particella.widgets.timeline.span_editor import SpanEditor
 from particella.widgets.timeline.span_lane import Span, SpanLane
+from particella.widgets.timeline.strip import LowRow
 from tests.support.driver import LEFT
 
 SPANS = [Span(0, 10, "first"), Span(10, 30, "second", is_doubtful=True), Span(20, 25, "within")]
@@ -13,9 +14,9 @@ SPANS = [Span(0, 10, "first"), Span(10, 30, "second", is_doubtful=True), Span(20
 @pytest.fixture
 def user(open_window):
     user = open_window()
-    user.lane, user.heard = SpanLane(user.view.time, "label", has_movable_starts=True), []
+    user.lane, user.heard = SpanLane(user.view.time, "label", LowRow.LABELS, has_movable_starts=True), []
     user.lane.set_spans(SPANS)
-    user.view.show_span_lane(user.lane, True)
+    user.view.show_low_lane(user.lane, True)
     user.at = lambda seconds: user.point(user.lane, QPointF(user.lane.x_of(seconds), 10))
     user.settle()
     return user
@@ -24,9 +25,17 @@ def user(open_window):
 def test_a_lane_stands_between_the_ruler_and_the_rolls_and_gives_its_room_back(user):
     ruler, roll = user.view.ruler, user.view.original
     assert (user.lane.y(), roll.y()) == (ruler.height(), ruler.height() + user.lane.height())
-    user.view.show_span_lane(user.lane, False)
+    user.view.show_low_lane(user.lane, False)
     user.settle()
     assert roll.y() == ruler.height()
+
+
+def test_lanes_stand_in_their_own_order_whichever_was_shown_first(user):
+    chords, tune = (SpanLane(user.view.time, "", row) for row in (LowRow.CHORDS, LowRow.TUNE))
+    for lane in (user.view.tempo, chords, tune):
+        user.view.show_low_lane(lane, True)
+    user.settle()
+    assert user.lane.y() < tune.y() < chords.y() < user.view.tempo.y() < user.view.original.y()
 
 
 def test_a_click_finds_the_innermost_span_and_nothing_beyond_the_last(user):

@@ -62,7 +62,7 @@ def test_the_roll_marks_what_only_one_has_with_a_full_or_a_hollow_triangle(user)
     assert display(user).bar.legend.text() == "▲ 1 only now   ▽ 1 only then"
     picture, marks = user.view.viewport().grab().toImage(), display(user).marks[1]
     ((left, top, _, height),), ((other_left, other_top, _, _),) = (one.tolist() for one in marks.boxes())
-    assert (left, other_left) == tuple(round(user.view.reduced.x_of(note / 2)) for note in (NOW, THEN))
+    assert (left, other_left) == tuple(int(user.view.reduced.x_of(note / 2)) for note in (NOW, THEN))
 
     def colour_at(x, y):
         return picture.pixelColor(user.point(user.view.reduced, QPoint(int(x), int(y))))

@@ -24,7 +24,7 @@ class ReducePage(QSplitter):
     def __init__(self) -> None:
         super().__init__(childrenCollapsible=False)
         self.voices, self.inspector, self.view = VoiceTable(), NoteInspector(), RollView()
-        self.voices.pointed.connect(self.view.point_at)
+        self.voices.pointed.connect(self.view.measures.point_at)
         self.stage, self.harmony_box = Stage(self.view), HarmonyBox()
         self.stage.add_beside_switch(self.harmony_box)
         self.recipe_panel = RecipePanel()

@@ -1,6 +1,7 @@
 """A measure's values in pixels: a curve for each voice, or a point for each note."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from particella.core.reduction.traces import Trace
 from particella.core.reports.colours import VOICE_COLOURS
-from particella.core.support.arrays import Floats, Ints, Mask, run_starts
+from particella.core.support.arrays import Floats, Ints, Mask, batches, concatenated_ranges, run_starts
 from particella.widgets.common import theme
 
 POINT = 3  # pixels across
@@ -23,6 +24,7 @@ LEAP = 6  # pixels up or down
 RESTLESS_SHARE = 0.2  # of a voice's steps; one with more leaps holds both tune and accompaniment
 REACH = 5  # pixels from the pointer
 ToPixels = Callable[[Floats], Floats]
+Points = tuple[int, Floats, Floats]  # a voice, and the x and y of some of its notes
 
 
 class Curves(NamedTuple):
@@ -56,16 +58,19 @@ class Curves(NamedTuple):
 
 def curves_in_view(trace: Trace, start: float, end: float, x_of: ToPixels, y_of: ToPixels) -> Curves:
     """The part of a trace that is seen between these seconds."""
-    points = _needed_points(trace, start, end)
-    x, value, voice = x_of(trace.seconds[points]), trace.value[points], trace.voice[points]
-    starts_line = trace.starts_line[points]
-    if len(points) > MAX_POINTS:
+    firsts, stops = _places_at(trace, np.array([start, np.nextafter(end, np.inf)])).T
+    # A line that enters or leaves the view needs its far end too.
+    firsts, stops = firsts - _is_joined(trace, firsts), stops + _is_joined(trace, stops)
+    if (stops - firsts).sum() <= MAX_POINTS:
+        points = concatenated_ranges(firsts, stops - firsts)
+        value, starts_line = trace.value[points], trace.starts_line[points]
+    else:
         width = np.ptp(x_of(np.array([start, end])))
-        column_pixels = max(width * np.count_nonzero(run_starts(voice)) / MAX_POINTS, 2)
-        column = (x / column_pixels).astype(np.int32)
-        firsts = np.flatnonzero(run_starts(voice, column))
-        x, value, voice = x[firsts], np.maximum.reduceat(value, firsts), voice[firsts]
-        starts_line = starts_line[firsts] & (np.diff(column[firsts], prepend=0) > 1)
+        voices_in_view = int(np.count_nonzero(stops > firsts))
+        columns = max(min(MAX_POINTS // voices_in_view, int(width / 2)), 1)
+        edges = np.column_stack((firsts, _places_at(trace, np.linspace(start, end, columns + 1)), stops))
+        points, value, starts_line = _highest_in_columns(trace, edges)
+    x, voice = x_of(trace.seconds[points]), trace.voice[points]
     y = y_of(value)
     if trace.is_by_note:
         starts_line = starts_line | _is_restless_leap(y, voice)
@@ -73,25 +78,53 @@ def curves_in_view(trace: Trace, start: float, end: float, x_of: ToPixels, y_of:
     return _with_dashes(Curves(x, y, voice, joins_next))
 
 
-def draw_points(painter: QPainter, x: Floats, y: Floats, voice: Ints, stressed: Mask | None) -> None:
+def points_in_view(
+    trace: Trace, start: float, end: float, x_of: ToPixels, y_of: ToPixels
+) -> Iterator[Points]:
+    """The points of a trace that are seen between these seconds, a batch at a time."""
+    for first, stop in _places_at(trace, np.array([start, np.nextafter(end, np.inf)])).tolist():
+        for points in batches(stop, first):
+            yield int(trace.voice[first]), x_of(trace.seconds[points]), y_of(trace.value[points])
+
+
+def draw_points(
+    painter: QPainter, width: float, height: float, points: Iterable[Points], stressed: Mask | None
+) -> None:
     """Of the points that would lie on one another, the one with the first pen is drawn."""
-    columns, rows = (x / POINT).astype(np.intp), (y / POINT).astype(np.intp)
-    pens = np.full((rows.max(initial=0) + 1, columns.max(initial=0) + 1), NO_PEN, dtype=np.uint8)
-    np.minimum.at(pens, (rows, columns.clip(0)), _pens_of(voice, stressed).astype(np.uint8))
-    height, width = pens.shape
-    image = QImage(pens.data, width, height, width, QImage.Format.Format_Indexed8)
+    rows, columns = int(height / POINT) + 1, int(width / POINT) + 1
+    pens = np.full(rows * columns, NO_PEN, dtype=np.uint8)
+    for voice, x, y in points:
+        cells = (y / POINT).astype(np.intp) * columns + (x / POINT).astype(np.intp)
+        is_lit = np.zeros(len(pens), dtype=bool)
+        is_lit.put(cells, True, mode="clip")
+        np.minimum(pens, int(_pens_of(np.array(voice), stressed)), out=pens, where=is_lit)
+    image = QImage(pens.data, columns, rows, columns, QImage.Format.Format_Indexed8)
     image.setColorTable([*(_colour_of(pen).rgb() for pen in range(NO_PEN)), 0])
-    painter.drawImage(QRectF(0, 0, width * POINT, height * POINT), image)
+    painter.drawImage(QRectF(0, 0, columns * POINT, rows * POINT), image)
 
 
-def _needed_points(trace: Trace, start: float, end: float) -> Ints:
-    """Those in view, and both ends of each line that enters or leaves it."""
-    after, before = trace.seconds >= start, trace.seconds <= end
-    needed = after & before
-    crosses = after[1:] & before[:-1] & ~trace.starts_line[1:]
-    needed[1:] |= crosses
-    needed[:-1] |= crosses
-    return np.flatnonzero(needed)
+def _places_at(trace: Trace, moments: Floats) -> Ints:
+    """For each voice and moment, the index of that voice's first point from then on, or of its end."""
+    voices = pairwise([*np.flatnonzero(run_starts(trace.voice)).tolist(), len(trace.voice)])
+    places = [first + trace.seconds[first:stop].searchsorted(moments) for first, stop in voices]
+    return np.array(places, dtype=np.intp).reshape(-1, len(moments))
+
+
+def _is_joined(trace: Trace, points: Ints) -> Mask:
+    """Whether each point is joined to the one before. One past the last wraps to the first, which is not."""
+    return ~trace.starts_line.take(points, mode="wrap")
+
+
+def _highest_in_columns(trace: Trace, edges: Ints) -> tuple[Ints, Floats, Mask]:
+    """For each column that has points: its first, its highest value, and whether a line starts there.
+
+    `edges` has a row for each voice, with the indices at which its points pass from column to column.
+    """
+    voice, column = np.nonzero(np.diff(edges))
+    firsts, stops = edges[voice, column], edges[voice, column + 1]
+    runs_and_gaps = np.column_stack((firsts, stops)).ravel()
+    highest = np.maximum.reduceat(trace.value[: stops[-1]], runs_and_gaps[:-1])[::2]
+    return firsts, highest, trace.starts_line[firsts] & (np.diff(column, prepend=0) > 1)
 
 
 def _is_restless_leap(y: Floats, voice: Ints) -> Mask:

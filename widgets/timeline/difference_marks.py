@@ -4,11 +4,10 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
-from particella.core.model.score import Score
 from particella.core.reduction.versions import Difference
-from particella.core.support.arrays import Floats, Mask
+from particella.core.support.arrays import Floats
 from particella.widgets.common import theme
-from particella.widgets.timeline.note_layers import draw_boxes
+from particella.widgets.timeline.note_layers import draw_boxes, one_in_each_cell
 from particella.widgets.timeline.piano_roll import PianoRoll
 from particella.widgets.timeline.strip import HEADER, Picture
 from particella.widgets.timeline.visible_range import VisibleRange
@@ -17,7 +16,6 @@ SIDE, SMALL_SIDE = 9, 5  # pixels, of a triangle
 MOST_LARGE_TRIANGLES = 200  # in one roll; more would hide the notes
 MOST_TRIANGLES = 500  # of one kind; beyond this, one stands for its neighbours
 MOST_OUTLINES = 1000
-THINNEST_NOTE = 3  # pixels
 
 
 def draw_triangles(
@@ -30,7 +28,7 @@ def draw_triangles(
     if not len(tips):
         return
     shown, cell = tips, SIDE // 2
-    while len(shown := _one_in_each_cell(shown, cell)) > MOST_TRIANGLES:
+    while len(shown := shown[one_in_each_cell(shown, cell)]) > MOST_TRIANGLES:
         cell += cell // 2
     stamp = _triangle(is_present, colour, side, painter.device().devicePixelRatioF())
     for x, y in (shown - (side / 2, 0 if is_present else side)).round().tolist():
@@ -61,10 +59,10 @@ class DifferenceMarks(Picture):
         assert self._difference
         found = self._difference
         if self._is_reduced and found.has_arrangement:
-            present = self._boxes_of(found.first.reduced, found.written_only_first)
-            return present, self._boxes_of(found.second.reduced, found.written_only_second)
+            present = self._roll.boxes_of(found.first.reduced, found.written_only_first)
+            return present, self._roll.boxes_of(found.second.reduced, found.written_only_second)
         score = found.first.score
-        return self._boxes_of(score, found.only_first), self._boxes_of(score, found.only_second)
+        return self._roll.boxes_of(score, found.only_first), self._roll.boxes_of(score, found.only_second)
 
     def _draw_marks(self, painter: QPainter, width: float, height: float) -> None:
         if self._difference is None:
@@ -80,28 +78,6 @@ class DifferenceMarks(Picture):
             left, top, length, thickness = boxes.T
             tips = np.column_stack((left + np.minimum(length, SIDE) / 2, top + thickness * is_present))
             draw_triangles(painter, tips, is_present, theme.ink(), side)
-
-    def _boxes_of(self, score: Score, notes: Mask) -> Floats:
-        roll = self._roll
-        rows = np.flatnonzero(notes[: np.searchsorted(score.onset_seconds, roll.time.end)])
-        rows = rows[score.end_seconds[rows] >= roll.time.start]
-        left, right = (
-            roll.x_of(seconds[rows]).clip(0, roll.width()).round()
-            for seconds in (score.onset_seconds, score.end_seconds)
-        )
-        row_height = roll.y_of(0) - roll.y_of(1)
-        thickness = max(round(row_height), THINNEST_NOTE)
-        top = (roll.y_of(0) - score.pitch[rows] * row_height - thickness / 2).round()
-        boxes: Floats = np.array((left, top, np.maximum(right - left, 2), np.full(len(rows), thickness))).T
-        in_view = (top + thickness > HEADER) & (top < roll.height())
-        return boxes if in_view.all() else boxes[in_view]
-
-
-def _one_in_each_cell(points: Floats, cell: int) -> Floats:
-    columns, rows = (((pixels - pixels.min()) / cell).astype(np.intp) for pixels in points.T)
-    chosen = np.full((rows.max() + 1, columns.max() + 1), -1)
-    chosen[rows, columns] = np.arange(len(points))
-    return points[chosen[chosen >= 0]]
 
 
 def _triangle(is_present: bool, colour: QColor, side: int, pixel_ratio: float) -> QImage:

@@ -16,10 +16,12 @@ class FoldingStrip(Strip):
     is_folded = False
     open_height = UNLIMITED  # pixels
 
+    @property
+    def own_height(self) -> int:
+        return HEADER if self.is_folded else self.open_height
+
     def set_folded(self, is_folded: bool) -> None:
         self.is_folded = is_folded
-        self.setMinimumHeight(HEADER if is_folded else self.open_height)
-        self.setMaximumHeight(HEADER if is_folded else self.open_height)
         self.folded.emit()
 
     def mouseClickEvent(self, event: Any) -> None:

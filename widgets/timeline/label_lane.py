@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from particella.widgets.common import theme
 from particella.widgets.timeline.span_lane import GRIP, PADDING, SpanLane
+from particella.widgets.timeline.strip import LowRow
 from particella.widgets.timeline.visible_range import VisibleRange
 
 START, END, BOTH = (True, False), (False, True), (True, True)  # the edges that a drag moves
@@ -18,8 +19,9 @@ LEAST_TEXT_ROOM = 18  # pixels
 class LabelLane(SpanLane):
     dragged = Signal(int, float, float)  # a label, to this start and end in seconds
 
-    def __init__(self, time: VisibleRange, title: str) -> None:
-        super().__init__(time, title)
+    def __init__(self, time: VisibleRange, depth: int) -> None:
+        """`depth` is how many lanes of labels stand above it."""
+        super().__init__(time, "" if depth else "label", LowRow.LABELS + depth)
         self._held: tuple[int, tuple[bool, bool]] | None = None
         self._shadow: tuple[float, float] | None = None  # the pixels to which it is being dragged
 

@@ -10,15 +10,14 @@ from PySide6.QtWidgets import QGraphicsRectItem
 
 from particella.core.reduction.measures import ENTROPY, MEASURES
 from particella.core.reduction.traces import Trace
-from particella.core.support.arrays import Mask
+from particella.core.support.arrays import Floats, Mask
 from particella.widgets.common import theme
-from particella.widgets.timeline.curves import Curves, curves_in_view, draw_points
+from particella.widgets.timeline.curves import Curves, curves_in_view, draw_points, points_in_view
 from particella.widgets.timeline.folding_strip import FoldingStrip
 from particella.widgets.timeline.ruler import Ruler
 from particella.widgets.timeline.strip import HEADER
 
 FOOT = 6
-HISTOGRAM_BINS = 20
 MOST_PLAIN_VOICES = 6
 VEIL_OPACITY = 0.72
 
@@ -35,7 +34,7 @@ class Lane(FoldingStrip):
         self._power = self._measure.scale.power
         self._trace: Trace | None = None
         self._top = 1.0
-        self._histogram = np.zeros(HISTOGRAM_BINS)
+        self._histogram: Floats = np.zeros(1)
         self._stressed: Mask | None = None
         self._voice_names: list[str] = []
         self._curves: tuple[object, Curves] | None = None  # and the view that they were made for
@@ -65,9 +64,7 @@ class Lane(FoldingStrip):
         if trace is self._trace:
             return
         self._trace = trace
-        heights = trace.population ** (1 / self._power)
-        self._top = max(float(heights.max(initial=0)), 1.0)
-        self._histogram = np.histogram(heights, HISTOGRAM_BINS, (0, self._top), weights=trace.weight)[0]
+        self._histogram, self._top = trace.histogram
         self.line.setBounds((-0.02 * self._top * bool(self._measure.scale.cut_unit), self._top))
         self._fit()
         self.redraw()
@@ -98,16 +95,15 @@ class Lane(FoldingStrip):
         if self._measure.scale.is_joined:
             self._curves_in_view(trace).draw(painter, self._stressed)
         else:
-            seen = np.flatnonzero((trace.seconds >= self.time.start) & (trace.seconds <= self.time.end))
-            xs, ys = self.x_of(trace.seconds[seen]), self._y_of(trace.value[seen])
-            draw_points(painter, xs, ys, trace.voice[seen], self._stressed)
+            points = points_in_view(trace, self.time.start, self.time.end, self.x_of, self._y_of)
+            draw_points(painter, width, height, points, self._stressed)
 
     def draw_gutter(self, painter: QPainter, width: float, height: float) -> None:
         painter.setPen(theme.ink(0.18))
         painter.drawLine(QPointF(0, 0), QPointF(width, 0))
         if self.is_folded:
             return
-        edges = self._y_of(np.linspace(0, self._top, HISTOGRAM_BINS + 1) ** self._power)
+        edges = self._y_of(np.linspace(0, self._top, len(self._histogram) + 1) ** self._power)
         lengths = np.sqrt(self._histogram / max(self._histogram.max(), 1)) * 17
         for low, high, length in zip(edges, edges[1:], lengths, strict=False):
             painter.fillRect(QRectF(width - 1 - length, high, length, low - high), theme.ink(0.3))

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QPoint, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QImage, QPainter
 
 from particella.core.model.names import pitch_name
 from particella.core.model.score import Score
@@ -13,12 +14,14 @@ from particella.core.reduction.versions import Difference
 from particella.core.support.arrays import Floats, Ints, Mask, distinct
 from particella.widgets.common import theme
 from particella.widgets.timeline.note_layers import NoteLayers
+from particella.widgets.timeline.note_layout import Frame, NoteLayout
 from particella.widgets.timeline.ruler import Ruler
 from particella.widgets.timeline.strip import HEADER, ZOOM_PER_STEP, Strip
 from particella.widgets.timeline.visible_range import WHEEL_STEP, VisibleRange
 
 BLACK_KEYS = (1, 3, 6, 8, 10)
 KEY_WIDTH = 18
+MIN_PITCHES = 18
 ADDING = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier
 
 
@@ -33,6 +36,15 @@ class RollContents:
     difference: Difference | None = None  # of the reduction from a kept version
     layers: NoteLayers | None = None
     rewritten_layers: NoteLayers | None = None  # of an arrangement or a shortened line
+
+
+def pitch_limits(reduction: Reduction) -> tuple[int, int]:
+    """A range that holds the original, and its arrangement at any place of the slider."""
+    fullest = reduction.analysis.arrangement
+    pitches = np.append(reduction.score.pitch, fullest.score.pitch) if fullest else reduction.score.pitch
+    lowest, highest = (int(pitches.min()), int(pitches.max())) if len(pitches) else (48, 72)
+    margin = max((MIN_PITCHES - highest + lowest + 1) // 2, 1)
+    return lowest - margin, highest + margin
 
 
 class PianoRoll(Strip):
@@ -117,6 +129,15 @@ class PianoRoll(Strip):
         if (reduction := self._contents.reduction) and event.isFinish():
             self.swept.emit(self.notes_within(reduction, band), bool(event.modifiers() & ADDING))
 
+    def boxes_of(self, score: Score, chosen: Mask) -> Floats:
+        """Left, top, width and height of the chosen notes in view, of the piece or of any reduction."""
+        frame = self._frame_of(score)
+        at_hand = (
+            layers.layout for layers in (self._contents.layers, self._contents.rewritten_layers) if layers
+        )
+        layout = next((one for one in at_hand if one.frame == frame), None) or NoteLayout(frame)
+        return layout.visible_boxes(self._area(), chosen)
+
     def _area(self) -> QRectF:
         return QRectF(0, HEADER, self.width(), max(self.height() - HEADER - 3, 1))
 
@@ -132,13 +153,13 @@ class PianoRoll(Strip):
         span = self._contents.pitch
         return span.end - (point.y() - HEADER) / self._area().height() * span.length
 
-    def _view_of(self, score: Score) -> tuple[Score, tuple[float, float], tuple[int, int], float]:
-        return score, (self.time.start, self.time.end), self._pitches(), self.width()
+    def _frame_of(self, score: Score) -> Frame:
+        return Frame(score, (self.time.start, self.time.end), self._pitches(), self.width())
 
     def _original_layers(self, reduction: Reduction) -> NoteLayers:
-        contents, view = self._contents, self._view_of(reduction.score)
-        if contents.layers is None or contents.layers.view != view:
-            contents.layers = NoteLayers(*view)
+        contents, frame = self._contents, self._frame_of(reduction.score)
+        if contents.layers is None or contents.layers.layout.frame != frame:
+            contents.layers = NoteLayers(frame)
         return contents.layers
 
     def _draw_grid(self, painter: QPainter, width: float, height: float) -> None:
@@ -156,22 +177,28 @@ class Overview(Strip):
     def __init__(self, time: VisibleRange, contents: RollContents) -> None:
         super().__init__(time)
         self._contents = contents
-        self.layers: NoteLayers | None = None
+        self._frame: Frame | None = None
+        self._image = QImage()  # of that frame
         self.setFixedHeight(30)
         self.setToolTip("The whole piece; click or drag to move the view")
+
+    def recolour(self) -> None:
+        self._frame = None
 
     def draw(self, painter: QPainter, width: float, height: float) -> None:
         painter.fillRect(QRectF(0, 0, width, height), theme.ink(0.04))
         if self._contents.reduction is None:
             return
         lowest, highest = self._contents.pitch.limits
-        view = self._contents.reduction.score, self.time.limits, (int(lowest), int(highest)), width
-        if self.layers is None or self.layers.view != view:
-            self.layers = NoteLayers(*view)
+        frame = Frame(self._contents.reduction.score, self.time.limits, (int(lowest), int(highest)), width)
+        if frame != self._frame:
+            self._frame, self._image = frame, NoteLayers(frame).image(0.8)
         if (marked := self._contents.marked) is not None:
-            self._draw_marker(painter, view[0].onset_seconds[marked] * (width / self.time.limits[1]), height)
+            self._draw_marker(
+                painter, frame.score.onset_seconds[marked] * (width / self.time.limits[1]), height
+            )
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        self.layers.draw_all(painter, QRectF(0, 2, width, height - 4))
+        painter.drawImage(QRectF(0, 2, self._image.width(), height - 4), self._image)
         scale = (width - 1) / self.time.limits[1]
         painter.setPen(theme.accent())
         painter.setBrush(theme.accent(0.12))

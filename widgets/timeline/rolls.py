@@ -27,17 +27,19 @@ class OriginalRoll(PianoRoll):
 
     def hoverEvent(self, event: Any) -> None:
         layers, reduction = self._contents.layers, self._contents.reduction
-        if event.isExit() or reduction is None or layers is None or layers.is_crowded:
+        if event.isExit() or reduction is None or layers is None or layers.layout.is_crowded:
             self.pointed.emit(None)
         else:
-            note = self._original_layers(reduction).nearest(self._area(), event.pos(), None)
+            note = self._original_layers(reduction).layout.nearest(self._area(), event.pos(), None)
             self.pointed.emit(None if note is None else int(reduction.score.voice[note]))
 
     def centre_of(self, note: int) -> QPointF:
         reduction = self._contents.reduction
         assert reduction
         score = reduction.score
-        if score.is_grace[note] and (box := self._original_layers(reduction).box_of(self._area(), note)):
+        if score.is_grace[note] and (
+            box := self._original_layers(reduction).layout.box_of(self._area(), note)
+        ):
             return box.center()
         x = self.x_of((score.onset_seconds[note] + score.end_seconds[note]) / 2)
         return QPointF(x, self.y_of(score.pitch[note]))
@@ -54,9 +56,9 @@ class OriginalRoll(PianoRoll):
             layers.draw_halos(painter, self._area(), selection)
         layers.draw(painter, self._area(), reduction.fate, with_removed=True)
         x = _draw_sample(painter, x, "kept", Fate.KEPT, theme.ink(0.6))
-        form_of_removed = Fate.SKYLINE if layers.is_crowded else Fate.THRESHOLD
+        form_of_removed = Fate.SKYLINE if layers.layout.is_crowded else Fate.THRESHOLD
         x = _draw_sample(painter, x, "removed", form_of_removed, theme.ink(0.6))
-        if reduction.recipe.skyline and not layers.is_crowded:
+        if reduction.recipe.skyline and not layers.layout.is_crowded:
             x = _draw_sample(painter, x, "removed by the skyline", Fate.SKYLINE, theme.ink(0.6))
         if reduction.pins.any():
             layers.draw_pins(painter, self._area(), reduction.pins)
@@ -64,11 +66,11 @@ class OriginalRoll(PianoRoll):
             _draw_caption(painter, x, "pinned")
 
     def click(self, reduction: Reduction, point: QPointF, adding: bool) -> None:
-        note = self._original_layers(reduction).nearest(self._area(), point, None)
+        note = self._original_layers(reduction).layout.nearest(self._area(), point, None)
         self.clicked.emit(note, self.seconds_at(point), adding)
 
     def notes_within(self, reduction: Reduction, band: QRectF) -> Ints:
-        return self._original_layers(reduction).touching(self._area(), band)
+        return self._original_layers(reduction).layout.touching(self._area(), band)
 
 
 class ReducedRoll(PianoRoll):
@@ -99,22 +101,22 @@ class ReducedRoll(PianoRoll):
 
     def click(self, reduction: Reduction, point: QPointF, adding: bool) -> None:
         among = None if reduction.is_rewritten else reduction.kept
-        note = self._layers(reduction).nearest(self._area(), point, among)
+        note = self._layers(reduction).layout.nearest(self._area(), point, among)
         if note is not None and reduction.is_rewritten:
             self.written_clicked.emit(note, adding)
         else:
             self.clicked.emit(note, self.seconds_at(point), adding)
 
     def notes_within(self, reduction: Reduction, band: QRectF) -> Ints:
-        notes = self._layers(reduction).touching(self._area(), band)
+        notes = self._layers(reduction).layout.touching(self._area(), band)
         return originals_of(reduction, notes) if reduction.is_rewritten else notes[reduction.kept[notes]]
 
     def _layers(self, reduction: Reduction) -> NoteLayers:
         if not reduction.is_rewritten:
             return self._original_layers(reduction)
-        contents, view = self._contents, self._view_of(reduction.reduced)
-        if contents.rewritten_layers is None or contents.rewritten_layers.view != view:
-            contents.rewritten_layers = NoteLayers(*view, _colouring(reduction))
+        contents, frame = self._contents, self._frame_of(reduction.reduced)
+        if contents.rewritten_layers is None or contents.rewritten_layers.layout.frame != frame:
+            contents.rewritten_layers = NoteLayers(frame, _colouring(reduction))
         return contents.rewritten_layers
 
 

@@ -39,9 +39,11 @@ class SpanLane(Strip):
     double_clicked = Signal(int)
     menu_asked = Signal(int, QPoint)  # the point is on the screen
     start_dragged = Signal(int, float)  # to these seconds
+    own_height = 21  # pixels
 
-    def __init__(self, time: VisibleRange, title: str, has_movable_starts: bool = False) -> None:
+    def __init__(self, time: VisibleRange, title: str, row: int, has_movable_starts: bool = False) -> None:
         super().__init__(time)
+        self.row = row
         self.spans: Sequence[Span] = ()
         self._title, self._has_movable_starts = title, has_movable_starts
         self._starts = self._ends = np.zeros(0)

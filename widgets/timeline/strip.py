@@ -1,6 +1,7 @@
 """One row of the roll view: a picture over the shared time axis, with a gutter to its left."""
 
 from collections.abc import Callable
+from enum import IntEnum
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,17 @@ HEADER = 19  # pixels above the plot, for its title
 MIN_SPAN_SECONDS = 0.05
 ZOOM_PER_STEP = 1.25
 Draw = Callable[[QPainter, float, float], None]
+
+
+class LowRow(IntEnum):
+    """Where the low lanes stand, between the ruler and the rolls."""
+
+    LABELS = 1  # and the next two
+    TUNE = 4
+    MOTIF = 5
+    KEYS = 6
+    CHORDS = 7
+    TEMPO = 8
 
 
 class Picture(pg.GraphicsWidget):  # type: ignore[misc]

@@ -12,7 +12,7 @@ from particella.core.model.beat_list import BeatList
 from particella.core.support.arrays import Floats, quantile, run_starts
 from particella.widgets.common import theme
 from particella.widgets.timeline.folding_strip import FoldingStrip
-from particella.widgets.timeline.strip import HEADER
+from particella.widgets.timeline.strip import HEADER, LowRow
 from particella.widgets.timeline.visible_range import VisibleRange
 
 FOOT = 7  # pixels under the curve, for a tick at each beat
@@ -24,7 +24,7 @@ TICK_PIXELS = 4  # ticks that would stand closer are left out
 class TempoLane(FoldingStrip):
     clicked = Signal(float)  # seconds
     menu_asked = Signal(float, QPoint)  # and the point on the screen
-    open_height = 66
+    row, open_height = LowRow.TEMPO, 66
 
     def __init__(self, time: VisibleRange) -> None:
         super().__init__(time)

@@ -17,6 +17,7 @@ from particella.widgets.reduce.harmony_box import NO_HARMONY, NUMERALS, SYMBOLS
 from particella.widgets.reduce.page import ReducePage
 from particella.widgets.timeline.roll_view import DIMMED
 from particella.widgets.timeline.span_lane import JUST_AFTER, SpanLane
+from particella.widgets.timeline.strip import LowRow
 
 if TYPE_CHECKING:
     from particella.app.reduce.harmony.lettering import Lettering
@@ -31,8 +32,8 @@ class HarmonyDisplay(QObject):
         session = self._session = context.session
         self._transport, self._page = context.transport, page
         self.found: Harmony | None = None  # what the lanes show; it may lag behind the corrections
-        self.keys = SpanLane(page.view.time, "key", has_movable_starts=True)
-        self.chords = SpanLane(page.view.time, "chord", has_movable_starts=True)
+        self.keys = SpanLane(page.view.time, "key", LowRow.KEYS, has_movable_starts=True)
+        self.chords = SpanLane(page.view.time, "chord", LowRow.CHORDS, has_movable_starts=True)
         self._last_style = NUMERALS
         self._may_zoom = True  # so that the first labels can be read
         self._worker = context.jobs.worker()
@@ -92,7 +93,7 @@ class HarmonyDisplay(QObject):
         self._page.harmony_box.show_style(style)
         for lane in (self.keys, self.chords):
             if style or lane.scene():
-                self._page.view.show_span_lane(lane, bool(style))
+                self._page.view.show_low_lane(lane, bool(style))
             lane.setOpacity(DIMMED if self.found else 1)
         if style and session.is_open():
             self._last_style = style

@@ -18,7 +18,7 @@ class LabelDisplay(QObject):
         super().__init__(parent)
         session = self._session = context.session
         self._transport, self._view = context.transport, view
-        self.lanes = [LabelLane(view.time, "" if row else "label") for row in range(LANE_COUNT)]
+        self.lanes = [LabelLane(view.time, row) for row in range(LANE_COUNT)]
         self._labels: dict[LabelLane, list[OwnLabel]] = {}
         self._draft: OwnLabel | None = None
         self._chosen: OwnLabel | None = None
@@ -68,7 +68,7 @@ class LabelDisplay(QObject):
             self._labels[lane] = [labels[one] for one in own]
             lane.set_spans([_span(labels[one].text, *seconds[one]) for one in own])
             if not lane.scene() or lane.isVisible() != bool(own):
-                self._view.show_span_lane(lane, bool(own))
+                self._view.show_low_lane(lane, bool(own))
         self._frame_label_at_hand()
 
     def _frame_label_at_hand(self) -> None:

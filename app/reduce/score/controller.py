@@ -17,7 +17,7 @@ from particella.widgets.staff.painting import load_fonts
 from particella.widgets.staff.raster import Raster
 from particella.widgets.staff.score_view import ScoreView
 from particella.widgets.staff.staff_pane import MARGIN
-from particella.widgets.timeline.roll_view import GUTTER
+from particella.widgets.timeline.rows import GUTTER
 
 RESIZE_DELAY_MS = 120
 CURVES_ROOM = 240  # pixels, with the titles; fixed, so that the staves keep their size as lanes come and go
