@@ -25,6 +25,22 @@ class _Terminated(KeyboardInterrupt):
     """SIGTERM, which unwinds and saves all that Ctrl+C does."""
 
 
+def run() -> NoReturn:
+    """The installed program. A command ends without freeing every object, which costs a short one 4%."""
+    statuses: list[int] = []
+    if not COMMANDS.keys().isdisjoint(sys.argv[1:2]):
+        atexit.register(_leave_at_once, statuses)  # the first to be registered is the last to run
+    statuses.append(main())
+    sys.exit(statuses[0])
+
+
+def _leave_at_once(statuses: list[int]) -> None:
+    if statuses:  # none after a fault or Ctrl+C, which end in Python's own way
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(statuses[0])
+
+
 def main(argv: list[str] | None = None) -> int:
     """Run the program on these arguments, or on the process's own. Returns the exit status."""
     if "numpy" not in sys.modules:

@@ -16,7 +16,7 @@ from particella.core.reduction.export import ExportOptions
 from particella.core.reduction.export_options import HARMONY_STYLES
 from particella.core.reduction.measures import MEASURES
 from particella.core.reduction.method import Method
-from particella.core.reduction.recipe import DEFAULT_PRESET, Recipe, as_recipe, presets
+from particella.core.reduction.recipe import DEFAULT_PRESET, Recipe, as_recipe, preset_names
 from particella.core.reduction.settings import UNITS, Weights
 from particella.core.support.documents import BadSetting
 from particella.core.support.errors import ParticellaError
@@ -29,7 +29,7 @@ SETTINGS = ("window", "hop", "unit", "weights", "polyphony")
 def add_recipe_options(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("recipe")
     source = group.add_mutually_exclusive_group()
-    source.add_argument("--preset", choices=presets(), metavar="NAME", help=", ".join(presets()))
+    source.add_argument("--preset", choices=preset_names(), metavar="NAME", help=", ".join(preset_names()))
     source.add_argument("--recipe", type=Path, metavar="FILE", help="a saved recipe")
     group.add_argument(
         "--threshold",

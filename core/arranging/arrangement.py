@@ -87,6 +87,8 @@ class Draft(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Arrangement:
+    """The written notes, and how they and the original's notes answer to each other."""
+
     score: Score  # on the original's timeline and bars, with a voice for each staff
 
     # For each note of `score`

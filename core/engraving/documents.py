@@ -1,6 +1,6 @@
 """Written music as the bytes of a file: MusicXML, plain or compressed."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from particella.core.engraving.passages import only_staves, sounding_staves
 from particella.core.engraving.tidying import tidied
@@ -16,8 +16,7 @@ Encoded = tuple[bytes, tuple[str, ...]]
 """A file, and a sentence for each thing that it could not hold."""
 
 
-@dataclass(frozen=True)
-class Document:
+class Document(NamedTuple):
     written: WrittenScore
     is_grey: Mask | None  # for each note of the score
     paper: Paper

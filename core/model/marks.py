@@ -37,6 +37,8 @@ class Control(NamedTuple):
 
 @dataclass(frozen=True)
 class Marks:
+    """A piece's key signatures, texts, controls and labels."""
+
     keys: tuple[KeyChange, ...] = ()
     markers: tuple[Text, ...] = ()
     lyrics: tuple[Text, ...] = ()

@@ -115,6 +115,8 @@ class Staff(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Notation:
+    """A whole written score. Symbols and directions name their bars and staves by index."""
+
     title: str
     composer: str
     staves: tuple[Staff, ...]  # from the top down

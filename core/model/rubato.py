@@ -4,7 +4,7 @@ A *strict* tick is where a moment would fall had the piece been played to a clic
 `ticks_per_quarter` of them. In music that is on a grid, the two kinds of tick are the same.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,8 +12,7 @@ from numpy.typing import ArrayLike
 from particella.core.support.arrays import Floats
 
 
-@dataclass(frozen=True, eq=False)
-class Rubato:
+class Rubato(NamedTuple):
     """Straight lines between points that rise in both columns. After the last, the last line goes on.
 
     The first point is at strict tick 0. So is all the silence before it, which has no written length.

@@ -72,6 +72,8 @@ AS_WRITTEN = Reading()
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Score:
+    """A column for each property of the notes, and what holds for the whole piece."""
+
     onset_ticks: Ints
     end_ticks: Ints  # a grace note ends where it starts
     pitch: Ints  # as it sounds

@@ -3,7 +3,7 @@
 A stroke is one press of a key. Most notes are one stroke at their written time.
 """
 
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,8 +15,7 @@ GRACE_SECONDS = 0.06
 ARPEGGIO_SECONDS = 0.035  # from one note of the chord to the next
 
 
-@dataclass(frozen=True, eq=False)
-class Strokes:
+class Strokes(NamedTuple):
     """A row for each stroke, in order of onset."""
 
     note: Ints
@@ -53,7 +52,7 @@ def _with_arpeggios(score: Score, strokes: Strokes) -> Strokes:
     turn = score.spread[strokes.note].clip(0)
     wait = turn * _ticks_in(score, ARPEGGIO_SECONDS, strokes.onset_ticks)
     longest_wait = (strokes.end_ticks - strokes.onset_ticks) // 2
-    return replace(strokes, onset_ticks=strokes.onset_ticks + np.minimum(wait, longest_wait))
+    return strokes._replace(onset_ticks=strokes.onset_ticks + np.minimum(wait, longest_wait))
 
 
 def _with_graces(score: Score, strokes: Strokes) -> Strokes:

@@ -27,6 +27,8 @@ MAX_SECONDS = 1e8  # with MAX_TICKS, keeps the clock within 64 bits
 
 @dataclass(frozen=True, eq=False)
 class Timeline:
+    """A piece's tempos, each of which holds until the next."""
+
     ticks_per_quarter: float
     clock_rate: int  # clock units a second
     tempo_ticks: Ints  # where each tempo starts; the first is 0

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Voice:
+    """Where a voice is in its file, what it is called and how it sounds."""
+
     track: int  # from 0, like the channel; a score's top staff is track 1
     channel: int
     port: int = 0

@@ -1,6 +1,6 @@
 """Doublings: notes of one pitch class that start together. One of each is enough."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,8 +13,7 @@ PHRASE_REST_SECONDS = 0.6  # a longer rest ends a voice's phrase
 RANK_STEPS = 1 << 20
 
 
-@dataclass(frozen=True, eq=False)
-class Doublings:
+class Doublings(NamedTuple):
     """The notes that have a double, group after group, with the one to be preferred first in each."""
 
     notes: Ints

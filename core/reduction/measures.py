@@ -1,8 +1,8 @@
 """The measures that a recipe can set a threshold on. A new one is a function and a row of `MEASURES`."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,8 +14,7 @@ from particella.core.reduction.settings import Weights
 DECIMALS = 9  # values are rounded so that equal entropies tie
 
 
-@dataclass(frozen=True)
-class Scale:
+class Scale(NamedTuple):
     """How a measure's values and its threshold are shown."""
 
     axis: str  # what a lane plots
@@ -38,8 +37,7 @@ BELONGING = Scale(
 )
 
 
-@dataclass(frozen=True)
-class Measure:
+class Measure(NamedTuple):
     label: str
     about: str
     scale: Scale

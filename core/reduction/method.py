@@ -24,6 +24,8 @@ VOICE_NAME = re.compile(r"drums|([0-9]{1,5})(?::([0-9]{1,2}))?", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Method:
+    """A recipe, with the way to read a file and the rules that pin voices or set thresholds."""
+
     recipe: Recipe
     reading: Reading = AS_WRITTEN
     keep_voices: tuple[str, ...] = ()  # each "drums", "TRACK" or "TRACK:CHANNEL"

@@ -132,9 +132,17 @@ def _preset_table() -> dict[str, Any]:
     return tomllib.loads((PRESETS / "presets.toml").read_text("utf-8"))
 
 
+def preset_names() -> list[str]:
+    return list(_preset_table())
+
+
 @cache
+def _preset(name: str) -> Recipe:
+    return Recipe.from_dict(_preset_table()[name]["recipe"])
+
+
 def presets() -> dict[str, Recipe]:
-    return {name: Recipe.from_dict(entry["recipe"]) for name, entry in _preset_table().items()}
+    return {name: _preset(name) for name in preset_names()}
 
 
 def preset_about(name: str) -> str:
@@ -153,6 +161,6 @@ def as_recipe(recipe: Recipe | str) -> Recipe:
     """The recipe itself, or the preset of that name."""
     if isinstance(recipe, Recipe):
         return recipe
-    if recipe not in presets():
-        raise BadSetting(f"there is no preset {recipe!r}; choose from {', '.join(presets())}.")
-    return presets()[recipe]
+    if recipe not in preset_names():
+        raise BadSetting(f"there is no preset {recipe!r}; choose from {', '.join(preset_names())}.")
+    return _preset(recipe)

@@ -57,6 +57,8 @@ class Counts(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Reduction:
+    """What a recipe and the user's pins make of an analysed score."""
+
     analysis: Analysis
     recipe: Recipe
     pins: Pins

@@ -33,6 +33,8 @@ class Weights(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
+    """The settings, which are checked as they are made."""
+
     skyline: bool = True
     skyline_overlap: float = 0.6  # Madsen, Typke and Widmer, section 2.2
     window: float = 10.0

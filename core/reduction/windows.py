@@ -4,7 +4,7 @@ A segment is what one window holds of one voice. Empty ones do not count, and co
 that hold the same notes are stored once, so neither silence nor a tiny hop costs memory.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,8 +13,7 @@ from particella.core.reduction.settings import Settings
 from particella.core.support.arrays import Floats, Ints, Mask, run_ends, run_starts
 
 
-@dataclass(frozen=True, eq=False)
-class Segments:
+class Segments(NamedTuple):
     """Segments run voice by voice, and in time within each. So do `notes`."""
 
     notes: Ints  # indices into the score

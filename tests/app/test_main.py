@@ -13,7 +13,7 @@ from particella.core.reduction.method import Method
 from particella.core.search.index import Index
 from tests.support.songs import contents, write_songs
 
-PROGRAM = sys.executable, "-c", "import sys; from particella.app.main import main; sys.exit(main())"
+PROGRAM = sys.executable, "-c", "from particella.app.main import run; run()"
 
 
 @pytest.fixture(autouse=True)
@@ -37,6 +37,18 @@ def test_redirected_errors_are_utf_8_whatever_the_systems_encoding():
     legacy = os.environ | {"PYTHONIOENCODING": "cp1252"}
     done = subprocess.run([*PROGRAM, "notes", "Dvořák.mid"], capture_output=True, env=legacy)
     assert done.stderr.decode().startswith("particella: Dvořák.mid: ")
+
+
+@pytest.mark.parametrize(("piece", "status"), [("1.mid", 0), ("absent.mid", 1)])
+def test_the_program_ends_with_its_commands_status_after_any_clearing_up(songs, piece, status):
+    script = (
+        "import atexit; from particella.app import main as program; command = program.main;"
+        "program.main = lambda: atexit.register(print, 'cleared up') and command(); program.run()"
+    )
+    buffered = os.environ | {"PYTHONUNBUFFERED": ""}
+    command = sys.executable, "-c", script, "symbols", songs / piece
+    done = subprocess.run(command, capture_output=True, text=True, env=buffered)
+    assert (done.returncode, done.stdout.splitlines()[-1]) == (status, "cleared up")
 
 
 def test_sigterm_saves_the_part_of_an_index_that_is_done(songs, monkeypatch):

@@ -43,7 +43,7 @@ ENVIRONMENT = os.environ | {  # with compiled modules, as an installed program h
     "PYTHONDONTWRITEBYTECODE": "",
     "PYTHONPYCACHEPREFIX": str(Path(tempfile.gettempdir(), "particella-bytecode")),
 }
-REDUCE = sys.executable, "-c", "from particella.app.main import main; raise SystemExit(main())", "reduce"
+REDUCE = sys.executable, "-c", "from particella.app.main import run; run()", "reduce"
 
 
 def pieces_in(folder, most=None):

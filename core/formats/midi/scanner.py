@@ -34,7 +34,7 @@ SKIPPED = b"\xf4\0\0"  # stands for an event of which only the time counts
 
 NUMBER = re.compile(rb"[\x80-\xff]{0,4}[\x00-\x7f]")  # a fifth byte is illegal, but files have it
 REGULAR_RUN = re.compile(
-    rb"(?:[\x80-\xff]{0,4}[\x00-\x7f][\x80-\xbf\xe0-\xef]?[\x00-\x7f][\x00-\x7f]){0,256}"
+    rb"(?:[\x80-\xff]{0,4}+[\x00-\x7f][\x80-\xbf\xe0-\xef]?+[\x00-\x7f][\x00-\x7f]){0,256}"
 )
 
 
@@ -90,10 +90,11 @@ class _Found:
         self.stream.clear()
         delta_end, data1_at, data2_at = np.flatnonzero(stream < 128)[1:].reshape(-1, 3).T
         delta = stream[delta_end].astype(np.int64)
-        longer = np.arange(len(delta))
+        longer = np.flatnonzero(stream[delta_end - 1] > 127)
         for place in range(1, 5):
-            longer = longer[stream[delta_end[longer] - place] > 127]
-            delta[longer] |= (stream[delta_end[longer] - place] & 0x7F).astype(np.int64) << 7 * place
+            at = delta_end[longer] - place
+            delta[longer] |= (stream[at] & 0x7F).astype(np.int64) << 7 * place
+            longer = longer[stream[at - 1] > 127]
 
         status, data2 = stream[data1_at - 1], stream[data2_at]
         sets_running = (status > 127) & (status < SYSEX)
