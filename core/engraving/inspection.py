@@ -18,7 +18,7 @@ def untidy_cells(written: WrittenScore, bars: list[WrittenBar]) -> Mask:
     """By bar and staff: whether it is empty, or has a removed note, a fault, a tuplet or a grace note."""
     notation = written.notation
     order = np.lexsort([notation.symbols[column] for column in ("layer", "staff", "bar")])
-    symbols = notation.symbols[order]
+    symbols = notation.symbols.take(order)
     opens_layer = run_starts(symbols["bar"], symbols["staff"], symbols["layer"])
     bar_lengths = np.array([bar.length for bar in bars])[symbols["bar"]]
     is_full_bar = np.array([bool(bar.metre and bar.metre.grains == bar.length) for bar in bars])[

@@ -29,7 +29,7 @@ def tidied(written: WrittenScore, progress: Progress = no_progress) -> WrittenSc
     is_untidy = untidy_cells(written, bars)
     is_plain = ~is_untidy[notation.symbols["bar"], notation.symbols["staff"]]
     mended, old_rows = _mended(written, bars, np.flatnonzero(~is_plain), is_untidy, progress)
-    symbols = np.concatenate((notation.symbols[is_plain], as_columns(mended)))
+    symbols = np.concatenate((notation.symbols.compress(is_plain), as_columns(mended)))
     rows = np.concatenate((np.flatnonzero(is_plain), np.array(old_rows, dtype=np.int64)))
     order = np.lexsort((symbols["layer"], symbols["staff"], symbols["bar"]))
     rows = rows[order]
@@ -39,7 +39,7 @@ def tidied(written: WrittenScore, progress: Progress = no_progress) -> WrittenSc
     notation = replace(
         notation,
         bars=tuple(bars),
-        symbols=symbols[order],
+        symbols=symbols.take(order),
         directions=reattached(notation.directions, new_index),
     )
     notation = replace(notation, directions=tidy_directions(notation))
@@ -52,7 +52,7 @@ def _mended(
     written: WrittenScore, bars: list[WrittenBar], rows: Ints, is_untidy: Mask, progress: Progress
 ) -> tuple[list[Symbol], list[int]]:
     """New symbols in place of these, and the old index of each; a rest's is -1."""
-    symbols = as_rows(written.notation.symbols[rows])
+    symbols = as_rows(written.notation.symbols.take(rows))
     removed = set(np.flatnonzero(written.note_of_symbol[rows] == REMOVED).tolist())
     cells: dict[tuple[int, int], list[int]] = defaultdict(list)
     for index, symbol in enumerate(symbols):

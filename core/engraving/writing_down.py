@@ -128,7 +128,7 @@ def _as_printed(score: Score, source: NotationSource) -> WrittenScore | None:
     note_of_symbol[is_played] = note_of_origin[note_of_symbol[is_played]]
     rows, is_first, _ = _heads_by_note(replace(written, note_of_symbol=note_of_symbol))
     symbols = written.notation.symbols.copy()
-    heads, notes = symbols[rows], note_of_symbol[rows]
+    heads, notes = symbols.take(rows), note_of_symbol[rows]
     onsets = written.ticks_at(heads["bar"], heads["offset"])
     ends = written.ticks_at(heads["bar"], heads["offset"] + heads["length"])
     if not _stand_as_printed(score, heads["staff"][is_first], onsets[is_first], notes, ends):
@@ -168,7 +168,7 @@ def _stand_as_printed(score: Score, staves: Ints, onsets: Ints, notes: Ints, end
 def _heads_by_note(written: WrittenScore) -> tuple[Ints, Mask, Mask]:
     """The indices of the heads, note by note and in time; and which are a note's first, and its last."""
     rows = np.flatnonzero(written.note_of_symbol >= 0)
-    heads, notes = written.notation.symbols[rows], written.note_of_symbol[rows]
+    heads, notes = written.notation.symbols.take(rows), written.note_of_symbol[rows]
     order = np.lexsort((heads["length"] > 0, heads["offset"], heads["bar"], notes))
     return rows[order], run_starts(notes[order]), run_ends(notes[order])
 
@@ -177,7 +177,7 @@ def _with_ties(written: WrittenScore) -> WrittenScore:
     """Ties join exactly the heads of one note, but those stay that lead out of the bars or over a repeat."""
     rows, is_first, is_last = _heads_by_note(written)
     symbols, bars = written.notation.symbols.copy(), written.notation.bars
-    heads = symbols[rows]
+    heads = symbols.take(rows)
     is_entered = np.array([index == 0 or bool(bar.endings) for index, bar in enumerate(bars)])[heads["bar"]]
     is_open = np.where(is_entered & (heads["offset"] == 0), Drawn.TIE_STOP, 0)
     leaves = (heads["bar"] == len(bars) - 1) & (heads["offset"] + heads["length"] == bars[-1].length)

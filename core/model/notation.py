@@ -52,7 +52,10 @@ class Symbol(NamedTuple):
 
 
 Symbols = NDArray[np.void]
-"""Symbols as columns, by the names of `Symbol`: `symbols["pitch"]`."""
+"""Symbols as columns, by the names of `Symbol`: `symbols["pitch"]`.
+
+To choose many rows, `take` and `compress` are ten times as fast as an index.
+"""
 
 SYMBOL_COLUMNS = np.dtype([(name, np.int64) for name in Symbol._fields])
 _PACKED_SYMBOL = struct.Struct(f"={len(Symbol._fields)}q")
@@ -154,4 +157,4 @@ def as_columns(symbols: Iterable[tuple[int, ...]]) -> Symbols:
 
 
 def as_rows(symbols: Symbols) -> list[Symbol]:
-    return list(map(Symbol._make, symbols.tolist()))
+    return list(map(Symbol._make, _PACKED_SYMBOL.iter_unpack(symbols.tobytes())))

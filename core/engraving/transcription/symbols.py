@@ -82,7 +82,7 @@ def _layer(notes: Notes, layer: int, barring: Barring) -> TracedSymbols:
     symbols, origin = joined(pieces)
     symbols["layer"] = layer
     order = np.lexsort((symbols["offset"], symbols["bar"]))  # stable, so graces stay before their notes
-    return TracedSymbols(symbols[order], origin[order])
+    return TracedSymbols(symbols.take(order), origin[order])
 
 
 def _stems(notes: Notes, grace_starts: Ints, barring: Barring, fills_every_bar: bool) -> Symbols:
@@ -120,7 +120,7 @@ def _heads(notes: Notes, stems: Symbols, stem_starts: Ints) -> TracedSymbols:
     order = np.lexsort((notes.pitch[note], stem))
     note, stem = note[order], stem[order]
 
-    heads = stems[stem]
+    heads = stems.take(stem)
     is_tied_from = stem_starts[stem] > notes.start[note]
     is_tied_on = stem_starts[stem] + heads["length"] < notes.end[note]
     heads["pitch"] = notes.pitch[note]

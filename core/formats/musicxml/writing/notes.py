@@ -80,12 +80,15 @@ def _body(
     parts = [' print-object="no">' if drawn & Drawn.HIDDEN else ">"]
     if not length:
         parts.append('<grace slash="yes"/>' if signs & Sign.SLASH else "<grace/>")
-    parts += (tag for tag, bit in (("<cue/>", Drawn.CUE), ("<chord/>", Drawn.IN_CHORD)) if drawn & bit)
+    if drawn & Drawn.CUE:
+        parts.append("<cue/>")
+    if drawn & Drawn.IN_CHORD:
+        parts.append("<chord/>")
     parts.append(_sound(symbol, pitch))
     if length:
         parts.append(f"<duration>{duration}</duration>")
     if not drawn & Drawn.CUE:
-        parts += (f'<tie type="{end}"/>' for end, bit in TIE_ENDS.items() if drawn & bit)
+        parts += [f'<tie type="{end}"/>' for end, bit in TIE_ENDS.items() if drawn & bit]
     if pitch is None and not drawn & Drawn.REST:
         parts.append(f'<instrument id="{part_id}-{symbol.pitch}"/>')
     parts.append(f"<voice>{voice}</voice>")
@@ -97,7 +100,7 @@ def _body(
     if symbol.tuplet_actual != symbol.tuplet_normal:
         ratio = element("actual-notes", symbol.tuplet_actual) + element("normal-notes", symbol.tuplet_normal)
         parts.append(wrapped("time-modification", ratio))
-    parts += (f"<stem{grey}>{name}</stem>" for name, bit in STEMS.items() if drawn & bit)
+    parts += [f"<stem{grey}>{name}</stem>" for name, bit in STEMS.items() if drawn & bit]
     if drawn & (Drawn.CROSS_HEAD | Drawn.GREY) and not drawn & Drawn.REST:
         parts.append(element("notehead", "x" if drawn & Drawn.CROSS_HEAD else "normal", grey))
     parts.append(f"<staff>{staff}</staff>")

@@ -76,7 +76,7 @@ def _pitched_in_time_order(notation: Notation) -> Iterator[tuple[int, ...]]:
     is_drum = np.array([staff.is_drum for staff in notation.staves])[symbols["staff"]]
     order = np.lexsort((symbols["length"] > 0, symbols["offset"], symbols["bar"]))
     indices = order[(~is_drum & ((symbols["drawn"] & Drawn.REST) == 0))[order]]
-    notes = symbols[indices]
+    notes = symbols.take(indices)
     printed_on = (notes["staff"] + notes["crossing"]).clip(0, len(notation.staves) - 1)
     places = notes["bar"], notes["offset"], notes["staff"], printed_on
     columns = indices, *places, notes["pitch"], notes["spelling"], notes["drawn"]
