@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QInputDialog
 
 from particella.app.common.actions import Action, drop_down
+from particella.app.session.state import Choices, same
 from particella.app.workspace.base import Context
 from particella.core.reduction.versions import Version, checked_versions
 from particella.widgets.reduce.page import ReducePage
@@ -71,7 +72,10 @@ class VersionController(QObject):
         entry = partial(Action, MENU, enabled=lambda: self._session.version is not None)
         return [
             entry(
-                "&Go Back to the Version", self._go_back, tip="Take its recipe and pins", starts_group=True
+                "&Go Back to the Version",
+                self._go_back,
+                tip="Take its recipe, pins, marked tune and corrected chords",
+                starts_group=True,
             ),
             entry("&Rename the Version…", self._rename),
             entry("&Delete the Version", self._delete),
@@ -90,7 +94,12 @@ class VersionController(QObject):
     def _go_back(self) -> None:
         session = self._session
         assert session.version
+        lost = _held_by_no_version(session.choices)
         session.edit(session.choices.tuned(session.version.tuning))
+        if lost:
+            self._context.notices.tell(
+                f"Going back replaced your {' and '.join(lost)}, which no version holds. You can undo it."
+            )
 
     def _rename(self) -> None:
         version = self._session.version
@@ -121,3 +130,18 @@ class VersionController(QObject):
             self.display = VersionDisplay(self._context, self._page, self)
             more = self.display.bar.more
             more.clicked.connect(lambda: drop_down(self._actions_on_one(), more))
+
+
+def _held_by_no_version(choices: Choices) -> list[str]:
+    """The kinds of work by hand that are in the present tuning alone."""
+    kinds = (
+        ("pins", "pins", choices.pins.any()),
+        ("tune", "marked tune", choices.tune is not None),
+        ("corrections", "corrected chords", bool(choices.corrections)),
+    )
+    return [
+        words
+        for field, words, is_there in kinds
+        if is_there
+        and not any(same(getattr(choices, field), getattr(one.tuning, field)) for one in choices.versions)
+    ]

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
@@ -5,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from tests.support.builders import midi_bytes
-from tests.support.driver import LEFT, choosing
+from tests.support.driver import LEFT, choosing, in_dialog, typing
 from tests.support.melodies import left_hand_in, left_hand_piece
 
 LEFT_HAND = 1
@@ -85,3 +87,20 @@ def test_marks_outlast_a_reload_and_a_project_but_not_another_piece(user, tmp_pa
     assert user.shown.tune is None and not user.lane.spans
     user.open(tmp_path / "study.particella")
     assert np.array_equal(user.session.choices.tune, user.tune) and len(user.lane.spans) == 2
+
+
+@pytest.mark.parametrize("is_kept_too", [False, True])
+def test_going_back_to_a_version_tells_of_a_marked_tune_that_no_version_holds(user, is_kept_too):
+    def keep(name):
+        with in_dialog(typing(f"{name}\r")):
+            user.command("Keep This Version")
+
+    keep("plain")
+    user.session.select(user.tune)
+    user.command("This Is the Tune")
+    if is_kept_too:
+        keep("marked")
+        user.session.set_view(replace(user.session.view, against="plain"))
+    user.command("Go Back to the Version")
+    assert user.session.choices.tune is None
+    assert ("replaced your marked tune," in user.message) != is_kept_too
