@@ -11,6 +11,7 @@ from particella.core.reduction.pins import Pin
 from particella.core.reduction.recipe import as_recipe, presets
 from particella.core.reduction.reduce import Fate
 from particella.resources import EXAMPLES
+from particella.widgets.common import theme
 from particella.widgets.timeline.rolls import STAFF_COLOURS
 from tests.support.builders import QUARTER, midi_bytes, tune
 from tests.support.driver import drag, handle_of, pause, pick
@@ -178,3 +179,10 @@ def test_compare_takes_the_arrangement_as_the_reduced_piece(pianist):
     pianist.settle(0.3)
     _, reduced = pianist.workspaces.compare.pair.scores
     assert [voice.name for voice in reduced.voices] == ["Piano", "Piano"] and not pianist.message
+
+
+def test_a_selected_note_of_the_right_hand_shows_in_the_highlight_colour(pianist):
+    right_hand = next(row for row in rows_in_view(pianist) if pianist.shown.reduced.voice[row] == 0)
+    assert theme.accent().name() not in pianist.colours_drawn(pianist.view.reduced)
+    pianist.click(pianist.reduced_point(right_hand))
+    assert theme.accent().name() in pianist.colours_drawn(pianist.view.reduced)

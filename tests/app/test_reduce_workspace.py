@@ -256,4 +256,4 @@ def test_a_song_is_headed_by_its_own_name_above_its_cycle(open_window, tmp_path)
     (tmp_path / "5.abc").write_text("X:1\nT:Winterreise: Der Lindenbaum\nC:Schubert\nL:1/4\nK:E\nBBGG|\n")
     page = open_window(tmp_path / "5.abc").page
     assert page.piece_name.text() == "Der Lindenbaum"
-    assert page.piece_origin.text() == "Winterreise · Schubert · 5.abc"
+    assert page.piece_origin.text() == "Schubert · Winterreise"

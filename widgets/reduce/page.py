@@ -67,7 +67,7 @@ class ReducePage(QSplitter):
     def show_heading(self, heading: Heading, file_name: str) -> None:
         """A song or a movement stands above its cycle, so that the narrow column tells it from the others."""
         cycle, own_name = heading.cycle_and_own_name
-        origin = cycle, heading.composer, file_name if own_name else ""
+        origin = heading.composer, cycle
         self.piece_name.setText(own_name or file_name)
         self.piece_origin.setText(" · ".join(filter(None, origin)))
         self.piece_origin.setVisible(any(origin))

@@ -13,7 +13,7 @@ from particella.widgets.timeline.strip import LowRow
 from particella.widgets.timeline.visible_range import VisibleRange
 
 START, END, BOTH = (True, False), (False, True), (True, True)  # the edges that a drag moves
-LEAST_TEXT_ROOM = 18  # pixels
+LEAST_TEXT_ROOM, SHORT_HOOK = 18, 3  # pixels
 
 
 class LabelLane(SpanLane):
@@ -32,8 +32,9 @@ class LabelLane(SpanLane):
         for place, bracket, text_box, text in self._laid_out():
             painter.fillRect(bracket, theme.accent(0.3 if place == self._current else 0.12))
             painter.setPen(theme.accent())
-            corners = bracket.bottomLeft(), bracket.topLeft(), bracket.topRight(), bracket.bottomRight()
-            painter.drawPolyline(corners)
+            is_crossed = text_box.right() > bracket.right()  # a long hook would strike through a letter
+            hook = QPointF(bracket.right(), bracket.top() + SHORT_HOOK if is_crossed else bracket.bottom())
+            painter.drawPolyline((bracket.bottomLeft(), bracket.topLeft(), bracket.topRight(), hook))
             painter.setPen(theme.ink(0.95))
             painter.drawText(text_box, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, text)
         if self._shadow:

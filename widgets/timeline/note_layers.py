@@ -102,17 +102,20 @@ class NoteLayers:
             painter.setBrush(theme.paper())
             draw_boxes(painter, self.layout.visible_boxes(area, chosen) + np.array([-1, -1, 1, 1]))
 
-    def draw_marker(self, painter: QPainter, area: QRectF, chosen: Mask) -> None:
+    def draw_marker(
+        self, painter: QPainter, area: QRectF, chosen: Mask, colour: QColor | None = None
+    ) -> None:
         """Highlight the ground behind the marked notes, before they are drawn themselves."""
+        colour = colour or theme.marker()
         if self.layout.are_too_many(chosen):
             pixels = self.layout.pixels(chosen)
             for _ in range(2 * MARKER_PIXELS):  # each widens the notes by a pixel to the right
                 pixels[:, 1:] = np.maximum(pixels[:, 1:], pixels[:, :-1])
             shifts = [(-MARKER_PIXELS, down) for down in (-MARKER_PIXELS, 0, MARKER_PIXELS)]
-            self._draw_shadows(painter, area, pixels, theme.marker(), shifts)
+            self._draw_shadows(painter, area, pixels, colour, shifts)
         else:
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(theme.marker())
+            painter.setBrush(colour)
             margins = MARKER_PIXELS * np.array([-1, -1, 2, 2])
             draw_boxes(painter, self.layout.visible_boxes(area, chosen) + margins)
 

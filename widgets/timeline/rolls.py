@@ -1,5 +1,6 @@
 """The two rolls: the original with each note's fate, and the music that is left."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -86,7 +87,9 @@ class ReducedRoll(PianoRoll):
             self._contents.selection,
             reduction.is_rewritten,
         )
-        for notes, draw in ((self._contents.marked, layers.draw_marker), (selection, layers.draw_halos)):
+        # An arrangement's top staff is drawn in ink, on which an outline of ink would not show.
+        draw_selection = partial(layers.draw_marker, colour=theme.accent()) if kind else layers.draw_halos
+        for notes, draw in ((self._contents.marked, layers.draw_marker), (selection, draw_selection)):
             if notes is not None and notes.any():
                 draw(
                     painter,
