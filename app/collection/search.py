@@ -9,6 +9,7 @@ from particella.app.collection.folder_index import FolderIndex
 from particella.app.collection.played_tune import PlayedTune
 from particella.app.common.actions import Action
 from particella.app.common.dialogs import ask_open
+from particella.app.session.place import COLLECTION
 from particella.app.workspace.base import Context
 from particella.core.analysis.motifs.query import (
     MAX_NOTES,
@@ -58,7 +59,7 @@ class TuneSearch(QObject):
         self.index.given_up.connect(self._stop_waiting)
 
     def actions(self) -> list[Action]:
-        menu, panel = "Collection", self.panel
+        menu, panel = COLLECTION, self.panel
         return [
             Action(menu, "&Build or Update Index", self.index.update, enabled=panel.index_button.isEnabled),
             Action(menu, "Find &Tune", self.find, starts_group=True),

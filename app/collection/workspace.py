@@ -14,7 +14,7 @@ from particella.app.collection.folder_index import chosen_method
 from particella.app.collection.search import TuneSearch
 from particella.app.common.actions import Action
 from particella.app.common.dialogs import ask_folder, ask_open, ask_save
-from particella.app.session.place import Place
+from particella.app.session.place import COLLECTION, Place
 from particella.app.workspace.base import Context, Workspace
 from particella.core.batch.folder import measure_each, reduce_each
 from particella.core.batch.report import REPORT_HEADER, FileReport, FileStatus, Tally, report_rows
@@ -39,7 +39,7 @@ Batch = Callable[[Pool, Progress], Iterator[FileReport]]
 
 
 class CollectionWorkspace(Workspace):
-    name = "Collection"
+    name = COLLECTION
 
     def __init__(self, context: Context, parent: QObject) -> None:
         super().__init__(context, parent)
@@ -72,7 +72,7 @@ class CollectionWorkspace(Workspace):
         self._enable_controls()
 
     def actions(self) -> list[Action]:
-        menu, can_start = "Collection", self.panel.reduce_button.isEnabled
+        menu, can_start = COLLECTION, self.panel.reduce_button.isEnabled
         return [
             Action(
                 menu, "&Measure All", self.measure, tip="Fill the table, and write nothing", enabled=can_start

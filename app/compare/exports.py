@@ -9,6 +9,7 @@ from particella.app.common.dialogs import ask_save
 from particella.app.compare.many import ManyController
 from particella.app.compare.pair import PairController
 from particella.app.compare.variations import ChartController
+from particella.app.session.place import COMPARE
 from particella.app.workspace.base import Context
 from particella.app.workspace.figures import save_chart_figure, save_matrix_figure, save_symbols_figure
 from particella.core.reports.csv_text import save_csv
@@ -16,7 +17,7 @@ from particella.core.similarity.matrix import CsvTable, scores_table
 from particella.core.similarity.symbols import symbols_table
 from particella.widgets.compare.panels import ComparePage
 
-MENU, TABLES = "Compare", "Compare/Export &Table"
+MENU, TABLES = COMPARE, f"{COMPARE}/Export &Table"
 
 
 class CompareExports:

@@ -15,6 +15,7 @@ from particella.app.compare.pair import PairController
 from particella.app.compare.piece_list import PieceList
 from particella.app.compare.settings import SettingsController
 from particella.app.compare.variations import ChartController
+from particella.app.session.place import COMPARE
 from particella.app.workspace.base import Context, Workspace
 from particella.core.model.sections import notes_in
 from particella.core.model.titles import heading_of
@@ -27,7 +28,7 @@ ORIGINAL, REDUCED = "The piece in Reduce", "Its reduction"
 
 
 class CompareWorkspace(Workspace):
-    name, can_zoom = "Compare", True
+    name, can_zoom = COMPARE, True
     widget: ComparePage
 
     def __init__(self, context: Context, parent: QObject) -> None:

@@ -17,7 +17,7 @@ from particella.app.reduce.tune import TuneController
 from particella.app.reduce.versions import VersionController
 from particella.app.reduce.view_switch import ViewSwitch
 from particella.app.reduce.voice_switches import VoiceSwitches
-from particella.app.session.place import Place
+from particella.app.session.place import REDUCE, Place
 from particella.app.workspace.base import Context, Workspace
 from particella.core.model.titles import heading_of
 from particella.core.reduction.selection import voice_pins, voice_shares
@@ -27,7 +27,7 @@ DETAILS_DELAY_MS = 40
 
 
 class ReduceWorkspace(Workspace):
-    name, can_zoom = "Reduce", True
+    name, can_zoom = REDUCE, True
     widget: ReducePage
     summarised = Signal(str)
 

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 from particella.core.project.locations import PATH_KEYS, path_table, stated_path
 from particella.core.support.documents import BadSetting, Table
 
-WORKSPACES = "Reduce", "Compare", "Collection"
+REDUCE, COMPARE, COLLECTION = WORKSPACES = "Reduce", "Compare", "Collection"
 LARGEST_NUMBER = 1e12  # which also keeps out nan and inf
 Range = tuple[float, float]
 
 
 class Place(NamedTuple):
-    workspace: str = WORKSPACES[0]
+    workspace: str = REDUCE
     shows_score: bool = False
     staff_scale: int = 0  # pixels in a staff space, if the user has chosen any
     seconds: Range | None = None  # in view

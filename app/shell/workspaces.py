@@ -12,11 +12,13 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from particella.app.common.actions import Action
+from particella.app.common.jobs import Worker
 from particella.app.reduce.workspace import ReduceWorkspace
-from particella.app.session.place import WORKSPACES, Place
+from particella.app.session.place import COLLECTION, COMPARE, WORKSPACES, Place
 from particella.app.session.state import Choices
 from particella.app.shell.menus import Menus
 from particella.app.workspace.base import Context, Workspace
+from particella.core.support.errors import Progress
 from particella.widgets.common.theme import describe
 
 if TYPE_CHECKING:
@@ -25,13 +27,15 @@ if TYPE_CHECKING:
 
 Kind = TypeVar("Kind", bound=Workspace)
 Keys = QKeySequence.StandardKey
-TITLES = ("&Reduce", "&Compare", "Co&llection")
+MENU_LETTERS = "RCl"  # underlined in the names of `WORKSPACES`
 ZOOM = 1.5
-BUILD_STEP_MS = 600
+PREPARING_DELAY_MS = 800  # so that the launch, and then the player's, has the processor to itself
+# Importing any of these on first use would add 10 to 40 ms to a stall.
+IMPORTED_AHEAD = "compare.workspace", "collection.workspace", "reduce.motifs", "reduce.labels.editing"
 
 
 class Workspaces(QObject):
-    """Compare and Collection are imported and built on first use; their imports alone take 80 ms."""
+    """Only Reduce is built at the launch. Compare follows soon after, and Collection on first use."""
 
     switched = Signal()
 
@@ -49,20 +53,16 @@ class Workspaces(QObject):
             lambda: self.compare,
             lambda: self.collection,
         ]
-        for title in TITLES:
-            self.tabs.addTab(title.replace("&", ""))
+        for name in WORKSPACES:
+            self.tabs.addTab(name)
         describe(self.tabs, "Workspace", "Reduce one piece, compare pieces, or work on a folder")
         self.tabs.currentChanged.connect(self._show_tab)
         context.session.opened.connect(lambda: self.show(self.reduce))
         context.session.stepped.connect(self._show_what_changed)
-        # Importing Compare, building it and painting it in one go would be a stall that shows.
-        self._preparations: list[Callable[[], object]] = [
-            partial(import_module, "particella.app.compare.workspace"),
-            lambda: self.compare,
-        ]
-        self._builder = QTimer(self, interval=BUILD_STEP_MS)
-        self._builder.timeout.connect(self._prepare_further)
-        self._builder.start()
+        self._importer = Worker(self)  # not one of the jobs, as nobody waits for it
+        self._preparing = QTimer(self, singleShot=True, interval=PREPARING_DELAY_MS)
+        self._preparing.timeout.connect(lambda: self._importer.run("", _import_ahead, lambda _: self.compare))
+        self._preparing.start()
 
     @cached_property
     def compare(self) -> "CompareWorkspace":
@@ -85,7 +85,7 @@ class Workspaces(QObject):
             self.tabs.setCurrentIndex(WORKSPACES.index(workspace.name))
             self._menus.rearm()
             self.switched.emit()
-            if self._for_collection and workspace.name == "Collection":
+            if self._for_collection and workspace.name == COLLECTION:
                 place, self._for_collection = self._for_collection, None
                 workspace.return_to(place)
             workspace.enter()
@@ -124,24 +124,25 @@ class Workspaces(QObject):
             ]
         )
         menus.add(self.reduce.actions(), self.reduce.widget)
+        titles = (name.replace(key, f"&{key}", 1) for name, key in zip(WORKSPACES, MENU_LETTERS, strict=True))
         menus.add(
             Action("View", title, partial(self._show_tab, tab), f"Ctrl+{tab + 1}", starts_group=tab == 0)
-            for tab, title in enumerate(TITLES)
+            for tab, title in enumerate(titles)
         )
         # Each menu has its first entry before its workspace is built, as macOS hides an empty menu.
         menus.add(
             [
-                Action("Compare", "Add &Files…", lambda: self.show(self.compare).list.ask_files()),
+                Action(COMPARE, "Add &Files…", lambda: self.show(self.compare).list.ask_files()),
                 Action(
-                    "Collection",
+                    COLLECTION,
                     "Open &Folder…",
                     lambda: self.show(self.collection).ask_for_folder(),
                     "Ctrl+Shift+O",
                 ),
             ]
         )
-        menus.menu("Compare").aboutToShow.connect(lambda: self._refresh_menu(self.compare))
-        menus.menu("Collection").aboutToShow.connect(lambda: self._refresh_menu(self.collection))
+        menus.menu(COMPARE).aboutToShow.connect(lambda: self._refresh_menu(self.compare))
+        menus.menu(COLLECTION).aboutToShow.connect(lambda: self._refresh_menu(self.collection))
 
     def drop(self, paths: list[Path]) -> None:
         """Give files to the workspace that is shown. Reduce passes a folder on to Collection."""
@@ -150,15 +151,11 @@ class Workspaces(QObject):
         self.shown.drop(paths)
 
     def close(self) -> None:
-        self._builder.stop()
+        self._preparing.stop()
+        self._importer.close()
         for workspace in self._built:
             QSettings().setValue(_columns_setting(workspace), workspace.widget.saveState())
             workspace.close()
-
-    def _prepare_further(self) -> None:
-        self._preparations.pop(0)()
-        if not self._preparations:
-            self._builder.stop()
 
     def _build(self, kind: type[Kind]) -> Kind:
         workspace = kind(self._context, self)
@@ -187,6 +184,12 @@ class Workspaces(QObject):
     def _show_what_changed(self, before: Choices) -> None:
         """Go to where an undo or redo can be seen."""
         self.show(self.reduce if before.compares_like(self._context.session.choices) else self.compare)
+
+
+def _import_ahead(progress: Progress) -> None:
+    for done, module in enumerate(IMPORTED_AHEAD):
+        progress(done, len(IMPORTED_AHEAD))
+        import_module(f"particella.app.{module}")
 
 
 def _columns_setting(workspace: Workspace) -> str:
