@@ -64,10 +64,10 @@ class BeatsController(QObject):
             ),
             entry(
                 "Hear a &Click",
-                self._transport.set_click,
+                self._transport.mix.set_click,
                 "Shift+B",
                 "A wood block on every beat, higher on the first of the bar",
-                checked=lambda: self._transport.has_click,
+                checked=lambda: self._transport.mix.has_click,
                 enabled=self._session.is_open,
                 starts_group=True,
             ),

@@ -37,8 +37,8 @@ class VersionDisplay(QObject):
         """Hear the version, or else the present result."""
         self.is_heard = is_heard
         self._show_difference()
-        if is_heard and self._transport.hearing == Hearing.ORIGINAL:
-            self._transport.hear(Hearing.REDUCED)
+        if is_heard and self._transport.mix.hearing == Hearing.ORIGINAL:
+            self._transport.mix.hear(Hearing.REDUCED)
 
     def _set_against(self, name: str) -> None:
         self._session.set_view(replace(self._session.view, against=name))
@@ -56,7 +56,7 @@ class VersionDisplay(QObject):
             kept = self._session.version_results.of((version,), present).get(version.name)
         difference = Difference(present, kept) if present and kept else None
         self.is_heard = self.is_heard and version is not None
-        self._transport.hear_version(kept if self.is_heard else None)
+        self._transport.mix.hear_version(kept if self.is_heard else None)
         self.bar.hear.setChecked(self.is_heard)
         self.bar.show_difference(difference)
         if difference is not self._rolls.contents.difference:

@@ -1,9 +1,13 @@
 """Carries the user's work to another reading of the piece: a corrected file, or other repeats or beats."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 from particella.app.session.state import Choices
+from particella.core.formats.reading import with_beats, with_first_bar
+from particella.core.model.beats import FoundBeats
 from particella.core.model.score import Score
 from particella.core.model.sections import BarRange, bar_span_ticks
 from particella.core.project.stored_labels import carry_labels
@@ -39,6 +43,32 @@ def in_new_bars(old: Score, choices: Choices, new: Score) -> Choices:
     )
     export = replace(choices.export, bars=_same_passage(old, choices.export.bars, new))
     return replace(choices, export=export, compare_pieces=pieces)
+
+
+def renumbering(score: Score, first_bar: int) -> Callable[[Choices], Choices]:
+    """What giving the first bar this number does to the choices of any step of undo."""
+
+    @cache
+    def old_and_new(beats: FoundBeats) -> tuple[Score, Score]:
+        old = score if beats == score.found_beats else with_beats(score, *beats)  # as that step had them
+        return old, with_first_bar(old, first_bar)
+
+    def renumbered(choices: Choices) -> Choices:
+        old, new = old_and_new(choices.beats)
+        return in_new_bars(old, choices, new)
+
+    return renumbered
+
+
+def in_present_bars(choices: Choices, score: Score) -> Choices:
+    """The choices, in which the open piece's sections in Compare hold on to the bars that it has now."""
+    chosen, grid = choices.beats
+    reading = score.reading._replace(beats=chosen)
+    pieces = (
+        replace(piece, reading=reading, grid=grid) if piece.bars and piece.path == score.path else piece
+        for piece in choices.compare_pieces
+    )
+    return replace(choices, compare_pieces=tuple(pieces))
 
 
 def _same_passage(old: Score, bar_range: BarRange | None, new: Score) -> BarRange | None:

@@ -12,7 +12,9 @@ def play_menu(transport: Transport) -> list[Action]:
 
     def hearing(which: Hearing) -> Action:
         text = f"Hear {which.name.title()}"
-        return entry(text, lambda _: transport.hear(which), checked=lambda: transport.hearing == which)
+        return entry(
+            text, lambda _: transport.mix.hear(which), checked=lambda: transport.mix.hearing == which
+        )
 
     return [
         entry("&Play or Pause", transport.play_or_pause, "Space"),
@@ -20,7 +22,7 @@ def play_menu(transport: Transport) -> list[Action]:
         entry("&Go to Start", transport.rewind, "Home"),
         entry("&Loop", transport.switch_loop, "L", checked=lambda: transport.loop is not None),
         entry("&Follow the Playhead", transport.set_follow, "F", checked=lambda: transport.follow),
-        entry("Flip Origin&al and Reduced", transport.flip, "A", starts_group=True),
+        entry("Flip Origin&al and Reduced", transport.mix.flip, "A", starts_group=True),
         *map(hearing, Hearing),
         entry("Slo&wer", partial(tempo.stepBy, -2), starts_group=True),
         entry("Fast&er", partial(tempo.stepBy, 2)),

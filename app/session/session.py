@@ -2,33 +2,32 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from particella.app.common.jobs import Jobs
 from particella.app.common.notices import Notices
-from particella.app.session.carrying import carry_choices, in_new_bars
+from particella.app.session.carrying import in_present_bars, renumbering
 from particella.app.session.history import History
-from particella.app.session.loading import Loaded, cache_columns, cache_reduced_times
+from particella.app.session.loading import Loaded
+from particella.app.session.reducing import choices_behind, is_instant, ready_to_show, reduction_for
 from particella.app.session.state import Choices, View, same
 from particella.app.session.version_results import VersionResults
 from particella.core.analysis.spelling import spelling_of
 from particella.core.formats.reading import with_first_bar
-from particella.core.model.beats import FoundBeats
 from particella.core.model.names import Captions
 from particella.core.model.score import Score
 from particella.core.reduction.pins import Pin, pinned
 from particella.core.reduction.recipe import DEFAULT_PRESET, Recipe, as_recipe
 from particella.core.reduction.reduce import Reduction, decide
 from particella.core.reduction.target import keep_about
-from particella.core.reduction.traces import Trace, traces
-from particella.core.reduction.versions import Tuning, Version
+from particella.core.reduction.traces import Trace
+from particella.core.reduction.versions import Version
 from particella.core.support.arrays import Mask
-from particella.core.support.errors import Progress, concerning
+from particella.core.support.errors import Progress
 
-INSTANT_POLYPHONY_NOTES = 150_000  # above this, the polyphony limit takes longer than a frame
 UNNOTICED_LAG_MS = 60  # dimming the result for less would only flicker
 
 
@@ -164,16 +163,7 @@ class Session(QObject):
         spelt = replace(self.score, spelling=spelling_of(self.score))  # or it would be estimated again, here
         analysis = replace(self.reduction.analysis, score=with_first_bar(spelt, first_bar))
         self.reduction = replace(self.reduction, analysis=analysis)
-
-        @cache
-        def old_and_new(beats: FoundBeats) -> tuple[Score, Score]:
-            old = replace(self.choices, beats=beats).barred(spelt)  # an earlier step may have had other beats
-            return old, with_first_bar(old, first_bar)
-
-        def renumbered(choices: Choices) -> Choices:
-            old, new = old_and_new(choices.beats)
-            return in_new_bars(old, choices, new)
-
+        renumbered = renumbering(spelt, first_bar)
         self.history.rewrite(renumbered)
         self.choices = renumbered(self.choices)
         self._reduce()
@@ -183,25 +173,12 @@ class Session(QObject):
 
     def latest(self) -> Callable[[Progress], Reduction]:
         """Work that gives the reduction of the present choices. Whatever leaves the window starts here."""
-        score, shown, choices = self.score, self.reduction, self.choices
-
-        def work(progress: Progress) -> Reduction:
-            reduction = choices.tuning.applied_to(choices.barred(score), shown, progress)
-            return replace(reduction, labels=choices.labels)
-
-        return work
+        assert self.reduction
+        return partial(reduction_for, self.reduction, self.choices)
 
     def choices_on_leaving(self) -> Choices:
-        """The choices, in which this piece's sections in Compare hold on to the bars that it has now."""
-        if self.reduction is None:
-            return self.choices
-        path, (chosen, grid) = self.score.path, self.choices.beats
-        reading = self.score.reading._replace(beats=chosen)
-        pieces = (
-            replace(piece, reading=reading, grid=grid) if piece.bars and piece.path == path else piece
-            for piece in self.choices.compare_pieces
-        )
-        return replace(self.choices, compare_pieces=tuple(pieces))
+        """The choices from which those on another piece start."""
+        return in_present_bars(self.choices, self.score) if self.reduction else self.choices
 
     def _choose(self, choices: Choices) -> None:
         before, self.choices = self.choices, choices
@@ -212,32 +189,12 @@ class Session(QObject):
     def _reduce(self) -> None:
         """Bring the reduction up to the choices: at once if its analysis serves, else in the background."""
         assert self.reduction
-        shown, shown_traces, recipe, pins = self.reduction, self.traces, self.recipe, self.choices.pins
-        is_slow = recipe.polyphony and len(pins) > INSTANT_POLYPHONY_NOTES
-        new_pins = None if pins is shown.pins else pins
-        has_same_marks = shown.analysis.follows(self.choices.tune)
-        if (
-            not is_slow
-            and has_same_marks
-            and shown.score.found_beats == self.choices.beats
-            and shown.analysis.serves(recipe, new_pins, self.choices.corrections)
-        ):
-            self._show(decide(shown.analysis, recipe, pins), shown_traces)
+        if is_instant(self.reduction, self.choices):
+            self._show(decide(self.reduction.analysis, self.recipe, self.choices.pins), self.traces)
             self._reducer.cancel()
-            return
-        latest = self.latest()
-
-        def work(progress: Progress) -> tuple[Reduction, dict[str, Trace]]:
-            with concerning(shown.score.name):
-                reduction = latest(progress)
-            if reduction.score is not shown.score:
-                cache_columns(reduction.score)
-            if reduction.is_rewritten:
-                cache_reduced_times(reduction)
-            has_same_curves = reduction.analysis.curves is shown.analysis.curves
-            return reduction, shown_traces if has_same_curves else traces(reduction.analysis)
-
-        self._reducer.run("Analysing", work, lambda result: self._show(*result))
+        else:
+            work = partial(ready_to_show, self.reduction, self.traces, self.choices)
+            self._reducer.run("Analysing", work, lambda result: self._show(*result))
 
     def _show(self, reduction: Reduction, new_traces: dict[str, Trace]) -> None:
         is_news = self.reduction is None or reduction.warnings != self.reduction.warnings
@@ -256,10 +213,7 @@ class Session(QObject):
         """After an analysis has failed or been cancelled, the controls go back to what the rolls show."""
         if self.reduction is None:
             return
-        shown = self.choices
-        if shown.beats != self.score.found_beats:
-            shown, _ = carry_choices(shown.barred(self.score), shown, self.score)
-        shown = shown.tuned(Tuning.of(self.reduction))
+        shown = choices_behind(self.reduction, self.choices)
         if not shown.reduces_like(self.choices):
             self.choices = shown
             self.history.return_to(shown.same_as)  # or else Undo would lead back to what failed

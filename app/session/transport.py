@@ -2,21 +2,16 @@
 
 from typing import TYPE_CHECKING
 
-import numpy as np
 from PySide6.QtCore import QObject, QSettings, Qt, QTimer, Signal
 
 from particella.app.common.notices import Notices
+from particella.app.session.mix import Mix
 from particella.app.session.session import Session
-from particella.core.model.beat_list import beats
 from particella.core.model.score import Score
 from particella.core.playback import BUILT_IN
-from particella.core.playback.click import Click
 from particella.core.playback.ports import installation_hint
-from particella.core.reduction.reduce import Reduction
-from particella.core.reduction.selection import standing_for
-from particella.core.support.arrays import Mask
 from particella.core.support.clock import clock_time
-from particella.widgets.common.transport_bar import Hearing, TransportBar
+from particella.widgets.common.transport_bar import TransportBar
 
 if TYPE_CHECKING:
     from particella.core.playback.player import Player, PlayerStatus
@@ -37,14 +32,11 @@ class Transport(QObject):
         self.widget = TransportBar()
         self.follow = True
         self.loop: Loop | None = None
-        self.hearing = Hearing.REDUCED
-        self.version: Reduction | None = None  # heard in place of the present result
+        self.mix = Mix(session, self)
         self.playing = False  # the piece or an excerpt
         self.seconds = 0.0
         self._session, self._notices = session, notices
         self._score: Score | None = None
-        self._audible: Mask | None = None  # over notes; None when no voice is muted
-        self._click: Click | None = None
         self._last_loop: Loop | None = None
         self._start_seconds = 0.0
         self._player: Player | None = None
@@ -55,20 +47,20 @@ class Transport(QObject):
         self._starter.timeout.connect(self._start_player)
 
         bar = self.widget
-        bar.show_hearing(self.hearing)
+        bar.show_hearing(self.mix.hearing)
         bar.first_painted.connect(self._starter.start)
         bar.rewind_requested.connect(self.rewind)
         bar.play_requested.connect(self.play_or_pause)
         bar.stop_requested.connect(self.stop)
         bar.loop_toggled.connect(self.switch_loop)
-        bar.hearing_chosen.connect(self.hear)
+        bar.hearing_chosen.connect(self.mix.hear)
         bar.speed_chosen.connect(self._set_speed)
         bar.output_chosen.connect(self.choose_output)
         self._reported.connect(self._take_report, Qt.ConnectionType.QueuedConnection)
         session.opened.connect(self._load)
-        session.reduced.connect(self._send_wanted)
-        session.watch(lambda: (session.view.solo, session.view.muted), self._follow_switches)
-        session.renumbered.connect(self._follow_bars)
+        session.renumbered.connect(lambda: self._move(self.seconds))
+        self.mix.changed.connect(self._send_mix)
+        self.mix.changed.connect(lambda: bar.show_hearing(self.mix.hearing))
         self._load()
 
     @property
@@ -126,28 +118,6 @@ class Transport(QObject):
     def set_follow(self, follow: bool) -> None:
         self.follow = follow
 
-    @property
-    def has_click(self) -> bool:
-        return self._click is not None
-
-    def set_click(self, on: bool) -> None:
-        self._click = Click(beats(self._session.score)) if on else None
-        self._send_wanted()
-
-    def hear(self, hearing: int) -> None:
-        self.hearing = Hearing(hearing)
-        self._send_wanted()
-        self.widget.show_hearing(self.hearing)
-
-    def hear_version(self, version: Reduction | None) -> None:
-        """Hear another reduction of the open piece in place of the present one, or the present one again."""
-        if version is not self.version:
-            self.version = version
-            self._send_wanted()
-
-    def flip(self) -> None:
-        self.hear(Hearing.ORIGINAL if self.hearing == Hearing.REDUCED else Hearing.REDUCED)
-
     def hear_note(self, index: int, score: Score | None = None) -> None:
         """Sound a note of the open piece, or of another `score`, such as its arrangement."""
         if player := self._start_player():
@@ -193,9 +163,8 @@ class Transport(QObject):
 
     def _load(self) -> None:
         if reduction := self._session.reduction:
-            self._score, self._click = reduction.score, None
-            self._audible = self._audible_notes()
-            self.loop = self._last_loop = self.version = None
+            self._score, self.loop, self._last_loop = reduction.score, None, None
+            self.mix.start_piece()
             self.seconds = self._start_seconds = 0.0
             self._has_named_silent = False
             self._send_piece()
@@ -203,45 +172,18 @@ class Transport(QObject):
             self.set_loop(None)
             self._move(0.0)
 
-    def _follow_bars(self) -> None:
-        self.set_click(self.has_click)
-        self._move(self.seconds)
-
-    def _follow_switches(self) -> None:
-        self._audible = self._audible_notes()
-        self._send_wanted()
-
-    def _audible_notes(self) -> Mask | None:
-        score = self._session.score
-        voices = self._session.view.audible_voices(len(score.voices))
-        return None if voices.all() else voices[score.voice]
-
     def _send_piece(self) -> None:
         if self._player and self._score is not None:
             self._player.load(self._score)
-            self._send_wanted()
+            self._send_mix()
             self._player.set_loop(self.loop)
             self._player.seek(self.seconds)
             self._current_from = self._player.commands_sent
 
-    def _send_wanted(self) -> None:
-        reduction = self.version or self._session.reduction
-        if not (self._player and reduction and self._score is not None):
-            return
-        if reduction.score.pitch is not self._score.pitch:  # a new piece, which `opened` is about to announce
-            return
-        if self.hearing == Hearing.REDUCED and reduction.is_rewritten:
-            audible = None if self._audible is None else standing_for(reduction, self._audible)
-            self._switch_to(reduction.reduced, audible)
-            return
-        wanted = reduction.kept
-        if self.hearing != Hearing.REDUCED:
-            wanted = ~wanted if self.hearing == Hearing.REMOVED else np.ones_like(wanted)
-        self._switch_to(self._score, wanted if self._audible is None else wanted & self._audible)
-
-    def _switch_to(self, score: Score, wanted: Mask | None = None) -> None:
-        assert self._player
-        self._player.switch_to(*(self._click.added_to(score, wanted) if self._click else (score, wanted)))
+    def _send_mix(self) -> None:
+        # A new piece is in the session just before `opened` announces it.
+        if self._player and self._score is not None and self._score.pitch is self._session.score.pitch:
+            self._player.switch_to(*self.mix.notes(self._score))
 
     def _take_report(self, report: "PlayerStatus | str") -> None:
         player = self._player

@@ -76,11 +76,11 @@ def test_what_is_heard_follows_the_buttons_the_recipe_and_the_voices_while_playi
     transport, kept = desk.transport, desk.session.reduction.kept.copy()
     desk.click(desk.bar.play_button)
     hears(TOP, BASS)
-    transport.flip()
+    transport.mix.flip()
     hears(TOP, UNDER, BASS)
     desk.click(desk.bar.hearing_buttons.button(Hearing.REMOVED))
     hears(UNDER)
-    transport.flip()
+    transport.mix.flip()
     desk.session.set_view(replace(desk.session.view, muted=frozenset([1])))
     hears(TOP)
     assert np.array_equal(desk.session.reduction.kept, kept)
@@ -109,7 +109,7 @@ def test_an_arrangement_is_heard_as_written_and_follows_its_slider_while_playing
     desk.session.preview(as_recipe("piano").changed(1))
     assert len(written()) < len(fullest) < len(chord)
     hears(*written())
-    desk.transport.flip()
+    desk.transport.mix.flip()
     hears(*enumerate(chord))
 
 
@@ -194,7 +194,7 @@ def test_audio_is_exported_from_the_menu_as_the_reduction_whatever_is_being_hear
     source = tmp_path / "short.mid"
     source.write_bytes(midi_bytes([(0, QUARTER, 69, 0, 0, 40), (0, QUARTER, 62, 0, 0, 127)]))
     user = open_window(source, "skyline")
-    user.window.transport.hear(Hearing.REMOVED)
+    user.window.transport.mix.hear(Hearing.REMOVED)
     user.export(tmp_path / "short.wav", "wav")
     sound = servers.read_wav(tmp_path / "short.wav")[:, 0]
     assert servers.cents_between(servers.strongest_hertz(sound), 440) < 15

@@ -146,7 +146,7 @@ def test_an_arrangement_is_heard_and_outlined_as_it_is_written(open_window):
     notes = [set(zip(one.onset_ticks, one.pitch, strict=True)) for one in (arranged, user.shown.reduced)]
     assert len(display(user).marks[1].boxes()[1]) == len(notes[0] - notes[1]) > 0
     user.press("D")
-    assert np.array_equal(user.window.transport.version.reduced.pitch, arranged.pitch)
+    assert np.array_equal(user.window.transport.mix.version.reduced.pitch, arranged.pitch)
 
 
 def test_compare_offers_the_version_beside_the_present_result(user):

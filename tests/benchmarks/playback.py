@@ -154,7 +154,7 @@ def timing(folder, file):
         transport, session = window.transport, window.session
         score = session.reduction.score
         transport.choose_output("listener:in")
-        transport.hear(Hearing.ORIGINAL)  # the notes that mido plays; each step still goes to the player
+        transport.mix.hear(Hearing.ORIGINAL)  # the notes that mido plays; each step still goes to the player
         run_for(2)
         with dragging(window):
             start = time.perf_counter()
@@ -175,11 +175,11 @@ def timing(folder, file):
         times |= {"mido, when sent": sent, "mido, through JACK": arrivals(listener, start)}
 
         session.preview(RECIPE.changed(1.0))
-        transport.hear(Hearing.REDUCED)
+        transport.mix.hear(Hearing.REDUCED)
         transport.seek(score.onset_seconds[score.pitch == DRONE][0] + 1)
         transport.play_or_pause()
         run_for(0.5)
-        flips = response_ms(listener, lambda _: transport.flip())
+        flips = response_ms(listener, lambda _: transport.mix.flip())
         slides = response_ms(listener, lambda keep: session.preview(RECIPE.changed(0.0 if keep else 1.0)))
     times["Particella, when sent"] = sends()[: len(times["Particella, through JACK"])]
     results = {f"Lateness: {name}": lateness_ms(when, score.onset_seconds) for name, when in times.items()}

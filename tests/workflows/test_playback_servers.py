@@ -154,7 +154,7 @@ application = QApplication([])
 window = MainWindow(Path("piece.mid"))
 def play():
     window.transport.choose_output("listener:in")
-    window.transport.flip()
+    window.transport.mix.flip()
     window.transport.play_or_pause()
 window.session.opened.connect(play)
 order_to_close = QSocketNotifier(0, QSocketNotifier.Type.Read)
