@@ -23,6 +23,7 @@ RUNS = 3
 LEAST_SECONDS, LEAST_MEGABYTES = 0.05, 5  # over start-up; the ratio to a smaller cost is noise
 NOTES_A_LABEL = 200
 NOTES_A_PIECE = 1_000  # in a folder
+OTHERS = 10  # as long as the piece; a theme may not be so long that charting one would take time to speak of
 TUNE_TRACKS = [track for track, part in enumerate(PARTS, 1) if part.is_tune]
 MOTIF = "G4 G4 G4 Eb4:4 F4 F4 F4 D4:4"
 COMMANDS = {  # each with the smaller of its two numbers of notes
@@ -48,7 +49,7 @@ COMMANDS = {  # each with the smaller of its two numbers of notes
     "symbols piece.mid": 100_000,
     "compare piece.mid other.mid": 100_000,
     "compare piece.mid other.mid --method ppm": 100_000,
-    "chart other.mid piece.mid": 1_000,
+    "chart others piece.mid": 1_000,
     "figure piece.mid -o out.pdf": 10_000,
     "render piece.mid -o out.wav": 1_000,
     "reduce pieces -o out --jobs 1": 20_000,
@@ -81,11 +82,18 @@ def fill_folder(folder, size):
     (folder / "labels.csv").write_text("\n".join(labels))
 
 
+def fill_with_others(folder, size):
+    folder.mkdir()
+    for seed in range(1, OTHERS + 1):
+        (folder / f"{seed}.mid").write_bytes(large_piece(size, seed))
+
+
 def make_inputs(size, words):
     """Write the files that a command names into the working folder, unless they are there."""
     makers = {
         "piece.mid": lambda path: path.write_bytes(large_piece(size)),
         "other.mid": lambda path: path.write_bytes(large_piece(size, seed=1)),
+        "others": lambda path: fill_with_others(path, size),
         "theme.mid": lambda path: path.write_bytes(large_piece(NOTES_A_PIECE)),
         "played.mid": lambda path: path.write_bytes(played(read("piece.mid"), mistakes=0.02).data),
         "piece.musicxml": lambda path: reduce(read("piece.mid"), "original").save(path),

@@ -59,6 +59,16 @@ def test_a_written_out_repeat_and_an_introduction_are_leapt_over():
     assert row.bars(0)[0] in (3, 7) and row.means[0] == pytest.approx(1, abs=1e-3)
 
 
+def test_a_long_theme_is_found_after_a_long_introduction_and_across_an_episode():
+    """The variation is a tone higher, and has 150 bars of other music before it and 40 in its middle."""
+    bars = np.random.default_rng(0).integers(12, size=(310, 4)) + np.array([36, 48, 60, 72])
+    theme, introduction, episode = np.split(bars, [120, 270])
+    variation = np.vstack((introduction, theme[:60] + 2, episode, theme[60:] + 2))
+    (row,) = chart([piece(variation)], piece(theme)).variations
+    assert row.transposition == 2
+    assert [row.bars(column)[0] for column in range(120)] == [*range(151, 211), *range(251, 311)]
+
+
 def test_a_bar_in_which_the_theme_rests_has_no_value():
     theme = piece(BARS)
     found = chart([piece(BARS)], theme.select(theme.onset_ticks != 2 * 4 * 480))

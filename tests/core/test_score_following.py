@@ -128,7 +128,7 @@ def test_small_blocks_and_windows_give_the_same_beats(monkeypatch):
     score = read(SONATA)
     performance = played(score, mistakes=0.03).performance
     whole = grid_from_score(performance, score)
-    sizes = {"BLOCK_NOTES": 20, "LOOKAHEAD_NOTES": 15, "CHORDS_BEHIND": 30, "CHORDS_AHEAD": 40}
+    sizes = {"BLOCK_NOTES": 20, "LOOKAHEAD_NOTES": 15, "SPARE_CHORDS": 8}
     for name, size in sizes.items():
         monkeypatch.setattr(search, name, size)
     monkeypatch.setattr(search, "SAMPLE_NOTES", 8)
@@ -142,6 +142,16 @@ def test_a_repeat_longer_than_a_block_is_followed_from_its_first_time(tmp_path, 
     barred = followed(played(abc(tmp_path, music, repeats=True)).performance, abc(tmp_path, music))
     assert bar_numbers(barred) == 2 * list(range(1, 15))
     assert (barred.written_onset != NOT_WRITTEN).all()
+
+
+def test_a_leap_across_a_long_score_is_followed_both_ways():
+    """The score has a note on each of 12,000 quarters, and the player takes three passages of 30 bars."""
+    pitch, ticks = np.random.default_rng(0).integers(48, 84, 12_000), 480 * np.arange(12_000)
+    score = Score.from_notes(onset_ticks=ticks, end_ticks=ticks + 480, pitch=pitch)
+    heard = np.concatenate([first + np.arange(120) for first in (400, 11_600, 2_000)])
+    passages = Score.from_notes(onset_ticks=ticks[:360], end_ticks=ticks[1:361], pitch=pitch[heard])
+    barred = followed(played(passages, mistakes=0.03).performance, score)
+    assert bar_numbers(barred)[:90] == (heard[::4] // 4 + 1).tolist()
 
 
 def test_following_can_be_cancelled():

@@ -3,26 +3,34 @@
 Unlike `alignment`, which looks for the one best passage of two unknown pieces, this takes it for granted
 that the piece is a variation, and gives every beat a place. The path is Viterbi's: it goes on beat by beat,
 may hurry or linger at a cost, and may leap over a written-out repeat or back to a reprise at a higher one.
+
+So that time follows the lengths of the two and not their product, only a few beats of the theme are weighed
+against the whole variation. They suggest the keys and note values to try, and the others stay near the path.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache, reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from particella.core.analysis.harmony.chords import pitch_class_of
 from particella.core.similarity.charting.strands import SAMPLES_A_BEAT, STRANDS, Strands
-from particella.core.similarity.pitches import CLASSES, RAISED
-from particella.core.support.arrays import Floats, Ints
+from particella.core.similarity.pitches import RAISED
+from particella.core.support.arrays import Floats, distinct
 
 STRETCHES = (1, 2, 1.5, 1 / 2, 2 / 3, 3 / 4, 4 / 3, 3, 4, 1 / 3)  # of the theme's note values
 PLACES_A_BEAT = 4  # at which a beat of the theme may start in the variation
-BEATS_A_PRODUCT = 16  # of the theme; one at a time is several times slower
+PHRASE_BEATS = 16  # of the theme are weighed at once; one at a time is several times slower
+SAMPLE_PHRASES = 3  # are weighed against the whole variation
+TRIALS = 4  # of a key and a stretch are followed through the whole theme
+REACH_PLACES = 256 * PLACES_A_BEAT  # so far can the other phrases leap
 # Costs are in beats that match perfectly.
 LEAP_COST = 2.0
 SLIP_COST = 0.8
 SLIPS = (-2, -1, 1, 2, 4)  # places beyond the next beat
+MOVES = ((PLACES_A_BEAT, 0.0), *((PLACES_A_BEAT + slip, SLIP_COST) for slip in SLIPS))
 # And these are shares of the whole theme.
 STRETCH_COST = 0.04  # unless a bar of the theme becomes one bar of the variation
 LENGTH_COST = 0.03  # for each doubling by which the stretched theme and the variation differ in length
@@ -40,9 +48,27 @@ class Placing:
 
 
 class _Trial(NamedTuple):
-    gain: float
+    """A way to hear the variation."""
+
+    gain: float  # for each beat of the sample, less the cost
+    cost: float
     stretch: float
     up: int
+
+
+class _Step(NamedTuple):
+    """What the best paths earn that put a beat of the theme at each of some places."""
+
+    first_place: int
+    gains: Floats
+
+    @property
+    def best_place(self) -> int:
+        return self.first_place + int(self.gains.argmax())
+
+    def gain_at(self, place: int) -> float:
+        index = place - self.first_place
+        return float(self.gains[index]) if 0 <= index < len(self.gains) else -np.inf
 
 
 def place(theme: Strands, variation: Strands, carry_on: Callable[[], None]) -> Placing:
@@ -51,32 +77,44 @@ def place(theme: Strands, variation: Strands, carry_on: Callable[[], None]) -> P
     _, shares = theme.beats(beat, SAMPLES_A_BEAT)
     folding = _folding(theme, variation)
     own = np.sqrt(shares @ folding)
+    phrases = np.split(own, range(PHRASE_BEATS, len(own), PHRASE_BEATS))
+    sampled = distinct(np.arange(SAMPLE_PHRASES) * len(phrases) // SAMPLE_PHRASES).tolist()
+    sample = np.concatenate([phrases[number] for number in sampled])
 
-    def candidates(stretch: float, ups: Ints) -> tuple[Floats, Floats]:
-        """Where the variation's beats start, and [transposition, place, strand, class] in one key."""
+    @cache
+    def beats_of_variation(stretch: float) -> tuple[Floats, Floats]:
         starts, shares = variation.beats(beat * stretch, SAMPLES_A_BEAT // PLACES_A_BEAT)
-        lowering_and_folding = folding[RAISED[ups]].astype(np.float32)
-        in_key = shares.astype(np.float32).reshape(-1, 12) @ lowering_and_folding
-        return starts, np.sqrt(in_key, out=in_key).reshape(len(ups), *shares.shape)
+        return starts, shares.astype(np.float32)
+
+    def sounds(stretch: float, up: int) -> Floats:
+        """[place, strand, class] of the variation, in the key and mode of the theme."""
+        _, shares = beats_of_variation(stretch)
+        lowering_and_folding = folding[RAISED[up]].astype(np.float32)
+        return np.sqrt(shares.reshape(-1, 12) @ lowering_and_folding).reshape(shares.shape)
 
     trials = []
     for stretch in STRETCHES:
         carry_on()
-        gains = _gains(own, candidates(stretch, CLASSES)[1]).max(axis=1) / len(own)
-        misfit = abs(np.log2(stretch * theme.quarters / variation.quarters))
-        keeps_bars = np.isclose(stretch * theme.bar_quarters, variation.bar_quarters)
-        cost = STRETCH_COST * (not keeps_bars) + LENGTH_COST * misfit
-        trials.append(_Trial(float(gains.max() - cost), stretch, int(gains.argmax())))
-    best = max(trials, key=lambda trial: trial.gain)
-    starts, others = candidates(best.stretch, np.array([best.up]))
-    origins: list[Ints] = []
-    path = [int(_gains(own, others, origins).argmax())]
-    for origin in reversed(origins):
-        path.append(int(origin[path[-1]]))
-    path.reverse()
-    kept = np.einsum("bsc,bsc->bs", own, others[0, path]).clip(0, 1)
+        cost = _cost_of_stretch(theme, variation, stretch)
+        likenesses = np.stack([_likenesses(sample, sounds(stretch, up)) for up in range(12)], axis=1)
+        gains = reduce(_gains_after, likenesses[1:], _opening_gains(likenesses[0])).max(axis=1) / len(sample)
+        trials += [_Trial(gain - cost, cost, stretch, up) for up, gain in enumerate(gains.tolist())]
+    trials.sort(key=lambda trial: -trial.gain)
+    tried = trials[: TRIALS if len(sample) < len(own) else 1]
+    searches = ((trial, _steps(phrases, sampled, sounds(trial.stretch, trial.up))) for trial in tried)
+    best, steps = max(searches, key=lambda search: search[1][-1].gains.max() / len(own) - search[0].cost)
+
+    path = _traced_back(steps)
+    kept = np.einsum("bsc,bsc->bs", own, sounds(best.stretch, best.up)[path]).clip(0, 1)
     kept[:, STRANDS.index("harmony")] **= 2  # most chords of a key share a tone, which is little likeness
+    starts, _ = beats_of_variation(best.stretch)
     return Placing(starts[path], beat * best.stretch, best.up, kept)
+
+
+def _cost_of_stretch(theme: Strands, variation: Strands, stretch: float) -> float:
+    misfit = abs(np.log2(stretch * theme.quarters / variation.quarters))
+    keeps_bars = np.isclose(stretch * theme.bar_quarters, variation.bar_quarters)
+    return float(STRETCH_COST * (not keeps_bars) + LENGTH_COST * misfit)
 
 
 def _folding(theme: Strands, variation: Strands) -> Floats:
@@ -88,34 +126,57 @@ def _folding(theme: Strands, variation: Strands) -> Floats:
     return folding
 
 
-def _gains(own: Floats, others: Floats, origins: list[Ints] | None = None) -> Floats:
-    """[transposition, place]: what the best path earns that puts the theme's last beat there.
+def _steps(phrases: list[Floats], sampled: list[int], sounds: Floats) -> list[_Step]:
+    """One for each beat of the theme. The phrases that are `sampled` include the first."""
+    steps: list[_Step] = []
+    for number, phrase in enumerate(phrases):
+        first, stop = 0, len(sounds)
+        if number not in sampled:
+            first = max(min(steps[-1].best_place - REACH_PLACES, stop - 2 * REACH_PLACES), 0)
+            stop = min(first + 2 * REACH_PLACES, stop)
+        for likeness in _likenesses(phrase, sounds[first:stop]):
+            if steps:
+                steps.append(_Step(first, _gains_after(_gains_within(steps[-1], first, stop), likeness)))
+            else:
+                steps.append(_Step(first, _opening_gains(likeness)))
+    return steps
 
-    `origins` receives, for each beat after the first, the place from which each place is best reached.
-    """
-    place_count = others.shape[1]
-    likenesses = _likenesses(own, others)
-    gains = next(likenesses)
-    gains[:, 2 * PLACES_A_BEAT :] -= LEAP_COST  # a variation most likely starts as its theme does
-    moves = [(PLACES_A_BEAT, 0.0), *((PLACES_A_BEAT + slip, SLIP_COST) for slip in SLIPS)]
-    for likeness in likenesses:
-        reached = np.repeat(gains.max(axis=1, keepdims=True) - LEAP_COST, place_count, axis=1)
-        if origins is not None:
-            origins.append(np.full(place_count, gains.argmax(), np.int32))
-        for step, cost in moves:
-            moved = gains[:, :-step] - cost
-            if origins is not None:
-                is_better = np.flatnonzero(moved[0] > reached[0, step:])
-                origins[-1][is_better + step] = is_better
-            np.maximum(reached[:, step:], moved, out=reached[:, step:])
-        gains = reached + likeness
+
+def _gains_within(step: _Step, first: int, stop: int) -> Floats:
+    """Its gains at these places, of which it must have some."""
+    gains = np.full(stop - first, -np.inf, dtype=np.float32)
+    shared = step.gains[max(first - step.first_place, 0) : stop - step.first_place]
+    gains[max(step.first_place - first, 0) :][: len(shared)] = shared
     return gains
 
 
-def _likenesses(own: Floats, others: Floats) -> Iterator[Floats]:
-    """[transposition, place] for each beat of the theme in turn: how alike they sound, from 0 to 1."""
-    key_count, place_count, strand_count, _ = others.shape
-    sounds = (own.reshape(len(own), -1) / strand_count).astype(np.float32)
-    candidates = others.reshape(key_count * place_count, -1).T
-    for first in range(0, len(sounds), BEATS_A_PRODUCT):
-        yield from (sounds[first : first + BEATS_A_PRODUCT] @ candidates).reshape(-1, key_count, place_count)
+def _likenesses(beats: Floats, sounds: Floats) -> Floats:
+    """[beat of the theme, place]: how alike they sound, from 0 to 1."""
+    means = (beats.reshape(len(beats), -1) / len(STRANDS)).astype(np.float32)
+    return np.asarray(means @ sounds.reshape(len(sounds), -1).T)
+
+
+def _opening_gains(likeness: Floats) -> Floats:
+    """A variation most likely starts as its theme does."""
+    is_late = np.arange(likeness.shape[-1]) >= 2 * PLACES_A_BEAT
+    return np.where(is_late, likeness - LEAP_COST, likeness)
+
+
+def _gains_after(gains: Floats, likeness: Floats) -> Floats:
+    """What the best paths earn with one more beat of the theme. Places run along the last axis."""
+    reached = np.empty_like(gains)
+    reached[...] = gains.max(axis=-1, keepdims=True) - LEAP_COST
+    for places, cost in MOVES:
+        np.maximum(reached[..., places:], gains[..., :-places] - cost, out=reached[..., places:])
+    reached += likeness
+    return reached
+
+
+def _traced_back(steps: list[_Step]) -> list[int]:
+    """The place of each beat on the best path."""
+    path = [steps[-1].best_place]
+    for step in reversed(steps[:-1]):
+        ways = [(step.best_place, LEAP_COST), *((path[-1] - places, cost) for places, cost in MOVES)]
+        gains = [step.gain_at(origin) - cost for origin, cost in ways]
+        path.append(ways[gains.index(max(gains))][0])
+    return path[::-1]

@@ -1,22 +1,23 @@
 """A score as the row of chords that a player passes through, and how well any pitch fits each."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from particella.core.model.score import Score
 from particella.core.model.signs import ORNAMENTS
 from particella.core.model.strokes import Strokes, strokes_of
-from particella.core.support.arrays import Floats, Ints, Mask, concatenated_ranges, is_among, run_starts
+from particella.core.support.arrays import Ints, Mask, concatenated_ranges, is_among, run_starts
 
 PITCHES = 128
 ORNAMENT_SEMITONES = range(-2, 3)
 MOST_CHORDS_UNDER_ORNAMENT = 64
 
-# What a played note costs, roughly as the negative logarithm of its chance.
-IN_ORNAMENT = 1.0
-IN_CHORD_NEARBY = {1: 2.0, 2: 3.0, 3: 4.0}  # by the distance in chords: the hands are seldom together
-WRONG_NOTE = 5.0
+# What a played note costs, roughly as the negative logarithm of its chance. Each cost takes a byte.
+IN_ORNAMENT = 1
+IN_CHORD_NEARBY = {1: 2, 2: 3, 3: 4}  # by the distance in chords: the hands are seldom together
+WRONG_NOTE = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,19 +41,18 @@ class WrittenChords:
         """Whether each of these chords has the pitch that goes with it."""
         return is_among(chord * PITCHES + pitch, self.chord_of_stroke * PITCHES + self.stroke_pitch)
 
-    def pitch_costs(self, window: slice) -> Floats:
-        """What it costs to hear each pitch (a row) at each of these chords (a column)."""
-        count = window.stop - window.start
-        strokes = slice(*self.chord_of_stroke.searchsorted([window.start, window.stop]))
-        pitch, chord = self.stroke_pitch[strokes], self.chord_of_stroke[strokes] - window.start
-        costs = np.full((PITCHES, count), WRONG_NOTE, dtype=np.float32)
+    @cached_property
+    def pitch_costs(self) -> Ints:
+        """What it costs to hear each pitch (a row) at each chord (a column)."""
+        pitch, chord, count = self.stroke_pitch, self.chord_of_stroke, len(self)
+        costs = np.full((PITCHES, count), WRONG_NOTE, dtype=np.uint8)
         for distance, cost in reversed(IN_CHORD_NEARBY.items()):
             for near in (chord - distance, chord + distance):
                 costs[pitch, near.clip(0, count - 1)] = cost
 
-        has_ornament = (self.score.signs[self.strokes.note[strokes]] & ORNAMENTS) != 0
+        has_ornament = (self.score.signs[self.strokes.note] & ORNAMENTS) != 0
         firsts = chord[has_ornament]
-        stops = self.ticks[window].searchsorted(self.strokes.end_ticks[strokes][has_ornament])
+        stops = self.ticks.searchsorted(self.strokes.end_ticks[has_ornament])
         lengths = (stops - firsts).clip(1, MOST_CHORDS_UNDER_ORNAMENT)
         main_pitch, under = np.repeat(pitch[has_ornament], lengths), concatenated_ranges(firsts, lengths)
         for semitones in ORNAMENT_SEMITONES:

@@ -24,7 +24,8 @@ def jump_costs(chords: WrittenChords) -> JumpCosts:
     for costs, signs in ((leaving, exits), (entering, entries)):
         costs[chords.written_ticks.searchsorted(edges)] = AT_BAR_LINE
         costs[chords.written_ticks.searchsorted(signs)] = AT_SIGN
-    return JumpCosts(leaving[1:], entering[:-1])  # one leaves from the chord before an edge
+    leaving, entering = leaving[1:], entering[:-1]  # one leaves from the chord before an edge
+    return JumpCosts(leaving, entering, np.flatnonzero(entering == AT_SIGN))
 
 
 def route_of(path: ChordPath, chords: WrittenChords, fits: Mask) -> list[PlayedPassage]:
