@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from particella.core.model.beat_grid import TICK_SECONDS, BeatGrid
+from particella.core.model.conducting import beat_count, conducted_beats
 from particella.core.model.score import Score
-from particella.core.support.arrays import Floats, Ints, Mask, concatenated_ranges
+from particella.core.support.arrays import Floats, Ints, Mask
 from particella.core.support.errors import ParticellaError
 
 MAX_BEATS = 200_000
@@ -48,21 +49,10 @@ def _of_grid(score: Score, grid: BeatGrid) -> BeatList:
 
 def _of_bars(score: Score) -> BeatList:
     bars, timeline = score.bars, score.timeline
-    units = np.round(bars.whole_bar_ticks / bars.beat_ticks)
-    beat_ticks = bars.beat_ticks * np.where((units > 3) & (units % 3 == 0), 3, 1)
-    first_beat = np.ceil(bars.lead_ticks / beat_ticks - 1e-6).astype(np.int64)
-    counts = np.ceil(bars.whole_bar_ticks / beat_ticks - 1e-6).astype(np.int64) - first_beat
-    if (np.diff(bars.first_index.clip(max=bars.count), append=bars.count) * counts.clip(1)).sum() > MAX_BEATS:
+    if beat_count(bars, timeline.ticks_per_quarter) > MAX_BEATS:
         raise ParticellaError(f"beats are listed for pieces of up to {MAX_BEATS:,} of them.")
-
-    stretch_of_bar = bars.stretch_of(np.arange(bars.count))
-    beat = concatenated_ranges(first_beat[stretch_of_bar], counts[stretch_of_bar])
-    index = np.repeat(np.arange(bars.count), counts[stretch_of_bar])
-    stretch = stretch_of_bar[index]
-    length = beat_ticks[stretch]
-    strict = timeline.strict(bars.start_of(index)) + beat * length - bars.lead_ticks[stretch]
-    is_reached = timeline.played(strict) < bars.start_of(index + 1)  # a new metre may cut a bar short
-    seconds, ends = (timeline.seconds(timeline.played(ticks)) for ticks in (strict, strict + length))
+    index, place, start, length, is_begun = conducted_beats(bars, timeline.ticks_per_quarter)
+    seconds, ends = (timeline.seconds(timeline.played(ticks)) for ticks in (start, start + length))
     quarters = length / timeline.ticks_per_quarter
-    columns = seconds, beat == 0, bars.number_of(index), beat + 1, 60 / (ends - seconds), quarters
-    return BeatList._make(column[is_reached] for column in columns)
+    columns = seconds, place == 0, bars.number_of(index), place + 1, 60 / (ends - seconds), quarters
+    return BeatList._make(column[~is_begun] for column in columns)

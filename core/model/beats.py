@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from particella.core.model.beat_grid import BeatGrid
+from particella.core.model.conducting import is_compound
 from particella.core.support.documents import BadSetting
 from particella.core.support.files import PathLike
 
@@ -29,7 +30,7 @@ class TimeSignature(NamedTuple):
 
     @property
     def is_compound(self) -> bool:
-        return self.upper > 3 and self.upper % 3 == 0
+        return bool(is_compound(self.upper))
 
     @property
     def beats(self) -> int:

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from particella.core import Beats, Project, harmony, open_project, read, reduce
+from particella.core import Beats, Project, beats, harmony, open_project, read, reduce
 from particella.core.analysis.beats.alignment import grid_from_score
 from particella.core.analysis.beats.following import search
 from particella.core.analysis.beats.following.pairing import best_rising_chain
@@ -270,3 +270,19 @@ def test_a_score_lends_its_title_and_composer_for_as_long_as_its_bars(tmp_path):
     assert heading_of(without_grid(named)) == heading_of(own)
     Project(reduce(named)).save(tmp_path / "study.particella")
     assert heading_of(open_project(tmp_path / "study.particella").reduction.score) == heading_of(named)
+
+
+@pytest.mark.parametrize(
+    ("music", "metre", "quarters"),
+    [
+        ("d2 fe dc B2 AG FE | D2 F2 A2 ^G2 B2 e2 | a2 gf ed c6 |", "6/4", [3] * 6),
+        ("A2 | d2 fe dc B2 AG FE | D2 F2 A2 ^G2 B2 e2 | a6 c6 |", "6/4", [3] * 6),
+        ("d2 fe dc B2 | AG FE D2 F2 | [M:6/4] A2 ^G2 B2 e2 a2 gf | [M:4/4] e2 d2 c2 d2 |", "4/4", [1] * 18),
+    ],
+)
+def test_a_score_and_its_performance_have_the_same_conductor(tmp_path, music, metre, quarters):
+    """6/4 is beaten in two, but not a lone bar of it. Only a performance lists an upbeat within a beat."""
+    score = abc(tmp_path, music, metre)
+    assert beats(score).quarters.tolist() == quarters
+    of_performance = beats(followed(played(score).performance, score)).quarters.tolist()
+    assert of_performance == [1] * music.startswith("A2") + quarters

@@ -6,18 +6,17 @@ import numpy as np
 
 from particella.core.analysis.beats.following.pairing import UNPAIRED
 from particella.core.analysis.beats.following.steps import Alignment, align_to_score
-from particella.core.model.bars import Bars
 from particella.core.model.beat_grid import BeatGrid
+from particella.core.model.conducting import conducted_beats
 from particella.core.model.marks import KeyChange
 from particella.core.model.score import NOT_WRITTEN, NOTE_COLUMNS, Score
 from particella.core.model.signs import TWO_NOTE_TREMOLO
 from particella.core.model.sources import MidiSource
 from particella.core.model.spelling import UNSPELT
 from particella.core.model.titles import heading_of
-from particella.core.support.arrays import Floats, Ints, Mask, concatenated_ranges, is_among
+from particella.core.support.arrays import Floats, Ints, Mask, is_among, run_starts
 from particella.core.support.errors import Progress, no_progress
 
-COMPOUND_COUNTS = np.array([6, 9, 12, 15, 18, 24])
 SHORTEST_BEAT_SECONDS = 0.01
 
 
@@ -55,27 +54,12 @@ def grid_from_score(performance: Score, score: Score, progress: Progress = no_pr
 
 
 def _beats(written: Score) -> WrittenBeats:
-    """As a conductor gives them. An upbeat may start, and an odd bar may end, with a part of a beat."""
     bars = written.bars
-    index = np.arange(bars.count)
-    stretch = bars.stretch_of(index)
-    pulse = _pulse_ticks(bars, written.timeline.ticks_per_quarter)[stretch]
-    starts, ends, lead = bars.start_of(index), bars.start_of(index + 1), bars.lead_ticks[stretch]
-    firsts = (lead // pulse).astype(np.int64)
-    counts = np.ceil(((ends - starts + lead) / pulse).round(3)).astype(np.int64).clip(firsts + 1) - firsts
-    bar, beat = np.repeat(index, counts), concatenated_ranges(firsts, counts)
-    ticks = np.maximum((starts - lead)[bar] + beat * pulse[bar], starts[bar])
-    is_downbeat = beat == firsts[bar]
-    is_downbeat[0] = not lead[0]
-    return WrittenBeats(ticks, np.diff(ticks, append=ends[-1]), is_downbeat, bars.number_of(bar))
-
-
-def _pulse_ticks(bars: Bars, quarter_ticks: float) -> Floats:
-    """For each stretch of bars. A lone bar of six quarters is more likely a cadenza than 6/4."""
-    units = (bars.whole_bar_ticks / bars.beat_ticks).round().astype(np.int64)
-    is_lone = np.diff(bars.first_index, append=bars.count) == 1
-    is_compound = is_among(units, COMPOUND_COUNTS) & ((bars.beat_ticks < quarter_ticks) | ~is_lone)
-    return np.where(is_compound, 3 * bars.beat_ticks, bars.beat_ticks)
+    beats = conducted_beats(bars, written.timeline.ticks_per_quarter)
+    is_downbeat = run_starts(beats.bar_index)
+    is_downbeat[0] = not bars.lead_ticks[0]
+    lengths = np.diff(beats.start_ticks, append=bars.start_of(bars.count))
+    return WrittenBeats(beats.start_ticks, lengths, is_downbeat, bars.number_of(beats.bar_index))
 
 
 def _within_file(seconds: Floats, first_note: float) -> Floats:

@@ -90,7 +90,7 @@ def place(theme: Strands, variation: Strands, carry_on: Callable[[], None]) -> P
         """[place, strand, class] of the variation, in the key and mode of the theme."""
         _, shares = beats_of_variation(stretch)
         lowering_and_folding = folding[RAISED[up]].astype(np.float32)
-        return np.sqrt(shares.reshape(-1, 12) @ lowering_and_folding).reshape(shares.shape)
+        return np.asarray(np.sqrt(shares.reshape(-1, 12) @ lowering_and_folding)).reshape(shares.shape)
 
     trials = []
     for stretch in STRETCHES:
