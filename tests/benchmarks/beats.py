@@ -58,12 +58,13 @@ def accuracy(options):
     for name, (beats, is_downbeat) in annotated_beats(options.group).items():
         score = parse_midi((PLAYED / name).read_bytes())
         odds = odds_of(played_notes(score), weights=options.model)
+        told = odds_of(played_notes(score), period=np.median(np.diff(beats)), weights=options.model)
         found = beats_of(odds)
         doublings = int(np.round(np.log2(len(beats) / len(found))).clip(-2, 2))
         grids = {
             "Tracked": barred(odds, found),
             "With the beat halved or doubled where needed": barred(odds, found, BeatCorrections(doublings)),
-            "Bars for the annotated beats": barred(odds, beats),
+            "Bars for the annotated beats": barred(told, beats),
         }
         metres.append(np.equal(_metre_of(grids["Tracked"]), _written_metre(name)))
         own = score.timeline.seconds(np.arange(0, score.end_ticks.max(), score.timeline.ticks_per_quarter))

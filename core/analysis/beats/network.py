@@ -17,6 +17,7 @@ BLOCKS = (
     ("step", 1), ("step", 2), ("echo", 0), ("step", 3), ("echo", 1), ("step", 4), ("echo", 2), ("far", 0),
     ("step", 1), ("echo", 3), ("step", 6), ("echo", 1), ("step", 2), ("echo", 2), ("step", 4), ("step", 1),
 )  # fmt: skip
+TEMPO_DEPTH = BLOCKS.index(("far", 0)) + 1  # the blocks after so many hardly change its view of the tempo
 
 PERIODS = 0.16 * 2 ** (np.arange(36) / 8)  # the lengths of a beat that are told apart, in seconds
 BEATS_IN_A_BAR = (2, 3, 4)
@@ -46,10 +47,10 @@ def hints_of(metre: tuple[int, bool] | None, period: Floats) -> Floats:
 
 
 class Network(Layers):
-    def outputs(self, table: Array, hints: Array, echo_steps: Ints) -> Array:
+    def outputs(self, table: Array, hints: Array, echo_steps: Ints, depth: int = len(BLOCKS)) -> Array:
         """A row for each row of the features, whose number must be a multiple of GROUP."""
         state = self.dense("input", table, WIDTH) + self.product("hints", hints, WIDTH)
-        for number, (kind, size) in enumerate(BLOCKS):
+        for number, (kind, size) in enumerate(BLOCKS[:depth]):
             if kind == "far":
                 state = self.with_far_blocks(f"far{number}", state)
             else:

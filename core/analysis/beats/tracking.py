@@ -13,7 +13,7 @@ from particella.core.analysis.beats.pulse import beats_of
 from particella.core.model.beat_grid import BeatGrid
 from particella.core.model.beats import AS_TRACKED, BeatCorrections, TimeSignature
 from particella.core.model.score import Score
-from particella.core.support.arrays import Floats, Mask
+from particella.core.support.arrays import Floats, Mask, quantile
 
 USUAL_BEATS_PER_BAR = 4
 
@@ -26,7 +26,8 @@ def track_beats(score: Score, corrections: BeatCorrections = AS_TRACKED) -> Beat
 
 def find_bars(score: Score, beat_seconds: Floats, corrections: BeatCorrections = AS_TRACKED) -> BeatGrid:
     """The bars for beats that are known: at least two, rising."""
-    return barred(odds_of(played_notes(score), corrections.metre), beat_seconds, corrections)
+    odds = odds_of(played_notes(score), corrections.metre, period=quantile(np.diff(beat_seconds)))
+    return barred(odds, beat_seconds, corrections)
 
 
 def barred(odds: Odds, beats: Floats, corrections: BeatCorrections = AS_TRACKED) -> BeatGrid:
