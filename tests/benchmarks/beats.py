@@ -7,6 +7,7 @@ import argparse
 import io
 import time
 import tracemalloc
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,6 +26,9 @@ from particella.core.support.errors import ParticellaError
 from tests.benchmarks.common import large_piece, print_table
 from tests.support.corpora import CORPORA
 from tests.support.performances import GROUPS, PLAYED, annotated_beats, f_measure
+from tests.support.pianist import humanised
+
+HUMANISING_MILLISECONDS = 10, 20, 30
 
 
 def seconds_of(function, *arguments):
@@ -38,14 +42,20 @@ def seconds_of(function, *arguments):
 
 
 def recognition(_):
-    verdicts = {True: [], False: []}
+    verdicts, random = defaultdict(list), np.random.default_rng(1)
     for path in sorted(path for path in CORPORA.rglob("*") if path.suffix.lower() in (".mid", ".kar")):
         try:
-            verdicts[path.parent == PLAYED].append(is_performance(parse_midi(path.read_bytes())))
+            score = parse_midi(path.read_bytes())
         except ParticellaError:
             continue  # a few are damaged on purpose
-    names = {True: "Played without a click", False: "All other MIDI files"}
-    rows = [(names[kind], len(found), sum(found)) for kind, found in verdicts.items()]
+        if path.parent == PLAYED:
+            verdicts["Played without a click"].append(is_performance(score))
+            continue
+        verdicts["All other MIDI files"].append(is_performance(score))
+        for milliseconds in HUMANISING_MILLISECONDS:
+            blurred = humanised(score, milliseconds / 1000, random)
+            verdicts[f"Those, humanised by {milliseconds} ms"].append(is_performance(blurred))
+    rows = [(name, len(found), sum(found)) for name, found in verdicts.items()]
     print_table(("Files", "Number", "Taken for performances"), rows)
     score = parse_midi(large_piece(150_000))
     uneven = np.sort(np.random.default_rng(0).integers(10**7, size=len(score)))

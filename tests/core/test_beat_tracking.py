@@ -15,6 +15,7 @@ from particella.core.model.score import Score
 from particella.core.support.errors import ParticellaError
 from tests.support.corpora import corpus_files, needs_corpora
 from tests.support.performances import PLAYED, annotated_beats, f_measure
+from tests.support.pianist import humanised
 from tests.tools.beat_training.examples import examples_from
 from tests.tools.beat_training.pieces import passages_of
 
@@ -76,6 +77,20 @@ def test_quick_figuration_that_is_much_humanised_is_told_by_its_long_notes():
     onsets = 1 + np.concatenate((np.arange(1600) / 16, np.arange(200) / 2))
     onsets += np.random.default_rng(0).uniform(-0.03, 0.03, len(onsets))
     assert not is_performance(score_of(onsets, np.repeat([0.06, 0.5], [1600, 200])))
+
+
+@pytest.mark.parametrize("notes_a_quarter", [4, 6, 8])
+@pytest.mark.parametrize("deviation_seconds", [0.02, 0.03])
+def test_humanised_figuration_without_long_notes_keeps_its_grid(notes_a_quarter, deviation_seconds):
+    """A broken chord rises through each quarter. The same notes at a swaying pace are a performance."""
+    note, random = np.arange(64 * notes_a_quarter), np.random.default_rng(0)
+    seconds, pitch = 1 + note / notes_a_quarter / 2, 48 + 4 * (note % notes_a_quarter)
+
+    def is_taken_for_one(seconds):
+        return is_performance(humanised(score_of(seconds, 0.1, pitch), deviation_seconds, random))
+
+    assert not is_taken_for_one(seconds)
+    assert is_taken_for_one(1.06 * seconds + 0.3 * np.sin(seconds / 2))
 
 
 def test_notes_struck_nearly_together_are_one_chord_but_a_glissando_is_not():

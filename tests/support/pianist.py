@@ -1,5 +1,6 @@
 """A made-up pianist, who plays any score with rubato, uneven chords, and now and then a wrong note."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -42,3 +43,14 @@ def played(score, mistakes=0.0, semitones=0, extra=(), seed=0):
         ]
     )
     return Recital(data, parse_midi(data))
+
+
+def humanised(score, deviation_seconds, random):
+    """As a sequencer does it: the grid stays, and each onset and end moves by chance, with this deviation."""
+    onsets, ends = (
+        score.timeline.ticks((seconds + random.normal(0, deviation_seconds, len(score))).clip(0))
+        .round()
+        .astype(np.int64)
+        for seconds in (score.onset_seconds, score.end_seconds)
+    )
+    return replace(score, onset_ticks=onsets, end_ticks=np.maximum(ends, onsets + 1)).in_time_order()

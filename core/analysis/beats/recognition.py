@@ -1,6 +1,7 @@
 """Whether a file was played without a click, so that its ticks are only the time on a clock."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from particella.core.model.score import Score
 from particella.core.support.arrays import Floats, Ints, distinct
@@ -11,9 +12,11 @@ MOST_TEMPOS = 4  # more are a tempo map, which someone has fitted to the music
 DIVISIONS = np.array([1, 2, 3, 4, 6, 8, 12])  # of a quarter note
 MOST_ALIGNMENT = 0.3
 LONG_NOTES, MOST_LONG_ALIGNMENT = 200, 0.4  # these keep a grid that humanising has blurred in the quick ones
+PASSAGES, MOST_AGREEMENT = 12, 2.3
 MOST_TOGETHER = 0.3  # the share of notes at the very tick of the note before
 MOST_EXACTNESS = 3.5
 NEAR_TICKS = 3
+SHORTEST_QUARTERS = 0.02  # lengths below this are all alike
 
 
 def is_performance(score: Score) -> bool:
@@ -29,6 +32,7 @@ def is_performance(score: Score) -> bool:
         _exactness(np.diff(ticks)) < MOST_EXACTNESS
         and _alignment(ticks / quarter) < MOST_ALIGNMENT
         and _alignment(distinct(onsets[longest]) / quarter) < MOST_LONG_ALIGNMENT
+        and _agreement(onsets / quarter, _sample(score.pitch), (ends - onsets) / quarter) < MOST_AGREEMENT
     )
 
 
@@ -42,8 +46,27 @@ def _sample(column: Ints) -> Ints:
 
 def _alignment(quarters: Floats) -> float:
     """From 0 to 1, how closely the onsets gather at one phase of some division. Any phase will do."""
+    return float(np.abs(_phases(quarters).mean(axis=1)).max())
+
+
+def _agreement(quarters: Floats, pitch: Ints, length_quarters: Floats) -> float:
+    """How far the passages of a piece agree on the phases at which its notes, high notes and long notes fall.
+
+    Humanising may leave little of the grid of quick notes, but that little is the same all through, and so is
+    the place of a figure in the beat. A player drifts from the clock, and gives about 1.3.
+    """
+    log_length = np.log(length_quarters + SHORTEST_QUARTERS)
+    weights = np.array([np.ones(len(pitch)), pitch - pitch.mean(), log_length - log_length.mean()])
+    firsts = np.arange(PASSAGES) * len(pitch) // PASSAGES
+    of_passages = np.add.reduceat(weights[:, None] * _phases(quarters), firsts, axis=2)
+    together, apart = np.abs(of_passages.sum(axis=2)) ** 2, (np.abs(of_passages) ** 2).sum(axis=2)
+    return float(np.sqrt(np.mean((together / (apart + 1e-6)) ** 2)))
+
+
+def _phases(quarters: Floats) -> NDArray[np.complex64]:
+    """Each onset (a column) as a point on the circle of each division (a row)."""
     angles = (2 * np.pi * DIVISIONS[:, None] * (quarters % 1)).astype(np.float32)
-    return float(np.hypot(np.cos(angles).mean(axis=1), np.sin(angles).mean(axis=1)).max())
+    return np.asarray(np.cos(angles) + 1j * np.sin(angles))
 
 
 def _exactness(gaps: Ints) -> float:
