@@ -110,7 +110,8 @@ def with_beats(score: Score, beats: Beats, grid: BeatGrid | None) -> Score:
     """A whole piece in the grid that was found for `beats`, or with None in its own bars."""
     if grid is not score.grid:
         score = with_grid(without_grid(score), grid) if grid else without_grid(score)
-    score = replace(score, reading=score.reading._replace(beats=beats))
+    if beats is not score.reading.beats:
+        score = replace(score, reading=score.reading._replace(beats=beats))
     first_bar = score.reading.first_bar
     return score if first_bar is None else with_first_bar(score, first_bar)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from functools import cache
 from xml.etree.ElementTree import Element
 
 from particella.core.formats.mei.heads import CHECK_STEPS, Heads
@@ -29,6 +30,7 @@ CLEF_SIGNS = {"G": "G", "GG": "G", "F": "F", "C": "C", "perc": "percussion", "TA
 SIGNATURE = re.compile(r"([0-9]{1,2})([sf]?)")
 KEY_ACCIDENTAL = re.compile(r"([a-g])[0-9](\w+)")
 SIGNS_OF_METRE = {"common": COMMON_TIME, "cut": CUT_TIME}
+_remembered_signature = cache(signature_of)
 
 
 class Definitions:
@@ -178,7 +180,7 @@ def _signature(attributes: Attributes) -> Signature | None:
     match = SIGNATURE.match(attributes.get("key.sig") or "")
     if not match:
         return None
-    return signature_of(min(int(match[1]), 14) * (-1 if match[2] == "f" else 1))
+    return _remembered_signature(min(int(match[1]), 14) * (-1 if match[2] == "f" else 1))
 
 
 def _metre(element: Element, attributes: Attributes, last: Metre | None) -> Metre | None:
@@ -195,7 +197,9 @@ def _metre(element: Element, attributes: Attributes, last: Metre | None) -> Metr
 
 def _plain_metre(attributes: Attributes, last: Metre | None) -> Metre | None:
     by_sign = SIGNS_OF_METRE.get(attributes.get("meter.sym", ""))
-    beats = sum(map(whole_in, attributes.get("meter.count", "").split("+", 16)))
+    if "meter.count" not in attributes:
+        return by_sign or last
+    beats = sum(map(whole_in, attributes["meter.count"].split("+", 16)))
     unit = whole_in(attributes.get("meter.unit"), (by_sign or last or Metre(4, 4)).unit)
     counted = possible_metre(beats, unit, by_sign.sign if by_sign else "") if unit <= LARGEST_UNIT else None
     return counted or by_sign or last

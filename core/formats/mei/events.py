@@ -10,6 +10,7 @@ from particella.core.formats.mei.tree import BROKEN_COPY, whole_in
 from particella.core.formats.mei.vocabulary import (
     ARTICULATIONS,
     MENSURAL_VALUES,
+    MOST_DOTS,
     ORNAMENT_LETTERS,
     STEMS,
     TIES,
@@ -22,7 +23,6 @@ from particella.core.support.errors import ParticellaError
 
 NO_MODEL = "a copy of something that cannot be found was left out."
 UNKNOWN_VALUE = "a note or rest has no length that can be read, so its length was guessed."
-MOST_DOTS = 8
 RESTS = {
     "rest": Drawn.REST,
     "space": Drawn.REST | Drawn.HIDDEN,

@@ -1,18 +1,19 @@
 """What beams, tuplets, tremolos and groups of grace notes do to the chords within them."""
 
-from functools import lru_cache
 from xml.etree.ElementTree import Element
 
 from particella.core.formats.mei.heads import Chord, Head
 from particella.core.formats.mei.tree import whole_in
-from particella.core.formats.mei.vocabulary import VALUES
+from particella.core.formats.mei.vocabulary import MOST_DOTS, VALUES
 from particella.core.model.notation import NO_VALUE, QUARTER, grains_of
 from particella.core.model.signs import Drawn, Sign
 
 UNBEAMED = ~(Drawn.BEAM_START | Drawn.BEAM_STOP)
 LARGEST_RATIO = 10_000
 COMPOUND_NORMALS = {2: 3, 4: 3, 8: 6}  # as a duplet takes the time of three
-_remembered_grains = lru_cache(maxsize=256)(grains_of)
+PLAIN_LENGTHS = {
+    value: [grains_of(value, dots) for dots in range(MOST_DOTS + 1)] for value in VALUES.values()
+}
 
 
 def group(element: Element, chords: list[Chord]) -> None:
@@ -83,4 +84,6 @@ def ratio_of(element: Element, chords: list[Chord] | None = None) -> tuple[int, 
 def length_of(head: Head) -> int:
     if head.signs & Sign.GRACE or head.value == NO_VALUE or head.drawn & Drawn.BAR_REST:
         return 0
-    return _remembered_grains(head.value, head.dots, head.tuplet_actual, head.tuplet_normal)
+    if head.tuplet_actual == head.tuplet_normal:
+        return PLAIN_LENGTHS[head.value][head.dots]
+    return grains_of(head.value, head.dots, head.tuplet_actual, head.tuplet_normal)

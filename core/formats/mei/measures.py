@@ -41,7 +41,7 @@ class Measures:
                     break
                 if element.tag.startswith("meterSig"):
                     definitions.read(element, Place(bar, 0), layer.staff)
-        count = self._bar_count(measure, following, [layer for layer, _ in layers])
+        count = self._bar_count(measure, following, [layer for layer, _ in layers if layer.has_signs])
         self._add_bars(measure, count, endings)
         if measure.get("metcon") == "false":
             draft.irregular_bars.add(bar)
@@ -50,7 +50,8 @@ class Measures:
         metre = definitions.metre
         sung = _sung_staves(measure) if self._has_syllables else set()
         for layer, staff_number in layers:
-            self._spans.apply(layer, staff_number, metre)
+            if self._spans.are_used:
+                self._spans.apply(layer, staff_number, metre)
             if not self._repeats_bars(layer):
                 lay_out(layer, metre)
             if self._has_lyrics_or_slurs or staff_number in sung or None in sung:
@@ -94,8 +95,7 @@ class Measures:
 
     def _bar_count(self, measure: Element, following: Element | None, layers: list[Layer]) -> int:
         """A sign for several bars stands for them all, unless the file has measures for the others."""
-        events = (event for layer in layers if layer.has_signs for event in layer.events)
-        signs = [element for element, _ in events if element.tag in BAR_COUNTS]
+        signs = [element for layer in layers for element, _ in layer.events if element.tag in BAR_COUNTS]
         count = max(map(_bars_under, signs), default=1)
         if count == 1 or holds(measure, "note"):
             return 1

@@ -31,8 +31,7 @@ def read_mei(root: Element, progress: Progress) -> Notation:
         _read_header(root, draft)
         reader = _Reader(tree, draft)
         for body in tree.bodies:
-            for movement in body.iter("mdiv"):
-                reader.read_movement(movement)
+            reader.read_movements(body)
     except RecursionError:
         raise ParticellaError("its elements or their copies are nested hundreds of levels deep.") from None
     return reader.finish()
@@ -57,7 +56,13 @@ class _Reader:
         self._bars_of: dict[Element, range] = {}  # each section's and ending's
         self._orders: dict[int, list[range] | None] = {}  # by each movement's first bar
 
-    def read_movement(self, movement: Element) -> None:
+    def read_movements(self, parent: Element) -> None:
+        """Those of a <body>, each followed by any that it is divided into."""
+        for movement in parent.findall("mdiv"):
+            self._read_movement(movement)
+            self.read_movements(movement)
+
+    def _read_movement(self, movement: Element) -> None:
         """Its score, or else its parts side by side."""
         bars, first = self._draft.bars, len(self._draft.bars)
         parts = movement.findall("score")[:1] or movement.findall("parts/part")

@@ -18,6 +18,7 @@ MOST_SPANS = 500  # in one measure
 class TupletSpans:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
+        self.are_used = "tupletSpan" in tree.tags or not tree.attributes.isdisjoint(("beam", "tuplet"))
         self._measure = Element("measure")
         self._spans: list[Element] = []
         self._open: dict[tuple[int, int], Element] = {}  # over a bar line, by staff and layer

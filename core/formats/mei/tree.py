@@ -1,6 +1,7 @@
 """An MEI document made plain: no namespace, one reading of each variant, and copies filled in."""
 
 import re
+import sys
 from xml.etree.ElementTree import Element
 
 from particella.core.formats.notation.draft import Draft
@@ -52,7 +53,7 @@ class Tree:
         tags, by_id, attributes = self._plain_tags, self._by_id, []
         for element in elements:
             tag, own = element.tag, element.attrib
-            element.tag = tags.get(tag) or tags.setdefault(tag, tag.rpartition("}")[2])
+            element.tag = tags.get(tag) or tags.setdefault(tag, sys.intern(tag.rpartition("}")[2]))
             if XML_ID in own:
                 by_id[own[XML_ID]] = element
             attributes.append(own)
@@ -74,7 +75,7 @@ class Tree:
         size = self._copy(element, reference) if reference else 0
         if not size:
             size = 1
-            if element.tag not in TEXTUAL and any(child.tag in EDITORIAL for child in element):
+            if element.tag not in TEXTUAL and not EDITORIAL.isdisjoint([child.tag for child in element]):
                 element[:] = _chosen(list(element))
             for child in element:
                 self._steps += 1

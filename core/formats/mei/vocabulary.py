@@ -4,6 +4,7 @@ from particella.core.model.notation import BREVE
 from particella.core.model.signs import Drawn, Sign
 
 VALUES = {"maxima": BREVE - 2, "long": BREVE - 1, "breve": BREVE} | {str(2**n): n for n in range(12)}
+MOST_DOTS = 8
 MENSURAL_VALUES = frozenset(("longa", "brevis", "semibrevis", "minima", "semiminima", "fusa", "semifusa"))
 # A quarter tone counts as the nearest semitone towards the natural.
 ALTERS = {

@@ -75,7 +75,7 @@ def _lyrics(course: Course) -> tuple[Text, ...]:
     symbols, syllables = course.notation.symbols, course.notation.all_of(Syllable)
     if not syllables:
         return ()
-    sung = symbols[[syllable.symbol for syllable in syllables]]
+    sung = symbols.take([syllable.symbol for syllable in syllables])
     ticks = course.written_ticks(sung["bar"], sung["offset"]).tolist()
     bars, staves = sung["bar"].tolist(), sung["staff"].tolist()
     top_staff = dict(sorted(zip(bars, staves, strict=True), reverse=True))
