@@ -28,6 +28,7 @@ from tests.support.exports import (
     tree_of,
     without,
 )
+from tests.support.musicxml import direction, quarters, solo
 
 SYMPHONY = EXAMPLES / "beethoven-5.krn"
 CASES = Path(__file__).parents[1] / "cases" / "notation"
@@ -216,3 +217,12 @@ def test_a_tempo_is_written_inside_its_metronome_mark(tmp_path):
     (mark,) = (one for one in root.iter("direction") if one.find(".//metronome") is not None)
     assert float(mark.find("sound").get("tempo")) == pytest.approx(132)
     assert root.find(".//measure/sound[@tempo]") is None
+
+
+def test_words_that_belong_to_a_dynamic_stand_in_one_mark_with_it(tmp_path):
+    softer = direction("<dynamics><other-dynamics>più </other-dynamics><p/></dynamics>")
+    source = tmp_path / "softer.musicxml"
+    source.write_text(solo(softer + quarters("CDEF")), "utf-8")
+    reduce(read(source), "original").save(tmp_path / "out.musicxml")
+    (mark,) = ElementTree.parse(tmp_path / "out.musicxml").iter("dynamics")
+    assert [part.text or part.tag for part in mark] == ["più", "p"]

@@ -27,6 +27,7 @@ from particella.core.model.notation import Jump, Metre, Notation, WrittenBar
 DYNAMICS = re.compile(r"p{1,6}|f{1,6}|m[pf]|sf(p|pp|z|zp|fz)?|f[pz]|rfz?|pf|n")
 WEDGE_NAMES = {kind: name for name, kind in WEDGES.items()}
 BAR_STYLE_NAMES = {style: name for name, style in BAR_STYLES.items()}
+NEXT_TYPE = "</direction-type><direction-type>"
 HARD_SPACE = "\N{NO-BREAK SPACE}"
 UPRIGHT = ' font-style="normal"'
 FONTS = {Style.PLAIN: ' font-style="italic"', Style.TEMPO: f'{UPRIGHT} font-weight="bold"'}
@@ -141,14 +142,15 @@ def _words_and_metronomes(notation: Notation) -> Iterator[Mark]:
     for (place, staff, is_below), group in together.items():
         plain = [words.text for words in group if words.style is Style.PLAIN]
         for words in group:
-            if words.style is not Style.PLAIN:
+            if words.style not in (Style.PLAIN, Style.DYNAMIC):
                 inside, sound = [_words(words.text, words.style)], ""
-                if words.style is Style.DYNAMIC and plain:
-                    inside.append(_words(HARD_SPACE + plain.pop(0), Style.PLAIN))
-                elif words.style is Style.TEMPO and place in metronomes:
+                if words.style is Style.TEMPO and place in metronomes:
                     inside = [_words(words.text + HARD_SPACE, words.style), metronomes.pop(place)]
                     sound = speeds.get(place, "")
-                yield _mark(place, staff, "</direction-type><direction-type>".join(inside), is_below, sound)
+                yield _mark(place, staff, NEXT_TYPE.join(inside), is_below, sound)
+        if dynamics := [words.text for words in group if words.style is Style.DYNAMIC]:
+            beside = [_words(HARD_SPACE + plain.pop(0), Style.PLAIN)] if plain else []
+            yield _mark(place, staff, NEXT_TYPE.join([_dynamics(dynamics), *beside]), is_below)
         yield from (_mark(place, staff, _words(text, Style.PLAIN), is_below) for text in plain)
     yield from (_mark(place, 0, inside, sound=speeds.get(place, "")) for place, inside in metronomes.items())
 
@@ -162,11 +164,13 @@ def _metronome(mark: Metronome) -> str:
     return wrapped("metronome", beat + element("per-minute", f"{mark.per_minute:g}"))
 
 
+def _dynamics(texts: list[str]) -> str:
+    """One mark for all. As marks of their own, "più" and "p" would be printed over each other."""
+    marks = (f"<{text}/>" if DYNAMICS.fullmatch(text) else element("other-dynamics", text) for text in texts)
+    return wrapped("dynamics", "".join(dict.fromkeys(marks)))
+
+
 def _words(text: str, style: Style) -> str:
-    if style is Style.DYNAMIC:
-        return wrapped(
-            "dynamics", f"<{text}/>" if DYNAMICS.fullmatch(text) else element("other-dynamics", text)
-        )
     return element("rehearsal", text) if style is Style.REHEARSAL else element("words", text, FONTS[style])
 
 
