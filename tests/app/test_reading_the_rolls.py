@@ -203,3 +203,15 @@ def test_words_without_room_are_left_out_whole_and_marked(pixels_apart):
     words = " ".join(text for _, text in lines).split()
     assert "…" in words and set(words) <= {"…", *" ".join(SYLLABLES).replace("- ", "").split()}
     assert all(x + 6 * len(text) <= later for (x, text), (later, _) in pairwise(lines))
+
+
+def test_a_click_takes_the_kept_note_that_is_seen_and_not_the_removed_one_beneath(open_window, tmp_path):
+    sung, doubling = (0, 960, 72, 0, 0), (0, 720, 72, 1, 1)
+    (tmp_path / "unison.mid").write_bytes(midi_bytes([sung, doubling]))
+    user = open_window(tmp_path / "unison.mid", "original")
+    is_doubling = user.session.score.voice == 1
+    for pin, taken in ((Pin.KEPT, is_doubling), (Pin.REMOVED, ~is_doubling)):
+        user.session.pin(is_doubling, pin)
+        user.settle()
+        user.click(user.note_point(int(is_doubling.argmax())))
+        assert np.array_equal(user.session.selection, taken)

@@ -74,7 +74,10 @@ class NoteLayout:
         inside &= (top <= band.bottom()) & (top + height >= band.top())
         return notes[inside]
 
-    def nearest(self, area: QRectF, point: QPointF, among: Mask | None, reach: float = 4) -> int | None:
+    def nearest(
+        self, area: QRectF, point: QPointF, among: Mask | None, reach: float = 4, kept: Mask | None = None
+    ) -> int | None:
+        """The note within so many pixels of a point. Those that are `kept` lie over the others."""
         notes = self._near(point.x() - reach, point.x() + reach)
         notes = notes if among is None else notes[among[notes]]
         left, top, length, height = self.boxes(area, notes).T
@@ -82,8 +85,9 @@ class NoteLayout:
         distance = np.hypot(across, np.maximum(np.abs(top + height / 2 - point.y()) - height / 2, 0))
         if not (distance <= reach).any():
             return None
-        # Of notes that lie on one another the shortest wins, or it could never be reached.
-        return int(notes[np.argmin(distance + length * 1e-5)])
+        # Of like notes that lie on one another the shortest wins, or it could never be reached.
+        is_underneath = np.zeros(len(notes), dtype=bool) if kept is None else ~kept[notes]
+        return int(notes[np.lexsort((length, is_underneath, distance))[0]])
 
     def colours_of(self, notes: Ints | slice) -> Ints:
         """Places in `VOICE_COLOURS`."""

@@ -31,7 +31,7 @@ class OriginalRoll(PianoRoll):
         if event.isExit() or reduction is None or layers is None or layers.layout.is_crowded:
             self.pointed.emit(None)
         else:
-            note = self._original_layers(reduction).layout.nearest(self._area(), event.pos(), None)
+            note = self._note_at(reduction, event.pos())
             self.pointed.emit(None if note is None else int(reduction.score.voice[note]))
 
     def centre_of(self, note: int) -> QPointF:
@@ -67,11 +67,14 @@ class OriginalRoll(PianoRoll):
             _draw_caption(painter, x, "pinned")
 
     def click(self, reduction: Reduction, point: QPointF, adding: bool) -> None:
-        note = self._original_layers(reduction).layout.nearest(self._area(), point, None)
-        self.clicked.emit(note, self.seconds_at(point), adding)
+        self.clicked.emit(self._note_at(reduction, point), self.seconds_at(point), adding)
 
     def notes_within(self, reduction: Reduction, band: QRectF) -> Ints:
         return self._original_layers(reduction).layout.touching(self._area(), band)
+
+    def _note_at(self, reduction: Reduction, point: QPointF) -> int | None:
+        layout = self._original_layers(reduction).layout
+        return layout.nearest(self._area(), point, None, kept=reduction.kept)
 
 
 class ReducedRoll(PianoRoll):
