@@ -2,8 +2,10 @@
 
 import codecs
 import re
+from collections.abc import Iterator
 from html.entities import entitydefs
-from xml.etree.ElementTree import Element, ParseError, XMLParser
+from itertools import count
+from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
 
 from particella.core.support.errors import ParticellaError, Progress
 
@@ -19,13 +21,51 @@ BAD_ENCODING = "the file's text encoding cannot be read; save it as UTF-8."
 
 def parse_xml(data: bytes, progress: Progress) -> Element:
     """The root. A tag in a namespace keeps it, as in "{http://www.music-encoding.org/ns/mei}note"."""
+    return GrowingTree(data, progress).whole(progress)
+
+
+class GrowingTree:
+    """A tree that can be read while it is parsed. It takes ten times the memory of its file when whole."""
+
+    def __init__(self, data: bytes, progress: Progress) -> None:
+        self.data = data
+        builder = TreeBuilder()
+        holder = builder.start("", {})  # of the root, which the parser would not give up before the end
+        self._steps = _parsed_in_steps(data, builder, progress)
+        for done, total in self._steps:
+            if len(holder):
+                break
+            progress(done, total)
+        self.root = holder[0]
+
+    def whole(self, progress: Progress) -> Element:
+        """The root, once the rest is parsed."""
+        for done, total in self._steps:
+            progress(done, total)
+        return self.root
+
+    def children(self, progress: Progress) -> Iterator[Element]:
+        """Each child of the root, as soon as it is complete."""
+        for given in count():
+            while len(self.root) <= given + 1 and (step := next(self._steps, None)):
+                progress(*step)
+            if given == len(self.root):
+                return
+            yield self.root[given]
+
+
+def _parsed_in_steps(data: bytes, builder: TreeBuilder, progress: Progress) -> Iterator[tuple[int, int]]:
+    """Before each step, how many of how many bytes are done."""
     try:
-        # An editor that saves with a byte order mark leaves the declared encoding as it was.
-        if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            return _tree(data.decode("utf-16").encode(), "utf-8", progress)
-        if data.startswith(codecs.BOM_UTF8):
-            return _tree(data.removeprefix(codecs.BOM_UTF8), "utf-8", progress)
-        return _tree(data, None, progress)
+        data, encoding = _text_and_encoding(data)
+        progress(0, len(data) + 1)
+        _refuse_what_swells(data)
+        parser = XMLParser(target=builder, encoding=encoding)
+        parser.entity.update(entitydefs)  # MusicXML's DTD defines &eacute; and its like
+        for start in range(0, len(data), STEP_BYTES):
+            yield start, len(data)
+            parser.feed(_without_indentation(data[start : start + STEP_BYTES]))
+        parser.close()
     except ParseError as error:
         fault = str(error).partition(", column")[0]  # the parser counts columns without the indentation
         raise ParticellaError(f"this is not a score, or its XML is damaged ({fault}).") from None
@@ -33,20 +73,19 @@ def parse_xml(data: bytes, progress: Progress) -> Element:
         raise ParticellaError(BAD_ENCODING) from None
 
 
-def _tree(data: bytes, encoding: str | None, progress: Progress) -> Element:
-    data = data.lstrip()
-    progress(0, len(data) + 1)
-    _refuse_what_swells(data)
-    parser = XMLParser(encoding=encoding)
-    parser.entity.update(entitydefs)  # MusicXML's DTD defines &eacute; and its like
-    for start in range(0, len(data), STEP_BYTES):
-        progress(start, len(data))
-        step = data[start : start + STEP_BYTES]
-        if len(step) == STEP_BYTES and b"<" not in step:
-            raise ParticellaError(f"the XML has a tag or a text past the limit of {STEP_BYTES // 1024} kB.")
-        parser.feed(b"\n<".join(INDENTED_TAG.split(step)))
-    root: Element = parser.close()
-    return root
+def _text_and_encoding(data: bytes) -> tuple[bytes, str | None]:
+    """An editor that saves with a byte order mark leaves the declared encoding as it was."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16").encode().lstrip(), "utf-8"
+    if data.startswith(codecs.BOM_UTF8):
+        return data.removeprefix(codecs.BOM_UTF8).lstrip(), "utf-8"
+    return data.lstrip(), None
+
+
+def _without_indentation(step: bytes) -> bytes:
+    if len(step) == STEP_BYTES and b"<" not in step:
+        raise ParticellaError(f"the XML has a tag or a text past the limit of {STEP_BYTES // 1024} kB.")
+    return b"\n<".join(INDENTED_TAG.split(step))
 
 
 def _refuse_what_swells(data: bytes) -> None:

@@ -9,6 +9,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -25,12 +26,13 @@ from particella.core.similarity.pitches import (
     pitched_notes,
     unit,
 )
-from particella.core.support.arrays import Floats, Ints, combined_over_spans, concatenated_ranges
+from particella.core.support.arrays import Floats, Ints, combined_over_spans, concatenated_ranges, distinct
 from particella.core.support.errors import ParticellaError
 
 STEPS_PER_QUARTER = 24
 LONGEST_WAIT_STEPS = 16 * STEPS_PER_QUARTER  # a longer time in which nothing changes counts as this long
 MAX_QUARTERS = 2**16
+BATCH_STRETCHES = 2**13  # are summed at a time, since each takes 288 bytes
 # A frame has two sides, each a blend of the streams. Keeping all three is slower and no more accurate.
 SIDES = np.array([[1, 1, -0.3], [1, -0.3, 1]], dtype=np.float32)
 FRAME_SIZE = 24
@@ -114,46 +116,86 @@ class PitchStreams:
     def _sounded_until(self, steps: Ints) -> Floats:
         """[step, stream, class]: for how long each class has sounded by each of `steps`, by its weight."""
         stretch = np.searchsorted(self.edge_steps[1:-1], steps, "right")
-        until_end = CLASSES_OF_CHROMA.take(self.chromas, axis=0)  # large, so it is worked on in place
-        sounding = until_end[stretch]
-        until_end *= (self.weights * np.diff(self.edge_steps)[:, None])[:, :, None]
-        np.cumsum(until_end, axis=0, out=until_end)
+        until_end = np.empty((len(steps), *self.profile.shape))
+        so_far = np.zeros(self.profile.shape)
+        for first in range(0, len(self.chromas), BATCH_STRETCHES):
+            batch = slice(first, first + BATCH_STRETCHES)
+            lengths = np.diff(self.edge_steps[batch.start : batch.stop + 1])
+            sums = CLASSES_OF_CHROMA.take(self.chromas[batch], axis=0)
+            sums *= (self.weights[batch] * lengths[:, None])[:, :, None]
+            sums[0] += so_far
+            so_far = np.cumsum(sums, axis=0, out=sums)[-1]
+            within = np.flatnonzero((stretch >= batch.start) & (stretch < batch.stop))
+            until_end[within] = sums[stretch[within] - batch.start]
         to_come = self.weights[stretch] * (self.edge_steps[stretch + 1] - steps)[:, None]
-        sounded: Floats = until_end[stretch] - sounding * to_come[:, :, None]
-        return sounded
+        until_end -= CLASSES_OF_CHROMA.take(self.chromas[stretch], axis=0) * to_come[:, :, None]
+        return until_end
 
 
-def streams_of(score: Score) -> PitchStreams:
-    onsets, ends, pitch = pitched_notes(score)
-    on_steps = np.rint((onsets - onsets[0]) * STEPS_PER_QUARTER).astype(np.int64)
-    off_steps = np.maximum(np.rint((ends - onsets[0]) * STEPS_PER_QUARTER).astype(np.int64), on_steps + 1)
-    times, edge_of = np.unique(np.concatenate((on_steps, off_steps)), return_inverse=True)
-    firsts, stops = edge_of[: len(pitch)], edge_of[len(pitch) :]
-    lengths = np.diff(times).clip(max=LONGEST_WAIT_STEPS)
-    edge_steps = np.concatenate(([0], np.cumsum(lengths)))
+class _Stretches(NamedTuple):
+    """The times in which the sound stays the same. Pitches are MIDI's."""
+
+    edge_steps: Ints
+    edge_ticks: Floats
+    accents: Floats
+    root: int  # the first bass note
+    chroma: Ints
+    lowest: Ints
+    highest: Ints
+
+
+def _stretches_of(score: Score) -> _Stretches:
+    start, on_steps, off_steps, pitch = _notes_in_steps(score)
+    times = distinct(on_steps, off_steps)
+    firsts, stops = (times.searchsorted(steps).astype(np.int32) for steps in (on_steps, off_steps))
+    edge_steps = np.concatenate(([0], np.cumsum(np.diff(times).clip(max=LONGEST_WAIT_STEPS))))
     if edge_steps[-1] > MAX_QUARTERS * STEPS_PER_QUARTER:
         raise ParticellaError(
             f"the piece is longer than the limit of {MAX_QUARTERS:,} quarter notes; choose a range of bars."
         )
-
+    accents = np.bincount(firsts, (off_steps - on_steps).clip(max=2 * STEPS_PER_QUARTER), len(times) - 1)
     root = int(pitch[firsts == 0].min())
-    lowest = 128 - combined_over_spans(np.maximum, firsts, stops, 128 - pitch)
-    highest = combined_over_spans(np.maximum, firsts, stops, pitch)
-    chroma = combined_over_spans(np.bitwise_or, firsts, stops, 1 << (pitch - root) % 12)
+    return _Stretches(
+        edge_steps=edge_steps,
+        edge_ticks=score.timeline.ticks_at_quarters(start + times / STEPS_PER_QUARTER),
+        accents=accents.astype(float, copy=False),
+        root=root,
+        chroma=combined_over_spans(np.bitwise_or, firsts, stops, 1 << (pitch - root) % 12),
+        lowest=128 - combined_over_spans(np.maximum, firsts, stops, 128 - pitch),
+        highest=combined_over_spans(np.maximum, firsts, stops, pitch),
+    )
+
+
+def _notes_in_steps(score: Score) -> tuple[float, Ints, Ints, Ints]:
+    """The quarter note of the first onset, and from there each note's onset and end, with its pitch."""
+    onsets, ends, pitch = pitched_notes(score)
+    on_steps, off_steps = (
+        np.rint((quarters - onsets[0]) * STEPS_PER_QUARTER).astype(np.int64) for quarters in (onsets, ends)
+    )
+    return onsets[0], on_steps, np.maximum(off_steps, on_steps + 1), pitch
+
+
+def streams_of(score: Score) -> PitchStreams:
+    edge_steps, edge_ticks, accents, root, chroma, lowest, highest = _stretches_of(score)
+    note_order = note_order_of(score, root)
     chromas = np.stack((chroma, 1 << (lowest - root) % 12, 1 << (highest - root) % 12), axis=1)
     chromas[chroma == 0] = 0
 
     outwards = np.stack((np.zeros_like(lowest), root - lowest, highest - root - 24), axis=1)
-    weights = np.exp2(outwards.clip(-WIDEST_SEMITONES, WIDEST_SEMITONES) / DOUBLING_SEMITONES)
+    weights = outwards.clip(-WIDEST_SEMITONES, WIDEST_SEMITONES) / DOUBLING_SEMITONES
+    np.exp2(weights, out=weights)
     weights[chroma == 0] = 0
 
-    totals = np.tensordot(lengths, CLASSES_OF_CHROMA.take(chromas, axis=0), 1).astype(np.float32)
+    lengths = np.diff(edge_steps)
+    steps_of_chroma = np.array([np.bincount(stream, lengths, len(CLASSES_OF_CHROMA)) for stream in chromas.T])
+    totals = (steps_of_chroma @ CLASSES_OF_CHROMA).astype(np.float32)
     to_major = _to_major(totals[0] / totals[0].sum() + 0.5 * totals[1] / totals[1].sum())
-    accents = np.bincount(firsts, (off_steps - on_steps).clip(max=2 * STEPS_PER_QUARTER), len(lengths))
-    digest = hashlib.sha256(edge_steps.tobytes() + chromas.tobytes() + weights.tobytes() + accents.tobytes())
+    digest = hashlib.sha256()
+    for column in (edge_steps, chromas, weights, accents):
+        digest.update(column.data)
     return PitchStreams(
         edge_steps=edge_steps,
-        edge_ticks=score.timeline.ticks_at_quarters(onsets[0] + times / STEPS_PER_QUARTER),
+        edge_ticks=edge_ticks,
         chromas=chromas,
         weights=weights,
         accents=accents.astype(np.float32),
@@ -161,7 +203,7 @@ def streams_of(score: Score) -> PitchStreams:
         profile=grained(unit(centred(totals @ to_major)) / 3**0.5),
         root=root % 12,
         rank=(int(edge_steps[-1]), digest.digest()),
-        note_order=note_order_of(score, root),
+        note_order=note_order,
     )
 
 

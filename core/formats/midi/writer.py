@@ -22,11 +22,12 @@ from particella.core.model.midi.codes import (
     TEXT,
 )
 from particella.core.model.midi.events import Events, Layout, meta_row
-from particella.core.support.arrays import Ints, concatenated_ranges, run_starts
+from particella.core.support.arrays import Ints, Mask, concatenated_ranges, run_starts
 from particella.core.support.errors import ParticellaError
 
 MAX_DELTA = 2**28 - 1
 MAX_BRIDGES = 100_000
+BATCH_EVENTS = 2**16  # are encoded at a time, since each takes 50 bytes meanwhile
 MAX_PAYLOAD = 1_000_000  # mido refuses longer events
 WELL_FORMED_META = {
     meta_type: re.compile(pattern, re.DOTALL)
@@ -68,10 +69,27 @@ def well_formed(events: Events) -> tuple[Events, tuple[str, ...]]:
 def encode_midi(events: Events, layout: Layout) -> bytes:
     """The bytes of the file. Every track of `events` must close with its end-of-track event."""
     events = _bridge_long_gaps(events, layout)
-    status, delta = events.status, _deltas(events, layout)
+    delta = _deltas(events, layout)
+    has_status = run_starts(events.status) | (events.status >= SYSEX)
+    bodies, track_ends, size = [], [], 0
+    for first in range(0, len(events), BATCH_EVENTS):
+        rows = slice(first, first + BATCH_EVENTS)
+        batch = events.take(rows)
+        body, ends = _encoded(batch, delta[rows], has_status[rows])
+        bodies.append(body)
+        track_ends += (size + ends[batch.is_meta(END_OF_TRACK)]).tolist()
+        size += len(body)
+
+    tracks = np.split(np.concatenate(bodies), track_ends[:-1])
+    header = struct.pack(">4sIHHH", b"MThd", 6, layout.file_type, len(tracks), layout.division)
+    return header + b"".join(struct.pack(">4sI", b"MTrk", len(track)) + track.tobytes() for track in tracks)
+
+
+def _encoded(events: Events, delta: Ints, has_status: Mask) -> tuple[Ints, Ints]:
+    """The bytes of these events, and where each event ends in them."""
+    status = events.status
     delta_size = 1 + sum((delta >> shift > 0).view(np.int8) for shift in (7, 14, 21))
     is_channel = status < SYSEX
-    has_status = run_starts(status) | ~is_channel
     has_data1 = is_channel | (status == META)
     has_data2 = is_channel & ((status < PROGRAM) | (status >= PITCH_BEND))
     tails = [_number(len(data)) + data for _, _, data in events.contents(~is_channel)]
@@ -90,14 +108,12 @@ def encode_midi(events: Events, layout: Layout) -> bytes:
         body[at[present]] = column[present]
         at += present
     body[concatenated_ranges(at[~is_channel], tail_size)] = np.frombuffer(b"".join(tails), dtype=np.uint8)
-
-    tracks = np.split(body, ends[events.is_meta(END_OF_TRACK)][:-1])
-    header = struct.pack(">4sIHHH", b"MThd", 6, layout.file_type, len(tracks), layout.division)
-    return header + b"".join(struct.pack(">4sI", b"MTrk", len(track)) + track.tobytes() for track in tracks)
+    return body, ends
 
 
 def _deltas(events: Events, layout: Layout) -> Ints:
-    delta = np.diff(events.tick, prepend=0)
+    delta = events.tick.copy()
+    delta[1:] -= events.tick[:-1]
     first = run_starts(events.track)
     delta[first] = events.tick[first] - np.array(layout.track_start_ticks)[events.track[first]]
     return delta

@@ -1,7 +1,8 @@
 """From MusicXML to notation."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import dropwhile, zip_longest
 from xml.etree.ElementTree import Element
 
 from particella.core.formats.musicxml.reading.bars import BarMarks
@@ -9,6 +10,7 @@ from particella.core.formats.musicxml.reading.cursor import Cursor
 from particella.core.formats.musicxml.reading.header import ScorePart, players_of, title_and_composer
 from particella.core.formats.musicxml.reading.part import PartReader
 from particella.core.formats.notation.draft import Draft
+from particella.core.formats.xml import GrowingTree, parse_xml
 from particella.core.model.notation import Notation, WrittenBar
 from particella.core.support.errors import Progress
 
@@ -16,19 +18,62 @@ Measures = list[Element]
 STEP_ELEMENTS = 2000  # between reports of progress
 
 
-def read_musicxml(root: Element, progress: Progress) -> Notation:
+class _IrregularParts(Exception):
+    """The parts are not those of the list, in its order and of one length."""
+
+
+def read_musicxml(tree: GrowingTree, progress: Progress) -> Notation:
     """The notation of a <score-partwise> or a <score-timewise>."""
+    if tree.root.tag != "score-partwise":
+        return _read_whole(tree.whole(progress), progress)
+    try:
+        return _read_part_by_part(tree, progress)
+    except _IrregularParts:
+        return _read_whole(parse_xml(tree.data, progress), progress)
+
+
+def _read_part_by_part(tree: GrowingTree, progress: Progress) -> Notation:
+    """Each part is dropped before the next is parsed, which halves the memory that an orchestra takes."""
+    draft = Draft(progress)
+    first = next((child for child in tree.children(progress) if child.tag == "part"), None)
+    players = players_of(tree.root)
+    if first is None or not players or not (bars := first.findall("measure")):
+        raise _IrregularParts
+
+    def parts() -> Iterator[tuple[ScorePart, Measures]]:
+        parts_read = 0
+        children = tree.children(lambda *_: progress(parts_read, len(players)))
+        for part_id, part in zip_longest(players, dropwhile(lambda child: child is not first, children)):
+            if part is None or (part.tag, part.get("id", "")) != ("part", part_id):
+                raise _IrregularParts
+            if len(measures := part.findall("measure")) != len(bars):
+                raise _IrregularParts
+            yield players[part_id], measures
+            parts_read += 1
+
+    draft.title, draft.composer = title_and_composer(tree.root)
+    return _read_parts(parts(), len(players), bars, draft)
+
+
+def _read_whole(root: Element, progress: Progress) -> Notation:
     draft = Draft(progress)
     _drop_namespace(root)
     draft.title, draft.composer = title_and_composer(root)
     parts = _with_players(_parts(root), players_of(root), draft)
-    for measure in max((measures for _, measures in parts), key=len, default=[]):
+    longest = max((measures for _, measures in parts), key=len, default=[])
+    return _read_parts(parts, len(parts), longest, draft)
+
+
+def _read_parts(
+    parts: Iterable[tuple[ScorePart, Measures]], part_count: int, longest: Measures, draft: Draft
+) -> Notation:
+    """Each measure is emptied when it has been read."""
+    for measure in longest:
         draft.add_bar(measure.get("number", ""), WrittenBar())
         draft.check(0, 1)
 
     marks = BarMarks(draft)
-    total = 1 + sum(len(measure) for _, measures in parts for measure in measures)
-    done = 0
+    done, total = 0, 1 + part_count * len(longest)
 
     def check() -> None:
         draft.check(done, total)
@@ -38,11 +83,11 @@ def read_musicxml(root: Element, progress: Progress) -> Notation:
         for bar, measure in zip(_bars_of(measures, player, draft), measures, strict=True):
             reader.start_bar(bar, measure)
             for first in range(0, len(measure) + 1, STEP_ELEMENTS):
-                elements = measure[first : first + STEP_ELEMENTS]
-                reader.read(elements)
-                done += len(elements)
+                reader.read(measure[first : first + STEP_ELEMENTS])
                 check()
             reader.end_bar()
+            measure.clear()
+            done += 1
         reader.finish(number)
     marks.finish()
     return draft.finish()

@@ -78,7 +78,7 @@ class Events:
         payloads = (self.payloads[index] for index in self.payload[rows].tolist())
         return zip(self.track[rows].tolist(), self.tick[rows].tolist(), payloads, strict=True)
 
-    def take(self, rows: Ints | Mask) -> "Events":
+    def take(self, rows: Ints | Mask | slice) -> "Events":
         track, tick, status, data1, data2, payload = (column[rows] for column in self.columns())
         return Events(track, tick, status, data1, data2, payload, self.payloads)
 
