@@ -73,21 +73,24 @@ def _read_parts(
         draft.check(0, 1)
 
     marks = BarMarks(draft)
-    done, total = 0, 1 + part_count * len(longest)
+    done, total = 0, 1
 
     def check() -> None:
         draft.check(done, total)
 
     for number, (player, measures) in enumerate(parts):
+        size = 1 + sum(map(len, measures))
+        done, total = number * size, part_count * size  # as if all parts were of its size
         reader = PartReader(Cursor(draft, player, check), marks)
         for bar, measure in zip(_bars_of(measures, player, draft), measures, strict=True):
             reader.start_bar(bar, measure)
             for first in range(0, len(measure) + 1, STEP_ELEMENTS):
-                reader.read(measure[first : first + STEP_ELEMENTS])
+                elements = measure[first : first + STEP_ELEMENTS]
+                reader.read(elements)
+                done += len(elements)
                 check()
             reader.end_bar()
             measure.clear()
-            done += 1
         reader.finish(number)
     marks.finish()
     return draft.finish()
