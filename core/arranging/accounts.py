@@ -12,6 +12,7 @@ ROLES = {
     Role.DOUBLING: "doubles another note, for a fuller sound",
     Role.GRACE: "is a grace note of the tune",
     Role.PINNED: "is written as it stood, because you pinned it",
+    Role.GHOST: "is a ghost note of the bass, which only marks the rhythm",
 }
 MOVES = {
     Move.ON_TOP: "to lie on top",

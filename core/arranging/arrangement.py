@@ -27,6 +27,7 @@ class Role(IntEnum):
     DOUBLING = 3
     GRACE = 4
     PINNED = 5
+    GHOST = 6
 
 
 class Move(IntEnum):

@@ -27,6 +27,7 @@ SIGNS_TAKEN = {  # from its source, by a note in each role
     Role.DOUBLING: Sign.FERMATA,
     Role.GRACE: GRACE_SIGNS,
     Role.PINNED: GRACE_SIGNS | Sign.FERMATA,
+    Role.GHOST: 0,
 }
 
 

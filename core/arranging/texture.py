@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from particella.core.analysis.lag import lag_ticks_at
 from particella.core.analysis.melody.bass import lowest_attacks
 from particella.core.analysis.melody.importance import Roles, prominence
 from particella.core.analysis.melody.lines import LEGATO_SECONDS
@@ -176,9 +177,11 @@ def _one_a_moment(candidates: Mask, moment: Ints, preference: Floats | Ints) -> 
 
 
 def _grid(score: Score, ticks: Ints, last_tick: int) -> Grid:
-    pulses, groups = pulses_and_groups(score, ticks)
+    is_on_its_beats = has_written_values(score) or score.timeline.rubato
+    on_beats = ticks if is_on_its_beats else ticks - lag_ticks_at(score, ticks)
+    pulses, groups = pulses_and_groups(score, on_beats)
     into_pulse, into_group = (
-        score.timeline.quarters_between(units.start_ticks, ticks) for units in (pulses, groups)
+        score.timeline.quarters_between(units.start_ticks, on_beats) for units in (pulses, groups)
     )
     starts_pulse, starts_group = run_starts(pulses.start_ticks), run_starts(groups.start_ticks)
     accent = np.select(

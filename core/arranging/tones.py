@@ -6,10 +6,12 @@ import numpy as np
 
 from particella.core.analysis.melody.importance import LIKELY_MELODY
 from particella.core.arranging.texture import OFF_BEAT, Texture
+from particella.core.model.score import Score
 from particella.core.support.arrays import Floats, Ints, Mask, run_starts
 
 TREMOLO_SIZES = (4, 6, 8, 12, 16, 24, 32)  # so many strokes fit one note value
 FLEETING_SECONDS = 0.065  # so short a note in an inner part is a glide or a shake, and is left out
+DEAD_SECONDS = 0.03
 
 
 class Tone(NamedTuple):
@@ -24,6 +26,11 @@ class Tone(NamedTuple):
     is_pinned: bool
     is_lowest: bool
     strikes: int  # how many strokes were joined in it
+
+
+def is_dead(score: Score) -> Mask:
+    """Notes that are stopped so soon that they give a click and no pitch, as on a muted guitar."""
+    return np.asarray(score.end_seconds - score.onset_seconds < DEAD_SECONDS)
 
 
 def distinct_strokes(texture: Texture, strokes: Mask) -> Ints:
@@ -50,6 +57,8 @@ def tones_of(texture: Texture, strokes: Ints, joins_last: Mask) -> list[Tone]:
     order = np.lexsort((-texture.prominence[leaders], ~is_urgent, texture.first[leaders]))
     seconds = texture.grid.seconds[texture.stop[closers]] - texture.grid.seconds[texture.first[leaders]]
     is_fleeting = (seconds < FLEETING_SECONDS) & (texture.grid.accent[texture.first[leaders]] == OFF_BEAT)
+    is_click = is_dead(texture.material.score)[texture.note[leaders]] & (sizes == 1)
+    is_fleeting |= is_click & ~texture.is_lowest[leaders]
     is_wanted = ~is_fleeting | texture.is_pinned[leaders] | (texture.melody[leaders] > LIKELY_MELODY)
     order = order[is_wanted[order]]
     leaders, closers = leaders[order], closers[order]

@@ -69,6 +69,41 @@ def test_no_hand_stretches_beyond_its_reach(ensemble, reach):
     assert reach - 1 <= max(spans) <= reach
 
 
+def accompanied(monkeypatch, melody, others, threshold=None):
+    """The reduction's notes as (onset, length, pitch). The tune is on channel 0, and the others are not."""
+    score = make_score([*melody, *((*note, 1, 1) for note in others)])
+    with_melody(monkeypatch, np.where(score.voice == 0, 0.9, 0.001))
+    piano = reduce(score, "piano", threshold).reduced
+    columns = piano.onset_ticks, piano.end_ticks - piano.onset_ticks, piano.pitch
+    return sorted(zip(*(column.tolist() for column in columns), strict=True))
+
+
+def test_a_muted_scratch_is_no_chord_tone(monkeypatch):
+    notes = accompanied(monkeypatch, [(0, QUARTER, 72)], [(0, QUARTER, 48), (0, 10, 66), (0, QUARTER, 64)])
+    assert [pitch for *_, pitch in notes] == [48, 64, 72]
+
+
+@pytest.mark.parametrize(("threshold", "basses"), [(None, [40, 42, 43]), (0.5, [40, 43])])
+def test_ghost_notes_are_the_first_of_the_bass_to_go(monkeypatch, threshold, basses):
+    others = [(0, 240, 40), (240, 10, 42), (QUARTER, QUARTER, 43)]
+    notes = accompanied(monkeypatch, [(0, 2 * QUARTER, 71)], others, threshold)
+    assert [pitch for *_, pitch in notes if pitch < 60] == basses
+
+
+def test_a_chord_in_a_rest_of_the_tune_ends_with_the_rest(monkeypatch):
+    others = [(0, 4 * QUARTER, 36), (0, 3 * QUARTER // 2, 69)]
+    assert (0, QUARTER, 69) in accompanied(monkeypatch, tune([72, 74], start=QUARTER), others)
+
+
+def test_a_file_that_is_late_throughout_is_arranged_as_if_it_were_on_its_beats(monkeypatch):
+    def arranged(lag):
+        melody = tune([76, 77, 79, 77] * 32, SIXTEENTH, start=lag)
+        others = [(lag + beat * QUARTER, QUARTER, pitch) for beat in range(32) for pitch in (36, 69, 72)]
+        return [(onset - lag, *rest) for onset, *rest in accompanied(monkeypatch, melody, others)]
+
+    assert arranged(100) == arranged(0)
+
+
 def test_the_reach_is_refused_where_there_are_no_hands(ensemble):
     with pytest.raises(ParticellaError, match="reach applies to the piano"):
         reduce(ensemble, "short-score", reach=10)

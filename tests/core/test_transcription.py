@@ -122,6 +122,12 @@ def test_the_halves_of_a_beat_may_have_different_tuplets():
     assert rhythm(notation).startswith("7([32 32 32 32 32 32 32) 5(32 32 32 32 32]) 4")
 
 
+def test_the_line_that_is_higher_where_two_meet_has_its_stems_up():
+    notation = written([(0, 960, 64), (480, 480, 67), *tune([84, 84], start=960)])
+    stems_up = {row.pitch: bool(row.drawn & Drawn.STEM_UP) for row in as_rows(notation.symbols)}
+    assert stems_up[67] and not stems_up[64]
+
+
 def test_a_rolled_chord_is_one_chord_with_a_sign():
     rolled = [(63 * turn, BAR - 63 * turn, pitch) for turn, pitch in enumerate((60, 64, 67))]
     notation = written([*rolled, *tune([72] * 8, start=BAR)])
@@ -245,7 +251,7 @@ def test_notes_that_a_reduction_removes_become_rests():
     reduced = score.select(score.pitch == 72)
     source = transcribe(reduced, score)
     check_is_whole(reduced, source)
-    assert rhythm(source.notation) == " ".join(["16 r16"] * 4)
+    assert rhythm(source.notation) == "[16 r16 16] r16 [16 r16 16] r16"
 
 
 @pytest.mark.parametrize("seed", range(25))

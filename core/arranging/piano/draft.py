@@ -1,6 +1,6 @@
 """The steps of the piano reduction, and its two hands as written notes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 import numpy as np
@@ -11,16 +11,18 @@ from particella.core.arranging.lines import Line
 from particella.core.arranging.piano.filling import Filler
 from particella.core.arranging.piano.hand import Grip, Hand, KeyPress
 from particella.core.arranging.piano.outer import outer_lines
-from particella.core.arranging.piano.placing import Keyboard
+from particella.core.arranging.piano.placing import OVERHANG_PULSES, Keyboard
 from particella.core.arranging.piano.repetitions import inner_tones, with_octave_tremolos
 from particella.core.arranging.piano.triplets import close_triplet_gaps
 from particella.core.arranging.texture import Grid, Texture, texture_of
-from particella.core.arranging.tones import TREMOLO_SIZES
+from particella.core.arranging.tones import TREMOLO_SIZES, is_dead
+from particella.core.model.score import Score
 from particella.core.model.signs import Sign
 from particella.core.support.arrays import Mask
 from particella.core.support.errors import Progress
 
 STAFF_NAMES = ("Piano", "Piano")  # namesakes are braced
+GHOST_IMPORTANCE = 0.4
 
 
 def piano_draft(material: Material, progress: Progress) -> Draft:
@@ -40,7 +42,10 @@ def piano_draft(material: Material, progress: Progress) -> Draft:
     keyboard = Keyboard(grid, lines, right, left)
     Filler(grid, keyboard).fill(inner_tones(texture, tune, bass), progress)
     close_triplet_gaps(keyboard)
-    return Draft(STAFF_NAMES, [*_written(grid, right, 0), *_written(grid, left, 1)])
+    _shorten_basses(grid, left)
+    return Draft(
+        STAFF_NAMES, [*_written(grid, right, 0), *_with_ghost_notes(_written(grid, left, 1), material.score)]
+    )
 
 
 def _chords_of(texture: Texture, line: Line, has_tune: Mask) -> list[Grip]:
@@ -63,6 +68,28 @@ def _chords_of(texture: Texture, line: Line, has_tune: Mask) -> list[Grip]:
             Grip(start, stop, end_ticks, pitch, pitch, [KeyPress(pitch, note, role, importance, move)])
         )
     return chords
+
+
+def _shorten_basses(grid: Grid, hand: Hand) -> None:
+    """Let go of a bass whose last off-beat lies under an inner chord, so that the two share a layer."""
+    last_stop = 0
+    for chord in hand.inner:
+        bass, now = hand.outer_at[chord.first], chord.first
+        is_only_chord, last_stop = bass and last_stop <= bass.first < now, chord.stop
+        if not (bass and is_only_chord) or bass.keys[0].role != Role.BASS or grid.accent[now]:
+            continue
+        onset, pulse = int(grid.ticks[now]), grid.pulse_ticks[now]
+        needs_tie = onset - grid.ticks[bass.first] > 2 * pulse
+        if not needs_tie and bass.end_ticks <= min(chord.end_ticks, onset + OVERHANG_PULSES * pulse):
+            bass.stop, bass.end_ticks = min(bass.stop, now), min(bass.end_ticks, onset)
+
+
+def _with_ghost_notes(notes: Iterable[ArrangedNote], score: Score) -> Iterator[ArrangedNote]:
+    """A bass player's dead notes only mark the rhythm, so they are the first of the bass line to go."""
+    is_ghost = is_dead(score).tolist()
+    for note in notes:
+        is_bass_ghost = note.role == Role.BASS and is_ghost[note.source]
+        yield note._replace(role=Role.GHOST, importance=GHOST_IMPORTANCE) if is_bass_ghost else note
 
 
 def _written(grid: Grid, hand: Hand, staff: int) -> Iterator[ArrangedNote]:

@@ -1,5 +1,6 @@
 """The inner parts: at each moment, what the music lacks is played wherever it is worth what it costs."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from math import sqrt
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from particella.core.analysis.melody.importance import DOUBLING_SHARE, HARMONY
 from particella.core.arranging.arrangement import Move, Role
 from particella.core.arranging.piano.hand import Hand, KeyPress
 from particella.core.arranging.piano.placing import Keyboard, Placing, Way
-from particella.core.arranging.texture import Grid
+from particella.core.arranging.texture import ON_GROUP, Grid
 from particella.core.arranging.tones import Tone
 from particella.core.model.midi.codes import MIDDLE_C
 from particella.core.support.errors import Progress
@@ -18,11 +19,11 @@ LOWEST_OCTAVE = 36  # of a bass that is doubled below
 MOST_DOUBLED_KEYS = 3
 OCTAVES_SECONDS = 0.125  # a passage in unison is played in octaves, if it is no quicker
 MASSIVE_PITCHES, THIN_SHARE = 7, 0.7  # where fewer pitches sound, a doubling has this share of its importance
-TAIL_PULSES = 0.35  # off the pulse, a held tone with less to go is not struck again
+TAIL_PULSES = 0.45  # a held tone with less to go is not struck again
 OFF_BEAT_DISCOUNT = 0.3
 
 # What a tone is worth, in the costs of `placing`
-CHORD_TONE_WORTH, OFF_BEAT_WORTH, RHYTHM_WORTH, LINE_WORTH = 9.0, 6.0, 6.4, 0.8
+CHORD_TONE_WORTH, OFF_BEAT_WORTH, RHYTHM_WORTH, LINE_WORTH = 9.0, 6.7, 6.4, 0.8
 TUNE_WORTH = 10.0  # times the square root of its melody probability
 PINNED_WORTH = 1000.0
 
@@ -47,12 +48,19 @@ class Filler:
         self._pulses = grid.pulse.tolist()
         self._trails: dict[int, Trail] = {}
         self._sounding: list[Tone] = []
-        self._heard_in_pulse: set[int] = set()  # pitch classes
+        self._heard_in_pulse: set[int] = (
+            set()
+        )  # pitch classes so far, and those that its outer lines will bring
+        self._last_attacks: dict[tuple[int, int], int] = {}  # of an inner tone, by pulse and pitch class
+        self._outer_classes: dict[int, set[int]] = defaultdict(set)  # by pulse
+        for chord in (*keyboard.right.outer, *keyboard.left.outer):
+            self._outer_classes[self._pulses[chord.first]].add(chord.low % 12)
 
     def fill(self, tones: list[Tone], progress: Progress) -> None:
         struck_at: list[list[Tone]] = [[] for _ in self._pulses]
         for tone in tones:
             struck_at[tone.first].append(tone)
+            self._last_attacks[self._pulses[tone.first], tone.pitch % 12] = tone.first
         for moment, struck in enumerate(struck_at):
             if not moment % 1024:
                 progress(moment, len(struck_at))
@@ -61,7 +69,7 @@ class Filler:
             self._sounding = struck + held
             opens_pulse = moment == 0 or self._pulses[moment] != self._pulses[moment - 1]
             if opens_pulse:
-                self._heard_in_pulse.clear()
+                self._heard_in_pulse = self._outer_classes[self._pulses[moment]]
             self._fill_moment(struck, held)
             self._heard_in_pulse.update(pitch % 12 for hand in self._hands for pitch in hand.down)
 
@@ -69,9 +77,8 @@ class Filler:
         """First the new tones that lie under the hands, then the others, then lost ones, then doublings."""
         keyboard = self._keyboard
         struck = [tone for tone in struck if not self._holds_on(tone)]
-        if not keyboard.accents[keyboard.now]:
-            soon = keyboard.ticks[keyboard.now] + TAIL_PULSES * keyboard.pulse_ticks[keyboard.now]
-            held = [tone for tone in held if tone.end_ticks >= soon]
+        soon = keyboard.ticks[keyboard.now] + TAIL_PULSES * keyboard.pulse_ticks[keyboard.now]
+        held = [tone for tone in held if tone.end_ticks >= soon]
         awkward = [tone for tone in struck if not self._place(tone, self._first_offer(tone))]
         spare, tried = [], set()
         for tone in awkward:
@@ -82,9 +89,7 @@ class Filler:
             spare.append(tone)
         for tone in held:
             pitch_class = tone.pitch % 12
-            if not (
-                pitch_class in tried or pitch_class in self._heard_in_pulse or keyboard.is_down(pitch_class)
-            ):
+            if pitch_class not in tried and self._is_lost(pitch_class):
                 tried.add(pitch_class)
                 self._place(tone, CHORD_TONE_WORTH if keyboard.accents[keyboard.now] else OFF_BEAT_WORTH)
         if struck and not keyboard.struck:
@@ -92,11 +97,16 @@ class Filler:
         for tone in spare:
             self._double(tone)
 
+    def _is_lost(self, pitch_class: int) -> bool:
+        """Whether this pulse would lack it, unless a held tone is struck again."""
+        keyboard = self._keyboard
+        is_coming = self._last_attacks.get((self._pulses[keyboard.now], pitch_class), 0) > keyboard.now
+        return not (is_coming or pitch_class in self._heard_in_pulse or keyboard.is_down(pitch_class))
+
     def _first_offer(self, tone: Tone) -> float:
         """Too little to move a tone by an octave, unless it is one that others must make room for."""
         worth = self._worth(tone)
-        is_urgent = tone.is_pinned or tone.is_lowest or tone.melody > SECOND_TUNE
-        if is_urgent:
+        if _is_urgent(tone):
             return worth
         return min(worth, MOVED_COST) if self._keyboard.struck else MOVED_COST
 
@@ -178,6 +188,7 @@ class Filler:
         heard = [other.pitch for other in self._sounding]
         if trail and keyboard.seconds[keyboard.now] - keyboard.seconds[trail.stop] > RECENT_SECONDS:
             trail = None
+        may_move = self._may_move(tone)
         for hand in self._hands:
             room = keyboard.room(hand, tone)
             for pitch in room[(tone.pitch - room.start) % 12 :: 12]:
@@ -186,9 +197,15 @@ class Filler:
                 cost += MOVED_COST * (tone.is_pinned and shift != 0)
                 if trail:
                     cost += SWERVE_COST * ((hand is not trail.hand) + (shift != trail.shift))
-                if cost <= worth:
+                if cost <= worth and (may_move or pitch in heard):
                     for placing in keyboard.placings(hand, tone, pitch):
                         yield placing._replace(cost=placing.cost + cost)
+
+    def _may_move(self, tone: Tone) -> bool:
+        """A pitch class that the pulse has anyway moves only for a strong beat, or for the rhythm."""
+        keyboard = self._keyboard
+        is_needed = keyboard.accents[keyboard.now] == ON_GROUP or not keyboard.struck
+        return is_needed or _is_urgent(tone) or tone.pitch % 12 not in self._heard_in_pulse
 
     def _double(self, tone: Tone) -> None:
         """Add a tone at its own pitch to a chord that is struck now, if that changes nothing else."""
@@ -226,6 +243,11 @@ class Filler:
         is_massive = len({other.pitch for other in self._sounding}) >= MASSIVE_PITCHES
         ease = min(0.1 + 1.2 * min(seconds, 4 * hand.closest_gap), 0.98)
         return DOUBLING_SHARE * ease * (1 if is_massive else THIN_SHARE)
+
+
+def _is_urgent(tone: Tone) -> bool:
+    """Whether it is wanted for itself, and not only for its pitch class."""
+    return tone.is_pinned or tone.is_lowest or tone.melody > SECOND_TUNE
 
 
 def _still_sounding(tones: list[Tone], moment: int) -> list[Tone]:

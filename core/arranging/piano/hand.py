@@ -65,9 +65,9 @@ class Hand:
         self._seconds: list[float] = grid.seconds.tolist()
         self._ticks: list[int] = grid.ticks.tolist()
         self._accents, self._pulses = grid.accent.tolist(), grid.pulse.tolist()
-        self._outer_at: list[Grip | None] = [None] * len(grid)
+        self.outer_at: list[Grip | None] = [None] * len(grid)
         for chord in outer:
-            self._outer_at[chord.first : chord.stop] = [chord] * (chord.stop - chord.first)
+            self.outer_at[chord.first : chord.stop] = [chord] * (chord.stop - chord.first)
         self._busy_pulses = {self._pulses[chord.first] for chord in outer if not self._accents[chord.first]}
         self._upcoming = outer[::-1]
         self.last_attack = 0
@@ -90,7 +90,7 @@ class Hand:
             for pitch in self.struck:
                 self._strikes.append(self._seconds[self.now])
                 self._strikes_of_key[pitch].append(self._seconds[self.now])
-        self.now, self.line, seconds = moment, self._outer_at[moment], self._seconds[moment]
+        self.now, self.line, seconds = moment, self.outer_at[moment], self._seconds[moment]
         if self.chord and self.chord.stop <= moment:
             self.chord = None
         self.struck = [self._upcoming.pop().low] if self.line and self.line.first == moment else []
@@ -166,7 +166,7 @@ class Hand:
             return self.now
         checked = self.line if without_line else None
         for moment in range(self.now, stop):
-            line = self._outer_at[moment]
+            line = self.outer_at[moment]
             if line is not None and line is not checked:
                 checked = line
                 is_too_wide = line.high - low > self.reach or high - line.low > self.reach
@@ -196,7 +196,7 @@ class Hand:
     def leave_line(self) -> None:
         """Let go of the outer chord, which the pedal can keep."""
         assert self.line is not None
-        self._outer_at[self.now : self.line.stop] = [None] * (self.line.stop - self.now)
+        self.outer_at[self.now : self.line.stop] = [None] * (self.line.stop - self.now)
         self._release(self.line)
         self.line = None
 

@@ -13,6 +13,7 @@ from particella.core.arranging.tones import Tone
 LOWEST_RIGHT, HIGHEST_LEFT = 52, 74  # for inner notes, unless the hand's own line is beyond
 LONGEST_HOLD = 64  # moments
 LENGTHENING_SECONDS = 0.25  # a note that is held longer past its end blurs the next chord
+OVERHANG_PULSES = 0.55  # a chord that overlaps the outer line so briefly is not worth a second layer
 HURRY_SECONDS, GAP_SECONDS = 0.19, 0.6
 # By interval in semitones, the lowest that its lower note may be before the two sound muddy
 LOWEST_CLEAR = (0, 50, 49, 46, 44, 43, 44, 33, 40, 39, 39, 40)
@@ -118,6 +119,8 @@ class Keyboard:
         cost = INTERRUPTION_COST * (len(chord.keys) - is_held) if chord and not joins else 0.0
         limit = self.clear_until(pitch, now + 1, min(tone.stop, chord.stop) if chord and joins else tone.stop)
         stop = hand.can_hold_until(pitch, limit)
+        if not line:
+            stop = self._without_overhang(hand, tone, stop)
         if stop > now:
             extra = 0.0 if joins else self._layer_cost(hand, tone, pitch)
             yield self._as_inner(Placing(effort + cost + extra, hand, pitch, Way.INNER, stop), tone)
@@ -127,6 +130,12 @@ class Keyboard:
             cost += LEAVING_BASS_COST + CROSS_RHYTHM_COST * is_cross_rhythm + self._loss_of_bass(line.stop)
             if stop > now:
                 yield self._as_inner(Placing(effort + cost, hand, pitch, Way.INSTEAD_OF_BASS, stop), tone)
+
+    def _without_overhang(self, hand: Hand, tone: Tone, stop: int) -> int:
+        """A chord in a rest of the outer line ends with that rest, unless it lasts well beyond it."""
+        rest_stop = hand.before_next_attack(stop)
+        overhang = min(self.ticks[stop], tone.end_ticks) - self.ticks[rest_stop]
+        return rest_stop if overhang <= OVERHANG_PULSES * self.pulse_ticks[self.now] else stop
 
     def fits_stem(self, hand: Hand, tone: Tone, pitch: int) -> bool:
         """Whether the tone can take the length of the outer note that is struck now."""

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from particella.core.analysis.lag import downbeat_among, lag_quarters
 from particella.core.engraving.transcription.barring import Barring
-from particella.core.engraving.transcription.lag import downbeat_among, lag_quarters
 from particella.core.engraving.transcription.metre import COMMON_TIME
 from particella.core.model.notation import QUARTER_GRAINS, Metre, WrittenBar
 from particella.core.model.score import Score

@@ -19,7 +19,7 @@ from particella.core.engraving.transcription.metre import (
     spans_present,
 )
 from particella.core.engraving.transcription.values import VALUE_AND_DOTS, plain_values
-from particella.core.model.notation import EIGHTH, NO_VALUE, QUARTER_GRAINS
+from particella.core.model.notation import EIGHTH, NO_VALUE, QUARTER_GRAINS, SIXTEENTH
 from particella.core.model.signs import Drawn
 
 MOST_BEAMED_EIGHTHS = 6
@@ -130,18 +130,19 @@ def _ratio(step: int) -> tuple[int, int]:
 
 
 def _beamed(stems: list[Stem], shape: BarShape) -> list[Stem]:
-    """Beams join the short notes of a beat, and plain eighths through half a bar or a bar of 3/4."""
+    """Beams join a beat's short notes, over short rests; and plain eighths through half a bar or 3/4."""
     starts = _beam_starts(stems, shape)
     groups, group, is_in_tuplet = [], 0, False
     for stem in stems:
         group = group if is_in_tuplet else bisect_right(starts, stem.offset)
         is_in_tuplet = stem.tuplet_actual > 1 and not stem.drawn & Drawn.TUPLET_STOP
-        groups.append(group if stem.value >= EIGHTH and not stem.drawn & Drawn.REST else None)
+        is_rest = stem.drawn & Drawn.REST
+        groups.append(group if stem.value >= (SIXTEENTH if is_rest else EIGHTH) else None)
     for joined, members in groupby(range(len(stems)), groups.__getitem__):
-        first, *others = members
-        if joined is not None and others:
-            _mark(stems, first, Drawn.BEAM_START)
-            _mark(stems, others[-1], Drawn.BEAM_STOP)
+        notes = [member for member in members if not stems[member].drawn & Drawn.REST]
+        if joined is not None and len(notes) > 1:
+            _mark(stems, notes[0], Drawn.BEAM_START)
+            _mark(stems, notes[-1], Drawn.BEAM_STOP)
     return stems
 
 

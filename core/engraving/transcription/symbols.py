@@ -15,12 +15,20 @@ from particella.core.formats.notation.draft import MAX_SYMBOLS
 from particella.core.model.notation import EIGHTH, QUARTER, SIXTEENTH, SYMBOL_COLUMNS, Symbols
 from particella.core.model.signs import TWO_NOTE_TREMOLO, Drawn, Sign
 from particella.core.model.sources import NO_ORIGIN
-from particella.core.support.arrays import Floats, Ints, concatenated_ranges, distinct, run_ends, run_starts
+from particella.core.support.arrays import (
+    Floats,
+    Ints,
+    concatenated_ranges,
+    distinct,
+    run_ends,
+    run_starts,
+)
 from particella.core.support.errors import ParticellaError
 
 ON_EVERY_HEAD = Sign.SMALL | TWO_NOTE_TREMOLO
 ON_LAST_HEAD = Sign.FERMATA
 OF_THE_STEM = Drawn.BEAM_START | Drawn.BEAM_STOP | Drawn.TUPLET_START | Drawn.TUPLET_STOP
+LONE_WEIGHT = 0.01  # of a note that sounds with no other layer, in judging which layer is the highest
 
 
 class TracedSymbols(NamedTuple):
@@ -46,27 +54,42 @@ def written_staff(notes: Notes, staff: int, barring: Barring) -> TracedSymbols:
     symbols = written.symbols
     symbols["staff"] = staff
     if len(layers) > 1:
-        _set_apart(symbols, len(barring.bars))
+        _set_apart(symbols, barring.edges)
     return written
 
 
-def _set_apart(symbols: Symbols, bar_count: int) -> None:
+def _set_apart(symbols: Symbols, edges: Ints) -> None:
     """Where layers share a bar, the highest has its stems up.
 
-    Only the first that has notes shows its rests, but a tuplet with its stems down is printed whole.
+    Only the first that has notes shows its rests, but a beam, or a tuplet with its stems down, is whole.
+    Under a note of another layer, a rest would be printed above that note, and is left out.
     """
     is_rest = (symbols["drawn"] & Drawn.REST) != 0
     bar, layer = symbols["bar"], symbols["layer"]
-    counts, pitch_sums = np.zeros((2, bar_count, layer.max() + 1))
-    np.add.at(counts, (bar, layer), ~is_rest)
-    np.add.at(pitch_sums, (bar, layer), symbols["pitch"])
-    highest = (pitch_sums / counts.clip(1)).argmax(axis=1)
-    is_shared = (counts > 0).sum(axis=1) > 1
-    first_with_notes = (counts > 0).argmax(axis=1)
-    fills_tuplet = (symbols["tuplet_actual"] != symbols["tuplet_normal"]) & (layer != highest[bar])
-    symbols["drawn"][is_rest & ~fills_tuplet & (layer != first_with_notes[bar])] |= Drawn.HIDDEN
-    stem = np.where(layer == highest[bar], Drawn.STEM_UP, Drawn.STEM_DOWN)
-    symbols["drawn"] |= np.where(is_shared[bar] & ~is_rest, stem, 0)
+    start = edges[bar] + symbols["offset"]
+    end = start + np.where(is_rest, 1, symbols["length"])
+    is_other = ~is_rest & (layer > 0)
+    begun, ended = (
+        np.sort(start[is_other]).searchsorted(end),
+        np.sort(end[is_other]).searchsorted(start, "right"),
+    )
+    is_crowded = begun > ended  # a later layer sounds with this head, or as this rest begins
+
+    shape = len(edges), layer.max() + 1
+    cell, weight = np.ravel_multi_index((bar, layer), shape), ~is_rest * np.where(is_crowded, 1, LONE_WEIGHT)
+    weights, pitch_sums = (
+        np.bincount(cell, values, np.prod(shape)).reshape(shape)
+        for values in (weight, weight * symbols["pitch"])
+    )
+    is_highest = layer == (pitch_sums / weights.clip(LONE_WEIGHT)).argmax(axis=1)[bar]
+    is_shared = (np.count_nonzero(weights, axis=1) > 1)[bar]
+    is_hidden = (layer != (weights > 0).argmax(axis=1)[bar]) | (is_shared & is_crowded & ~is_highest)
+    fills_tuplet = (symbols["tuplet_actual"] != symbols["tuplet_normal"]) & ~is_highest
+    opened, closed = (np.cumsum(symbols["drawn"] & bit != 0) for bit in (Drawn.BEAM_START, Drawn.BEAM_STOP))
+    symbols["drawn"][is_rest & is_hidden & ~fills_tuplet & (opened == closed)] |= Drawn.HIDDEN
+    symbols["drawn"] |= np.where(
+        is_shared & ~is_rest, np.where(is_highest, Drawn.STEM_UP, Drawn.STEM_DOWN), 0
+    )
 
 
 def _layer(notes: Notes, layer: int, barring: Barring) -> TracedSymbols:

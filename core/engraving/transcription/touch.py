@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from particella.core.analysis.lag import MOST_VOICE_LAG, off_grid
 from particella.core.support.arrays import Floats, Mask, quantile
 
 EXACT_QUARTERS = 0.0035  # a tick or two
@@ -12,7 +13,6 @@ EXACT_SHARE = 0.6
 SCATTER_SECONDS = 0.02
 SCATTER_QUARTERS = 0.025, 0.08  # at the least and at the most
 SIXTEENTH_QUARTERS = 1 / 4
-MOST_VOICE_LAG = 0.07  # quarters; any more might be a triplet or a thirty-second
 AGREEMENT = 0.4
 FEWEST_NOTES_FOR_LAG = 8
 FREE_SCATTER_SECONDS = 0.028
@@ -48,11 +48,6 @@ def free_touch(quarters_a_second: float) -> Touch:
     """Of a performance. Its beats lie on its notes, so that it has no lag, and is exact only by chance."""
     scatter = float(np.clip(FREE_SCATTER_SECONDS * quarters_a_second, *FREE_SCATTER_QUARTERS))
     return Touch(exactness=0.01, has_exact_ends=False, lag=0.0, scatter=scatter, is_free=True)
-
-
-def off_grid(quarters: Floats, step: float) -> Floats:
-    """How far each time is past the nearest multiple of `step`."""
-    return np.asarray((quarters + step / 2) % step - step / 2)
 
 
 def is_on_grid(quarters: Floats, step: float) -> Mask:

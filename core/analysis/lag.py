@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from particella.core.engraving.transcription.touch import MOST_VOICE_LAG, off_grid
 from particella.core.model.score import Score
-from particella.core.support.arrays import Floats, quantile
+from particella.core.support.arrays import Floats, Ints, quantile
 
 PHASES = 96  # to a quarter
 FEWEST_NOTES = 24
@@ -12,6 +11,7 @@ CLEAR_GAIN = 1.8  # more than music that is all offbeats would gain by being mov
 LIKELY_PHASES = {0: 1.0, 48: 0.6, 24: 0.3, 72: 0.35, 32: 0.3, 64: 0.35, 16: 0.15, 80: 0.15}
 SAME_QUARTERS = 0.02
 BLUR_PHASES = 2.0
+MOST_VOICE_LAG = 0.07  # quarters; any more might be a triplet or a thirty-second
 
 
 def lag_quarters(score: Score, edge_ticks: Floats, bar_ticks: float, has_metre: bool) -> float:
@@ -38,6 +38,18 @@ def lag_quarters(score: Score, edge_ticks: Floats, bar_ticks: float, has_metre: 
     return lag - 1 if is_first_note_early else lag
 
 
+def lag_ticks_at(score: Score, ticks: Ints) -> Ints:
+    """The lag of the stretch of equal bars that holds each tick. Bars of one beat state no metre."""
+    bars, quarter = score.bars, score.timeline.ticks_per_quarter
+    edges = np.append(bars.start_ticks, bars.start_of(bars.count))
+    lags = [
+        lag_quarters(score, edges[stretch : stretch + 2], length, has_metre=length > quarter)
+        for stretch, length in enumerate(bars.bar_ticks.tolist())
+    ]
+    lag_ticks: Ints = np.round(np.array(lags) * quarter).astype(np.int64)
+    return np.take(lag_ticks, edges[1:-1].searchsorted(ticks, "right"))
+
+
 def downbeat_among(score: Score, beat_ticks: Floats, beats_in_bar: int) -> int:
     """Which of the first beats starts a bar: the one on which long and low notes tend to begin."""
     inside = (score.onset_ticks >= beat_ticks[0]) & (score.onset_ticks < beat_ticks[-1]) & ~score.is_drum
@@ -46,6 +58,11 @@ def downbeat_among(score: Score, beat_ticks: Floats, beats_in_bar: int) -> int:
     depth = (72 - score.pitch[inside]).clip(4)
     weights = quarters * depth**2 * (np.abs(beats - beats.round()) < 1 / 8)
     return int(np.bincount(beats.round().astype(int) % beats_in_bar, weights, beats_in_bar).argmax())
+
+
+def off_grid(quarters: Floats, step: float) -> Floats:
+    """How far each time is past the nearest multiple of `step`."""
+    return np.asarray((quarters + step / 2) % step - step / 2)
 
 
 def _fit_by_lag() -> Floats:
