@@ -5,10 +5,12 @@ import numpy as np
 import pytest
 
 from particella import core
+from particella.core import label, reduce
 from particella.core.model.own_labels import rows_for
 from particella.core.project.project import loss_on_reopening
 from particella.core.project.stored_labels import carry_labels
 from tests.support.builders import QUARTER, midi_bytes
+from tests.support.exports import kern
 
 PITCHES = np.random.default_rng(3).integers(55, 84, 64).tolist()  # sixteen bars of quarter notes
 MARKUP = '<b>2nd</b> & "$x^2$"'
@@ -106,6 +108,15 @@ def test_an_excerpt_restates_a_label_that_began_before_it_and_ends_its_line_on_t
     assert bars["12"].find(".//bracket").get("type") == "stop"
     run("reduce", study, "-o", output, "--bars=13-14")
     assert "2nd" not in output.read_text(encoding="utf-8")
+
+
+def test_a_bracket_that_starts_during_a_note_has_a_staff_in_mei(tmp_path):
+    score = kern("1e . . .", "4C 4D 4E 4F")
+    reduce(score, "original", labels=[label(score, "x", notes=score.onset_ticks > 0)]).save(
+        tmp_path / "a.mei"
+    )
+    (bracket,) = re.findall("<bracketSpan [^>]*>", (tmp_path / "a.mei").read_text("utf-8"))
+    assert 'staff="1"' in bracket
 
 
 def test_a_figure_has_the_labels_of_its_bars(run, study):
