@@ -1,5 +1,16 @@
 """Particella from Python. The names are listed in `__init__.pyi`, and each loads on first use."""
 
+from types import FunctionType
+
 import lazy_loader
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+_load, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+
+
+def __getattr__(name: str) -> object:
+    found = _load(name)
+    if isinstance(found, FunctionType):
+        from particella.core.scripting import for_scripts  # the commands and the window do without it
+
+        found = globals()[name] = for_scripts(found)
+    return found

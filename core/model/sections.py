@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import pairwise
+from numbers import Real
+from typing import Any
 
 import numpy as np
 
@@ -28,6 +30,22 @@ def parse_bar_range(text: str) -> BarRange:
     if last < first:
         raise ParticellaError(f"bars {first}–{last} run backwards; write both numbers in full, lower first.")
     return first, last
+
+
+def as_bar_range(bars: Any) -> BarRange:
+    """From a script's first and last bar, one bar, a range of bars, or text.
+
+    >>> [as_bar_range(bars) for bars in ([9, 16], 9, range(9, 17), "9-16")]
+    [(9, 16), (9, 9), (9, 16), (9, 16)]
+    """
+    if isinstance(bars, str):
+        return parse_bar_range(bars)
+    if isinstance(bars, range) and bars:
+        return bars[0], bars[-1]
+    ends = list(bars) if isinstance(bars, Iterable) else [bars, bars]
+    if len(ends) != 2 or not all(isinstance(end, Real) and end % 1 == 0 for end in ends):
+        raise ParticellaError("give bars as the first and the last, such as (9, 16).")
+    return int(ends[0]), int(ends[1])
 
 
 def bar_range_name(bar_range: BarRange) -> str:
@@ -57,9 +75,9 @@ def notes_in(score: Score, bar_range: BarRange) -> Mask:
     return sounding_between(score, *bar_span_ticks(score, bar_range))
 
 
-def excerpt(score: Score, bar_range: BarRange) -> Score:
+def excerpt(score: Score, bars: BarRange) -> Score:
     """These bars from tick 0, with their numbers and all settings in force. Voices keep their numbers."""
-    return cut(score, *_indices(score, bar_range))
+    return cut(score, *_indices(score, bars))
 
 
 def split(score: Score, bars: Iterable[int] | None = None) -> list[Score]:

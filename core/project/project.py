@@ -21,7 +21,7 @@ from particella.core.project.stored_pins import outline_tables
 from particella.core.project.stored_versions import carry_tunings, tuning_tables
 from particella.core.reduction.export import WHOLE_PIECE, ExportOptions
 from particella.core.reduction.reduce import Reduction
-from particella.core.reduction.versions import Tuning, Versions, checked_versions
+from particella.core.reduction.versions import Tuning, Versions, check_is_reduction, checked_versions
 from particella.core.similarity.comparison import Comparison
 from particella.core.similarity.piece_ref import PieceRef
 from particella.core.support import file_kinds
@@ -52,6 +52,9 @@ class Project:
     lost_labels: tuple[str, ...] = ()  # the texts of those that found no music
     has_same_notes: bool = True
     file_sha256: str | None = None
+
+    def __post_init__(self) -> None:
+        check_is_reduction(self.reduction)
 
     def version(self, name: str, progress: Progress = no_progress) -> Reduction:
         """The result that was kept under this name."""

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
 from particella.core.formats.paper import USUAL_PAGE, paper_of
+from particella.core.model.sections import as_bar_range
 from particella.core.support.documents import BadSetting, Table
 from particella.core.support.errors import ParticellaError
 
@@ -24,6 +25,8 @@ class ExportOptions:
     harmony: str | None = None  # under the staves; None gives numerals to the arrangement "chords" alone
 
     def __post_init__(self) -> None:
+        if self.bars is not None:
+            object.__setattr__(self, "bars", as_bar_range(self.bars))
         if self.harmony not in (None, *HARMONY_STYLES):
             raise BadSetting(f"harmony must be numerals, symbols or none, not {self.harmony!r}.", "harmony")
         for key, chosen in (("page", {"page": self.page}), ("staff_size", {"staff_mm": self.staff_size})):
@@ -45,7 +48,7 @@ class ExportOptions:
 
     def to_dict(self) -> dict[str, Any]:
         """Only what is chosen."""
-        chosen = asdict(self) | {"bars": list(map(int, self.bars or ())) or None}
+        chosen = asdict(self) | {"bars": list(self.bars or ()) or None}
         return {
             field.name: chosen[field.name] for field in fields(self) if chosen[field.name] != field.default
         }

@@ -16,7 +16,7 @@ from particella.core.reduction.recipe import Recipe
 from particella.core.reduction.reduce import Reduction, reduction_of
 from particella.core.support.arrays import Ints, Mask
 from particella.core.support.documents import BadSetting
-from particella.core.support.errors import ParticellaError, Progress, no_progress
+from particella.core.support.errors import ParticellaError, Progress, no_progress, wrong_kind
 from particella.core.support.text import typed_line
 
 LONGEST_NAME = 40  # characters
@@ -56,10 +56,16 @@ class Version(NamedTuple):
     @classmethod
     def of(cls, name: str, reduction: Reduction) -> "Version":
         """A result to keep in a project, as in `Version.of("sparse", reduction)`."""
+        check_is_reduction(reduction)
         return cls(name, Tuning.of(reduction))
 
 
 Versions = tuple[Version, ...]
+
+
+def check_is_reduction(given: object) -> None:
+    if not isinstance(given, Reduction):
+        raise wrong_kind("the result of reduce(...)", given)
 
 
 def checked_versions(versions: Sequence[Version]) -> Versions:
@@ -83,6 +89,8 @@ class Difference:
     second: Reduction
 
     def __post_init__(self) -> None:
+        check_is_reduction(self.first)
+        check_is_reduction(self.second)
         pitches = self.first.score.pitch, self.second.score.pitch
         if pitches[0] is not pitches[1] and not np.array_equal(*pitches):
             raise ParticellaError("only two reductions of the same piece can be set against each other.")

@@ -11,7 +11,7 @@ from particella.core.reduction.method import Method
 from particella.core.search.contents import Contents, piece_of
 from particella.core.search.matches import Match, find_matches, in_order
 from particella.core.search.store import INDEX_VERSION, read_store, write_store
-from particella.core.support.errors import ParticellaError, Progress, no_progress
+from particella.core.support.errors import ParticellaError, Progress, no_progress, wrong_kind
 from particella.core.support.files import PathLike, change_mark, file_hash, path_from
 
 DEFAULT_MATCHES = 20
@@ -68,6 +68,8 @@ class Index(Contents):
     ) -> list[Match]:
         """The best match in each of the `count` nearest files, best first. Text is read as typed notes."""
         tune = parse_query(query) if isinstance(query, str) else query
+        if not isinstance(tune, Query):
+            raise wrong_kind('typed notes, such as "C5 E5 G5 B4 C5",', query)
         matches = find_matches(self, tune, count)
         if self.version > 1:
             return matches

@@ -8,15 +8,13 @@ from numpy.typing import ArrayLike
 from particella.core.analysis.motifs.finding import Variants, find_occurrences
 from particella.core.analysis.motifs.occurrence import Occurrence, notes_of_all
 from particella.core.analysis.motifs.query import FEWEST_IN_A_MOTIF, Query, motif_of_score, parse_query
-from particella.core.formats.reading import read
 from particella.core.model.score import Score
 from particella.core.search.matches import Match
 from particella.core.support.errors import ParticellaError, Progress, no_progress
-from particella.core.support.files import PathLike
 
 
 def motif(
-    piece: Score | PathLike,
+    piece: Score,
     query: str | Score | Query | ArrayLike,
     *,
     inverted: bool = False,
@@ -28,21 +26,20 @@ def motif(
 
     The query is typed notes, a score that holds the motif, or indices or a mask of the piece's notes.
     """
-    score = piece if isinstance(piece, Score) else read(piece)
     variants = Variants(inverted, augmented, rhythm)
     if isinstance(query, str):
         query = parse_query(query)
     elif isinstance(query, Score):
         query = motif_of_score(query)
     if isinstance(query, Query):
-        return find_occurrences(score, query, variants, progress)
+        return find_occurrences(piece, query, variants, progress)
     try:
-        notes = np.arange(len(score))[np.asarray(query, dtype=None if np.size(query) else int)].ravel()
+        notes = np.arange(len(piece))[np.asarray(query, dtype=None if np.size(query) else int)].ravel()
     except IndexError:
         raise ParticellaError(
             "a motif is typed notes, a score, or indices or a mask of the piece's notes."
         ) from None
-    return find_occurrences(score, notes, variants, progress)
+    return find_occurrences(piece, notes, variants, progress)
 
 
 def occurrences_of_match(

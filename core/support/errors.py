@@ -20,6 +20,11 @@ Progress = Callable[[int, int], None]
 """Called with (steps done, steps in all). It may raise `Cancelled`."""
 
 
+def wrong_kind(wanted: str, given: object) -> ParticellaError:
+    """The error for a script that has given one kind of thing for another."""
+    return ParticellaError(f"give {wanted} in place of this {type(given).__name__}.")
+
+
 def no_progress(done: int, total: int) -> None:
     """The callback for when nobody is watching."""
 
