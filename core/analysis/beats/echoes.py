@@ -30,18 +30,16 @@ def echoes_of(seconds: Floats, traits: Floats, accent: Floats) -> Echoes:
     """Chords are alike when their rows of `traits` are near. Those with more `accent` count for more."""
     count = len(seconds)
     chord = np.arange(count)[:, None]
-    other = chord + np.arange(1, REACH + 1)
-    gap = (np.pad(seconds, (0, REACH), constant_values=np.inf)[other] - seconds[:, None]).astype(np.float32)
+    gap = (_following(seconds, np.inf) - seconds[:, None]).astype(np.float32)
     lag = np.floor(LAGS_AN_OCTAVE * np.log2(gap / SHORTEST_LAG_SECONDS)).clip(-1, LAGS).astype(np.int64) + 1
 
-    squares = np.pad((traits**2).sum(axis=1), (0, REACH))
-    following = sliding_window_view(np.pad(traits, ((0, REACH), (0, 0)))[1:], REACH, axis=0)
-    distance = squares[chord] + squares[other] - 2 * (traits[:, None] @ following)[:, 0]
+    squares = (traits**2).sum(axis=1)
+    distance = squares[:, None] + _following(squares) - 2 * (traits[:, None] @ _following(traits))[:, 0]
     likeness = 1 / (1 + distance)
 
     # The first and the last of these columns take the lags that are too short and too long.
     cell = chord * (LAGS + 2) + lag
-    weight = likeness * accent[:, None] * np.pad(accent, (0, REACH))[other]
+    weight = likeness * accent[:, None] * _following(accent)
     votes = np.bincount(cell.ravel(), weight.ravel(), count * (LAGS + 2)).reshape(count, -1)
     strength = moving_mean(votes.astype(float, copy=False), LOCAL_CHORDS).astype(np.float32)
     # A longer lag has a wider bin, and would collect more votes by chance.
@@ -62,3 +60,9 @@ def echoes_of(seconds: Floats, traits: Floats, accent: Floats) -> Echoes:
             best_fit[:, number, side] = within[chord[:, 0], best]
             steps[:, number, side] = direction * (best + 1)
     return Echoes(strength[:, 1:-1], steps * (best_fit > 0), best_fit)
+
+
+def _following(values: Floats, beyond: float = 0) -> Floats:
+    """For each chord, a last axis with the values of the chords in reach after it."""
+    padding = np.full((REACH, *values.shape[1:]), beyond, values.dtype)
+    return sliding_window_view(np.concatenate((values[1:], padding)), REACH, axis=0)

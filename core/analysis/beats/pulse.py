@@ -16,6 +16,9 @@ LEAST_ODDS = -4.0  # a chord below these is not tried as a beat
 LINK_REACH = 12  # candidates
 TEMPI_AN_OCTAVE = 16
 TEMPI = PERIODS[0] * 2 ** (np.arange(72) / TEMPI_AN_OCTAVE)  # as seconds a beat
+PERIODS_TO_TEMPI = np.array(
+    [np.interp(np.log(TEMPI), np.log(PERIODS), row) for row in np.eye(len(PERIODS))], dtype=np.float32
+)
 MOST_BEATS = 100_000  # beyond about so many, a silence gets longer beats
 
 BEAT_GAIN = 1.5  # the network is too ready to leave a beat out
@@ -38,9 +41,9 @@ class Links(NamedTuple):
 
 def beats_of(odds: Odds) -> Floats:
     """Seconds of at least two beats, of which the last is not before the last chord."""
-    doubt = _doubt_of_tempi(odds)
     candidates = np.flatnonzero(odds.on_beat >= min(LEAST_ODDS, odds.on_beat.max()))
-    seconds, doubt, gain = odds.seconds[candidates], doubt[candidates], odds.on_beat[candidates] + BEAT_GAIN
+    doubt = _doubt_of_tempi(odds, candidates)
+    seconds, gain = odds.seconds[candidates], odds.on_beat[candidates] + BEAT_GAIN
     period = np.maximum(TEMPI[doubt.argmin(axis=1)], odds.seconds[-1] / MOST_BEATS)
     links = _links(seconds, period, doubt, gain)
     # A chain pays for the beats that it leaves unheard, before its start and after its end.
@@ -58,14 +61,13 @@ def _evenly_divided(seconds: Floats, counts: Ints) -> Floats:
     return np.append(np.repeat(seconds[:-1], counts) + lengths * place_in_gap, seconds[-1])
 
 
-def _doubt_of_tempi(odds: Odds) -> Floats:
-    """For each chord and each of TEMPI, how far it falls short of the likeliest."""
+def _doubt_of_tempi(odds: Odds, chords: Ints) -> Floats:
+    """For each of these chords and each of TEMPI, how far it falls short of the likeliest."""
     chance = np.exp(odds.period)
-    near, wide = (np.log(moving_mean(chance, reach).clip(1e-6)) for reach in (8, WIDE_CHORDS))
+    near, wide = (np.log(moving_mean(chance, reach)[chords].clip(1e-6)) for reach in (8, WIDE_CHORDS))
     liking = (1 - WIDE_SHARE) * near + WIDE_SHARE * wide
-    to_tempi = np.array([np.interp(np.log(TEMPI), np.log(PERIODS), row) for row in np.eye(len(PERIODS))])
     doubt = (liking.max(axis=1, keepdims=True) - liking).clip(max=GREATEST_DOUBT)
-    return np.asarray(doubt @ to_tempi.astype(np.float32))
+    return np.asarray(doubt @ PERIODS_TO_TEMPI)
 
 
 def _links(seconds: Floats, period: Floats, doubt: Floats, gain: Floats) -> Links:
@@ -97,9 +99,10 @@ def _best_chain(links: Links, as_first: Floats, as_last: Floats) -> tuple[Ints, 
     # The gain of the best chain up to each candidate that leaves it at each tempo
     best = np.zeros((len(as_first), len(TEMPI)))
     source = links.origin * len(TEMPI) + links.tempo
-    for candidate, (sources, gain, tempo) in enumerate(zip(source, links.gain, links.tempo, strict=True)):
-        leaving = (best.take(sources) + gain)[:, None] - change_costs.take(tempo, axis=0)
-        np.maximum.reduce(leaving, out=best[candidate], initial=as_first[candidate])
+    rows = zip(best, source[:, :, None], links.gain[:, :, None], links.tempo, as_first.tolist(), strict=True)
+    for own, sources, gain, tempo, as_start in rows:
+        leaving = best.take(sources) + gain - change_costs.take(tempo, axis=0)
+        np.maximum.reduce(leaving, out=own, initial=as_start)
 
     candidate, tempo = divmod(int((best + as_last[:, None]).argmax()), len(TEMPI))
     chain, counts = [candidate], []
