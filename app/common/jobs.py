@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
+from threading import Event
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -14,6 +15,8 @@ from particella.core.support.errors import Cancelled, ParticellaError, Progress
 
 Result = TypeVar("Result")
 SECONDS_BETWEEN_REPORTS = 0.05
+TURNS_TO_PAINT = 4  # of the event loop: a change reaches the layout, the scene, the view and the screen
+LONGEST_WAIT_FOR_PAINT_SECONDS = 0.03
 
 
 class Worker(QObject):
@@ -25,12 +28,14 @@ class Worker(QObject):
     failed = Signal(str)
     abandoned = Signal()  # failed or cancelled
     returned = Signal(object, object, object)  # the thread has let go of a request, wanted or not
+    _turned = Signal(int, object)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._thread = ThreadPoolExecutor(1)
         self._request: object | None = None
         self.returned.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._turned.connect(self._count_down, Qt.ConnectionType.QueuedConnection)
 
     @property
     def busy(self) -> bool:
@@ -41,7 +46,7 @@ class Worker(QObject):
     ) -> None:
         """Call `work(progress)` in the background, then `done(result)` on the GUI thread."""
         request = self._request = object()
-        reported = 0.0
+        reported, painted = 0.0, Event()
 
         def progress(steps_done: int, steps: int) -> None:
             nonlocal reported
@@ -52,10 +57,12 @@ class Worker(QObject):
                 self.progressed.emit(steps_done, steps)
 
         def attempt() -> Result:
+            painted.wait(LONGEST_WAIT_FOR_PAINT_SECONDS)  # a paint takes twice as long beside a busy thread
             progress(0, 0)
             return work(progress)
 
         self.started.emit(label)
+        self._count_down(TURNS_TO_PAINT, painted)
         future = self._thread.submit(attempt)
         future.add_done_callback(lambda future: self.returned.emit(request, future, done))
 
@@ -70,6 +77,12 @@ class Worker(QObject):
         """Cancel, and wait for the thread to end."""
         self.cancel()
         self._thread.shutdown()
+
+    def _count_down(self, turns: int, painted: Event) -> None:
+        if turns:
+            self._turned.emit(turns - 1, painted)
+        else:
+            painted.set()
 
     def _deliver(self, request: object, future: Future[Any], done: Callable[[Any], object] | None) -> None:
         if request is not self._request:
