@@ -21,6 +21,7 @@ from particella.core.support.arrays import Mask
 from particella.core.support.errors import Progress, concerning
 
 NoteFinder = Callable[[Score], Mask]
+VIEWED_COLUMNS = "onset_seconds", "end_seconds", "is_grace", "voice_sizes"  # cached properties of a score
 MOST_WARNINGS_TOLD = 3
 ESTIMATED = (
     "was played without a click, so its bars are estimated. Correct them, or name its score, under Bars."
@@ -79,7 +80,14 @@ def saved_project(project: Project, path: Path) -> Loaded:
 
 def cache_columns(score: Score) -> None:
     """Work out here, off the GUI thread, what the views will ask of a score."""
-    _ = score.onset_seconds, score.end_seconds, score.voice_sizes, spelling_of(score)
+    for column in VIEWED_COLUMNS:
+        getattr(score, column)
+    spelling_of(score)
+
+
+def lend_columns(score: Score, renumbered: Score) -> None:
+    """Give a copy that differs only in its bar numbers what `cache_columns` has worked out."""
+    vars(renumbered).update({column: getattr(score, column) for column in VIEWED_COLUMNS})
 
 
 def cache_reduced_times(reduction: Reduction) -> None:

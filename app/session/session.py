@@ -11,7 +11,7 @@ from particella.app.common.jobs import Jobs
 from particella.app.common.notices import Notices
 from particella.app.session.carrying import in_present_bars, renumbering
 from particella.app.session.history import History
-from particella.app.session.loading import Loaded
+from particella.app.session.loading import Loaded, lend_columns
 from particella.app.session.reducing import choices_behind, is_instant, ready_to_show, reduction_for
 from particella.app.session.state import Choices, View, same
 from particella.app.session.version_results import VersionResults
@@ -162,6 +162,7 @@ class Session(QObject):
         assert self.reduction
         spelt = replace(self.score, spelling=spelling_of(self.score))  # or it would be estimated again, here
         analysis = replace(self.reduction.analysis, score=with_first_bar(spelt, first_bar))
+        lend_columns(self.score, analysis.score)
         self.reduction = replace(self.reduction, analysis=analysis)
         renumbered = renumbering(spelt, first_bar)
         self.history.rewrite(renumbered)

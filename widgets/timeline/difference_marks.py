@@ -2,13 +2,14 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen
+from PySide6.QtGui import QColor, QPainter, QPen
 
 from particella.core.reduction.versions import Difference
 from particella.core.support.arrays import Floats
 from particella.widgets.common import theme
-from particella.widgets.timeline.note_layers import draw_boxes, one_in_each_cell
+from particella.widgets.timeline.note_layers import draw_boxes
 from particella.widgets.timeline.piano_roll import PianoRoll
+from particella.widgets.timeline.stamps import one_in_each_cell, stamp
 from particella.widgets.timeline.strip import HEADER, Picture
 from particella.widgets.timeline.visible_range import VisibleRange
 
@@ -28,11 +29,10 @@ def draw_triangles(
     if not len(tips):
         return
     shown, cell = tips, SIDE // 2
-    while len(shown := shown[one_in_each_cell(shown, cell)]) > MOST_TRIANGLES:
+    while len(shown := one_in_each_cell(shown, cell)) > MOST_TRIANGLES:
         cell += cell // 2
-    stamp = _triangle(is_present, colour, side, painter.device().devicePixelRatioF())
-    for x, y in (shown - (side / 2, 0 if is_present else side)).round().tolist():
-        painter.drawImage(QPointF(x, y), stamp)
+    corners = shown - (side / 2, 0 if is_present else side)
+    stamp(painter, corners, side, lambda sign_painter: _draw_triangle(sign_painter, is_present, colour, side))
 
 
 class DifferenceMarks(Picture):
@@ -80,15 +80,8 @@ class DifferenceMarks(Picture):
             draw_triangles(painter, tips, is_present, theme.ink(), side)
 
 
-def _triangle(is_present: bool, colour: QColor, side: int, pixel_ratio: float) -> QImage:
-    pixels = round(side * pixel_ratio)
-    image = QImage(pixels, pixels, QImage.Format.Format_ARGB32_Premultiplied)
-    image.setDevicePixelRatio(pixel_ratio)
-    image.fill(0)
+def _draw_triangle(painter: QPainter, is_present: bool, colour: QColor, side: int) -> None:
     tip, base = (side / 6, side * 5 / 6) if is_present else (side * 5 / 6, side / 6)
-    with QPainter(image) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(colour)
-        painter.setBrush(colour if is_present else theme.paper())
-        painter.drawPolygon([QPointF(side / 2, tip), QPointF(side / 9, base), QPointF(side * 8 / 9, base)])
-    return image
+    painter.setPen(colour)
+    painter.setBrush(colour if is_present else theme.paper())
+    painter.drawPolygon([QPointF(side / 2, tip), QPointF(side / 9, base), QPointF(side * 8 / 9, base)])

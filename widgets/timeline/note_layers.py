@@ -4,6 +4,7 @@ Whatever does not depend on the notes' fates is worked out once per view, so tha
 """
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from pyqtgraph.Qt.internals import PrimitiveArray
@@ -16,8 +17,10 @@ from particella.core.reports.colours import VOICE_COLOURS
 from particella.core.support.arrays import Floats, Ints, Mask
 from particella.widgets.common import theme
 from particella.widgets.timeline.note_layout import THICKNESS, Frame, NoteLayout, Pixels
+from particella.widgets.timeline.stamps import one_in_each_cell, stamp
 
 MARKER_PIXELS = 3  # around a marked note
+PIN_SIDE, PIN_TIP = 12, (5, 11)  # pixels: a square that holds a pin, and its tip in that
 PIN_SPACING = 7  # pixels between pin heads, at the least
 MOST_CLOSE_PINS = 60  # more stand four times as far apart
 Colouring = Callable[[int, float], QColor]  # a voice's colour, at a strength
@@ -56,14 +59,6 @@ def draw_pin(painter: QPainter, tip: QPointF, keeps: bool, colour: QColor | None
     painter.setBrush(colour if keeps else theme.paper())
     painter.drawLine(tip, tip - QPointF(0, 5))
     painter.drawEllipse(tip - QPointF(0, 7), 2.2, 2.2)
-
-
-def one_in_each_cell(points: Floats, cell: int) -> Ints:
-    """Of the points in each square of so many pixels, the index of one. `points` has rows of x and y."""
-    columns, rows = (((pixels - pixels.min()) / cell).astype(np.intp) for pixels in points.T)
-    chosen = np.full((rows.max() + 1, columns.max() + 1), -1)
-    chosen[rows, columns] = np.arange(len(points))
-    return chosen[chosen >= 0]
 
 
 class NoteLayers:
@@ -121,20 +116,12 @@ class NoteLayers:
 
     def draw_pins(self, painter: QPainter, area: QRectF, pins: Ints) -> None:
         """Draw the pins in view. Where they crowd, one stands for its neighbours."""
-        removing, keeping = (
-            self.layout.visible_boxes(area, pins == pin.value) for pin in (Pin.REMOVED, Pin.KEPT)
-        )
-        tips = np.concatenate((removing[:, :2], keeping[:, :2]))
-        if not len(tips):
-            return
-        shown, ink = (
-            one_in_each_cell(tips, PIN_SPACING * (1 if len(tips) < MOST_CLOSE_PINS else 4)),
-            theme.ink(),
-        )
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for (x, y), keeps in zip(tips[shown].tolist(), (shown >= len(removing)).tolist(), strict=True):
-            draw_pin(painter, QPointF(x + 0.5, y), keeps, ink)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        for pin in (Pin.REMOVED, Pin.KEPT):
+            tips = self.layout.visible_boxes(area, pins == pin.value)[:, :2]
+            if len(tips):
+                shown = one_in_each_cell(tips, PIN_SPACING * (1 if len(tips) < MOST_CLOSE_PINS else 4))
+                draw = partial(draw_pin, tip=QPointF(PIN_TIP[0] + 0.5, PIN_TIP[1]), keeps=pin == Pin.KEPT)
+                stamp(painter, shown - PIN_TIP, PIN_SIDE, draw)
 
     def _draw_as_images(
         self, painter: QPainter, area: QRectF, fates: Ints | None, with_removed: bool

@@ -92,7 +92,7 @@ class PianoRoll(Strip):
         painter.drawRect(QRectF(keys, area.top(), KEY_WIDTH - 1, area.height()))
         label_every = 12 if row * 12 > 13 else 24
         for pitch in range(lowest, highest + 1):
-            y = self.y_of(pitch)
+            y = area.top() + (highest - pitch + 0.5) * row
             if pitch % 12 in BLACK_KEYS:
                 painter.fillRect(QRectF(keys, y - row / 2, KEY_WIDTH * 0.6, row), QColor("#333333"))
             elif pitch % 12 in (0, 5):
