@@ -13,6 +13,7 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 import psutil
 from PySide6.QtWidgets import QApplication
 
+from particella.app.shell.launch import prepare_threads
 from tests.benchmarks.common import print_table
 from tests.support.driver import Driver, keep_settings_in
 from tests.support.monkey import Monkey
@@ -21,6 +22,7 @@ ROUNDS, ACTIONS = 4, 500
 
 
 def main(seed):
+    prepare_threads()  # as the launch does; or else each thread keeps a heap of its own
     application, process, rows = QApplication([]), psutil.Process(), []
     with tempfile.TemporaryDirectory() as folder:
         keep_settings_in(Path(folder))

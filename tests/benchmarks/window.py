@@ -31,6 +31,7 @@ from tests.benchmarks.window_actions import actions_of
 from tests.support.driver import Driver, keep_settings_in, pause
 
 SIZE = 1600, 900
+PEAKS_AFTER = {"Open Collection": "Peak memory so far", "Back to the roll": "Peak memory"}
 # Each prints the time at which it has drawn, and ends without tidying up.
 EMPTY_WINDOW = """
 import os, time, pyqtgraph as pg
@@ -143,8 +144,13 @@ def launch_rows(folder):
     ]
 
 
+def peak_megabytes():
+    """Of this process alone; `getrusage` counts its parent's too."""
+    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
+
+
 def time_actions(path, folder):
-    """Prints each action's seconds and its longest stall, and last the peak memory."""
+    """Prints each action's seconds and its longest stall, and twice the peak memory."""
     user = Driver(size=SIZE)
     gc.freeze()  # as the launch does
     beats = []
@@ -159,10 +165,8 @@ def time_actions(path, folder):
         seconds = time.perf_counter() - beats[0]
         pause(0.15)
         print(f"{name}\t{seconds:.2f} s, {1000 * np.diff(beats).max():.0f} ms")
-    peak = re.search(
-        r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text()
-    )  # getrusage counts the parent's
-    print(f"Peak memory\t{int(peak[1]) / 1024:.0f} MB")
+        if name in PEAKS_AFTER:
+            print(f"{PEAKS_AFTER[name]}\t{peak_megabytes():.0f} MB")
     user.close()
 
 
