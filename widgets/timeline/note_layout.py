@@ -105,7 +105,8 @@ class NoteLayout:
         """For each pitch and column, the longest stroke that starts there, or 0."""
         longest = np.zeros((self.rows, self.columns), dtype=np.int32)
         for notes, cells, strokes in self._strokes:
-            np.maximum.at(longest.ravel(), cells, strokes if chosen is None else strokes * chosen[notes])
+            own = slice(None) if chosen is None else np.flatnonzero(chosen[notes])
+            np.maximum.at(longest.ravel(), cells[own], strokes[own])
         return longest
 
     @cached_property

@@ -10,6 +10,7 @@ from particella.core.analysis.harmony.spans import ChordSpan, Harmony, KeySpan
 from particella.core.engraving.written import Comment
 from particella.core.model.score import Score
 from particella.core.reduction.harmony_labels import comments_of
+from particella.core.support.collector import collector_paused
 from particella.core.support.errors import Progress
 from particella.widgets.reduce.harmony_box import NUMERALS
 from particella.widgets.timeline.span_lane import Span
@@ -24,6 +25,7 @@ class Lettering(NamedTuple):
     comments: tuple[Comment, ...]  # for the staves
 
 
+@collector_paused()  # on a million notes, each of its passes would stall the window for 20 ms
 def lettering_of(
     score: Score, corrections: Corrections, style: str, found: Harmony | None, progress: Progress
 ) -> Lettering:

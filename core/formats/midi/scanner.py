@@ -121,7 +121,8 @@ class _Found:
         track = np.repeat(np.arange(len(ends), dtype=np.int32), sizes)
         start_ticks = np.concatenate(([0], tick[ends[:-1]]))
         if not consecutive:
-            tick -= np.repeat(start_ticks, sizes)
+            for end, size, start_tick in zip(ends + 1, sizes, start_ticks, strict=True):
+                tick[end - size : end] -= start_tick
             start_ticks[:] = 0
         is_real = status != SKIPPED[0]
         payload = np.cumsum(is_real & (status >= SYSEX), dtype=np.int32) - 1
