@@ -13,9 +13,10 @@ from particella.core.formats.midi.reader import parse_midi
 from particella.core.model.beats import BeatCorrections, TimeSignature
 from particella.core.model.score import Score
 from particella.core.support.errors import ParticellaError
+from tests.benchmarks.common import large_piece
 from tests.support.corpora import corpus_files, needs_corpora
 from tests.support.performances import PLAYED, annotated_beats, f_measure
-from tests.support.pianist import humanised
+from tests.support.pianist import humanised, played
 from tests.tools.beat_training.examples import examples_from
 from tests.tools.beat_training.pieces import passages_of
 
@@ -91,6 +92,10 @@ def test_humanised_figuration_without_long_notes_keeps_its_grid(notes_a_quarter,
 
     assert not is_taken_for_one(seconds)
     assert is_taken_for_one(1.06 * seconds + 0.3 * np.sin(seconds / 2))
+
+
+def test_rubato_that_keeps_returning_to_the_clock_is_a_performance_if_its_chords_are_tight():
+    assert is_performance(played(parse_midi(large_piece(20_000))).performance)
 
 
 def test_notes_struck_nearly_together_are_one_chord_but_a_glissando_is_not():

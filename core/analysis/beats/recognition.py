@@ -12,7 +12,8 @@ MOST_TEMPOS = 4  # more are a tempo map, which someone has fitted to the music
 DIVISIONS = np.array([1, 2, 3, 4, 6, 8, 12])  # of a quarter note
 MOST_ALIGNMENT = 0.3
 LONG_NOTES, MOST_LONG_ALIGNMENT = 200, 0.4  # these keep a grid that humanising has blurred in the quick ones
-PASSAGES, MOST_AGREEMENT = 12, 2.3
+PASSAGES, MOST_AGREEMENT = 12, 2.1
+TIGHT_SECONDS, LOOSE_SECONDS, TIGHT_FOR_A_LOOSE = 0.015, 0.045, 1.7  # of gaps between onsets
 MOST_TOGETHER = 0.3  # the share of notes at the very tick of the note before
 MOST_EXACTNESS = 3.5
 NEAR_TICKS = 3
@@ -32,7 +33,10 @@ def is_performance(score: Score) -> bool:
         _exactness(np.diff(ticks)) < MOST_EXACTNESS
         and _alignment(ticks / quarter) < MOST_ALIGNMENT
         and _alignment(distinct(onsets[longest]) / quarter) < MOST_LONG_ALIGNMENT
-        and _agreement(onsets / quarter, _sample(score.pitch), (ends - onsets) / quarter) < MOST_AGREEMENT
+        and not (
+            _is_blurred(score.timeline.seconds(onsets))
+            and _agreement(onsets / quarter, _sample(score.pitch), (ends - onsets) / quarter) > MOST_AGREEMENT
+        )
     )
 
 
@@ -47,6 +51,12 @@ def _sample(column: Ints) -> Ints:
 def _alignment(quarters: Floats) -> float:
     """From 0 to 1, how closely the onsets gather at one phase of some division. Any phase will do."""
     return float(np.abs(_phases(quarters).mean(axis=1)).max())
+
+
+def _is_blurred(seconds: Floats) -> bool:
+    """Whether notes that nearly coincide lie so loosely that a grid could hide behind them."""
+    tight, loose = np.histogram(np.diff(seconds), (0, TIGHT_SECONDS, LOOSE_SECONDS))[0]
+    return bool(tight < TIGHT_FOR_A_LOOSE * loose)
 
 
 def _agreement(quarters: Floats, pitch: Ints, length_quarters: Floats) -> float:
