@@ -7,6 +7,7 @@ import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtWidgets import QAbstractButton, QAbstractSpinBox, QComboBox, QSlider
 
+from particella.app.session import reducing
 from particella.core.reduction.pins import Pin
 from particella.core.reduction.recipe import as_recipe, presets
 from particella.core.reduction.reduce import Fate
@@ -162,15 +163,15 @@ def test_a_grace_note_is_drawn_before_its_principal_and_can_be_clicked(open_wind
 
 def test_the_result_is_dimmed_while_another_is_worked_out(pianist):
     point, may_go_on = pianist.reduced_point(rows_in_view(pianist)[0]), Event()
-    before, latest = colour_at(pianist, point), pianist.session.latest()
+    before, reduction_for = colour_at(pianist, point), reducing.reduction_for
     with mock.patch.object(
-        pianist.session, "latest", lambda: lambda progress: may_go_on.wait() and latest(progress)
+        reducing, "reduction_for", lambda *given: may_go_on.wait() and reduction_for(*given)
     ):
         pianist.session.set_recipe(replace(as_recipe("piano"), reach=11))
-    pause(0.15)
-    during = colour_at(pianist, point)
-    may_go_on.set()
-    pianist.settle()
+        pause(0.15)
+        during = colour_at(pianist, point)
+        may_go_on.set()
+        pianist.settle()
     assert during != before == colour_at(pianist, point)
 
 
