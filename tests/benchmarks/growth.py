@@ -44,7 +44,7 @@ COMMANDS = {  # each with the smaller of its two numbers of notes
     "windows piece.mid --preset entropy-4": 100_000,
     "harmony piece.mid": 50_000,
     "motif piece.mid MOTIF --inverted --augmented": 50_000,
-    "beats played.mid": 10_000,
+    "beats played.mid": 30_000,
     "beats played.mid --score piece.mid": 10_000,
     "symbols piece.mid": 100_000,
     "compare piece.mid other.mid": 100_000,
