@@ -1,9 +1,9 @@
-"""How well the motifs that experts marked in five of Beethoven's first movements are found.
+"""How well the motifs that experts marked in Beethoven's first movements are found.
 
-python -m tests.benchmarks.marked_motifs FOLDER
+python -m tests.benchmarks.marked_motifs FOLDER [SONATA...]
 
-FOLDER is `csv_label` of the Beethoven Piano Sonata Motif Dataset (github.com/Wiilly07/Beethoven_motif). It
-gives the times of each statement, which are laid over the ASAP dataset's scores.
+FOLDER is the Beethoven Piano Sonata Motif Dataset (github.com/Wiilly07/Beethoven_motif). Its `csv_notes`
+holds each movement's notes with their motifs, and its `csv_label` the span of each statement.
 """
 
 import csv
@@ -11,48 +11,48 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
+import mido
 import numpy as np
 
-from particella.core import motif, read
+from particella.core import motif
 from particella.core.analysis.motifs.finding import line_of
-from particella.core.analysis.motifs.query import FEWEST_IN_A_MOTIF
+from particella.core.analysis.motifs.query import FEWEST_IN_A_MOTIF, MOST_IN_A_MOTIF
 from tests.benchmarks.common import print_table
 from tests.benchmarks.motifs import merged
-from tests.support.corpora import CORPORA
+from tests.support.builders import QUARTER, make_score
 
-# By sonata, in quarter notes: the upbeat, and the span of the labels that repeats the exposition.
-SONATAS = {10: (1, 124, 250), 11: (1, 270, 542), 12: (0.5, 0, 0), 18: (0, 263, 527), 27: (1, 0, 0)}
-# A first statement is the top of the right hand, except for these. `since` counts from its start.
-IN_THE_LEFT_HAND = {"10i", "11c", "27f"}
-ONLY_WHERE = {
-    "10a": lambda since, pitch: since < 4,
-    "10d": lambda since, pitch: since % 0.5 == 0,
-    "10h": lambda since, pitch: np.isin(since, (0.5, 1, 1.5, 2)),
-    "11a": lambda since, pitch: (since >= 1) | (pitch < 60),
-    "11e": lambda since, pitch: since % 0.5 == 0,
-    "18c": lambda since, pitch: since <= 3,
-}
 LEAST_OVERLAP = 0.5  # of a found and a marked statement, as a share of the time that they span together
+WAYS_TO_ASK = {
+    "Selected": lambda score, notes: motif(score, notes),
+    "Given as a file": lambda score, notes: motif(score, score.select(notes)),
+    "Selected, staves merged": lambda score, notes: motif(merged(score), notes),
+    "Only the kind exact": lambda score, notes: [one for one in motif(score, notes) if one.kind == "exact"],
+}
 
 
-def marked_spans(folder, sonata):
-    upbeat, repeat_start, repeat_end = SONATAS[sonata]
+def marked_motifs(folder, sonata):
+    """For each motif, the movement, the top line of its first statement, and the spans of all statements."""
+    with (folder / "csv_label" / f"{sonata:02}-1.csv").open(newline="") as file:
+        statements = list(csv.DictReader(file))
+    with (folder / "csv_notes" / f"{sonata:02}-1.csv").open(newline="") as file:
+        rows = [row for row in csv.reader(file) if row[0] != "onset"]
+    beats, unit = map(int, statements[0]["TS"].split("/"))
+    lead = 4 * beats / unit  # an empty bar, since an upbeat has negative times
+    onset, pitch, _, length, staff = np.array([row[:5] for row in rows], dtype=float).T
+    ticks, names = np.round(QUARTER * (lead + onset)), np.array([row[6] for row in rows])
+    notes = np.column_stack((ticks, np.round(QUARTER * length), pitch, staff))[length > 0]  # no grace notes
+    score = make_score(notes, [(0, mido.MetaMessage("time_signature", numerator=beats, denominator=unit))])
+
     spans = defaultdict(list)
-    with (folder / f"{sonata}-1.csv").open(newline="") as file:
-        for row in csv.DictReader(file):
-            start, end = float(row["start"]), float(row["end"])
-            if not repeat_start <= start < repeat_end:
-                shift = upbeat - (repeat_end - repeat_start) * (start >= repeat_end)
-                spans[f"{sonata}{row['type']}"].append((start + shift, end + shift))
-    return spans
-
-
-def first_statement(score, name, start, end):
-    since = score.timeline.quarters(score.onset_ticks) - start
-    chosen = (since >= 0) & (since < end - start) & (score.voice == (name in IN_THE_LEFT_HAND))
-    if name in ONLY_WHERE:
-        chosen &= ONLY_WHERE[name](since, score.pitch)
-    return line_of(score, np.flatnonzero(chosen))
+    for row in statements:
+        spans[row["type"]].append((lead + float(row["start"]), lead + float(row["end"])))
+    for name, marked in spans.items():
+        start, end = np.round(QUARTER * np.array(marked[0]))
+        is_first = (names == name) & (ticks >= start) & (ticks < end)
+        is_marked = np.isin(128 * score.onset_ticks + score.pitch, (128 * ticks + pitch)[is_first])
+        line = line_of(score, np.flatnonzero(is_marked))
+        if FEWEST_IN_A_MOTIF <= len(line) <= MOST_IN_A_MOTIF:
+            yield score, line, marked
 
 
 def tally(found, marked):
@@ -74,32 +74,19 @@ def tally(found, marked):
     return len(pairs), len(found), len(marked)
 
 
-def main(folder):
-    tallies = defaultdict(list)
-    for sonata in SONATAS:
-        score = read(CORPORA / "piano" / f"Beethoven_Piano_Sonatas_{sonata}-1.mxl")
-        for name, spans in marked_spans(folder, sonata).items():
-            notes = first_statement(score, name, *spans[0])
-            if len(notes) >= FEWEST_IN_A_MOTIF:
-                found = motif(score, notes)
-                tallies["Two staves"].append(tally(found, spans))
-                tallies["Merged into one voice"].append(tally(motif(merged(score), notes), spans))
-                tallies["Only the exact ones"].append(
-                    tally([each for each in found if each.kind == "exact"], spans)
-                )
+def main(folder, sonatas):
+    motifs = [each for sonata in sonatas for each in marked_motifs(folder, sonata)]
     rows = []
-    for title, counts in tallies.items():
-        right, found, marked = np.transpose(counts)
-        mean = np.mean(2 * right / (found + marked))
-        shares = (
-            mean,
-            2 * right.sum() / (found + marked).sum(),
-            right.sum() / found.sum(),
-            right.sum() / marked.sum(),
+    for title, find in WAYS_TO_ASK.items():
+        right, found, marked = np.transpose(
+            [tally(find(score, line), spans) for score, line, spans in motifs]
         )
-        rows.append((title, len(counts), marked.sum(), *(f"{share:.2f}" for share in shares)))
+        mean = np.mean(2 * right / (found + marked))
+        together = 2 * right.sum() / (found + marked).sum()
+        shares = mean, together, right.sum() / found.sum(), right.sum() / marked.sum()
+        rows.append((title, len(motifs), marked.sum(), *(f"{share:.2f}" for share in shares)))
     print_table(("", "Motifs", "Statements", "Mean F1", "F1 of all together", "Precision", "Recall"), rows)
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), [int(number) for number in sys.argv[2:]] or range(1, 33))

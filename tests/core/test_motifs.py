@@ -119,6 +119,24 @@ def test_a_flood_of_loose_likenesses_is_left_out_but_a_few_are_kept():
         assert len(motif(score, TYPED)) == expected
 
 
+def test_a_loose_likeness_counts_only_in_a_sequence_with_a_sure_statement():
+    loose = [60, 67, 62, 64, 65, 67, 60]
+    in_a_row = piece(subject(0), subject(8, loose), subject(16, loose, up=2))
+    assert places(motif(in_a_row, TYPED)) == [(0, "exact"), (8, "varied"), (16, "varied")]
+    assert places(motif(piece(subject(0), subject(32, loose)), TYPED)) == [(0, "exact")]
+
+
+def test_a_long_motif_is_found_in_note_values_that_are_rare_in_the_piece():
+    common = [line(20 * turn, [40] * 20, [turn / 8] * 20, voice=1) for turn in range(1, 8)]
+    score = piece(line(0, [60, 62, 64, 65, 67, 66, 67, 72, 71, 69], [1 / 3] * 10), *common)
+    assert places(motif(score, "C4:1 D4 E4 F4 G4 F#4 G4 C5 B4 A4")) == [(0, "exact")]
+
+
+def test_a_rhythm_alone_is_found_in_other_note_values_than_were_typed():
+    score = piece(line(0, [60] * 7, np.multiply(RHYTHM, 0.5)))
+    assert places(motif(score, TYPED, rhythm=True)) == [(0, "rhythm")]
+
+
 def test_a_midi_file_with_no_metre_is_not_held_to_bars_of_four(tmp_path):
     in_threes = [line(3 * bar, [60, 62, 60], [0.5, 0.5, 2]) for bar in range(4)]
     assert [
@@ -195,6 +213,7 @@ def test_the_motto_of_beethovens_fifth_is_everywhere_from_bar_1():
     score = read(CORPORA / "notation/orchestra/Beethoven_Op.67_1.mxl")
     found = motif(score, MOTTO)
     assert len(found) >= 200 and [each.bar for each in found[:5]] == [1, 3, 6, 7, 8]
+    assert {38, 39, 40, 42, 43} <= {each.bar for each in found}  # varied, in the climb to the second subject
     opening = motif(score, f"{MOTTO} F4 F4 F4 D4:4")[0]
     assert (opening.start_quarter, opening.end_quarter, opening.kind) == (0.5, 10, "exact")  # bars 1 to 5
 

@@ -11,18 +11,19 @@ import numpy as np
 
 from particella.core.support.arrays import Floats, Ints, Mask
 
-BUDGETS = {6: 1.5, 9.5: 4.1, 16: 4.9, 22: 7.5, 30: 10, 250: 80}  # by evidence, with straight lines between
-MOST_AT_ONCE, MOST_A_NOTE = 3.5, 0.55  # however striking a motif is, most of it has to be there
+BUDGETS = {6: 1.0, 9.5: 3.0, 16: 4.1, 22: 6.7, 30: 9.5, 250: 80}  # by evidence, with straight lines between
+MOST_AT_ONCE, MOST_A_NOTE = 2.8, 0.45  # however striking a motif is, most of it has to be there
 
 OTHER_MODE = 0.3  # a major third for a minor one
-LEAP_BY_A_DEGREE, OTHER_LEAP = 0.8, 1.3
+LEAP_BY_A_DEGREE, OTHER_LEAP = 0.55, 1.3
 STEP_FOR_THIRD, STEP_FOR_LEAP = 1.4, 2.0
 OTHER_OCTAVE = 1.6
 STEP_FOR_REPETITION = 2.2
 OTHER_DIRECTION = 3.0
 BEYOND_AN_OCTAVE = 1.5
-LEAST_FOR_A_MISSING_NOTE = 2.4
+SHARE_FOR_A_MISSING_NOTE, LEAST_FOR_A_MISSING_NOTE = 0.8, 1.9  # the share is of the note's evidence
 OTHER_LENGTH, FOR_EACH_DOUBLING = 1.4, 1.2
+LONG_NOTE = 2  # times the motif's shortest
 ADDED_REST = 0.25  # after a long note, in a typed motif that may have left it out
 
 IN_CHORD = np.array([0.0, 0.1, 0.4])  # for a note at its top, at its bottom and inside

@@ -10,6 +10,7 @@ from particella.core.analysis.motifs.first_statement import pattern_of_points, p
 from particella.core.analysis.motifs.occurrence import Form, Occurrence, occurrences_of
 from particella.core.analysis.motifs.pattern import Pattern
 from particella.core.analysis.motifs.query import Query, check_motif_length
+from particella.core.analysis.motifs.sequences import trace_with_sequences
 from particella.core.analysis.motifs.texture import Texture, can_state_a_motif, texture_of
 from particella.core.analysis.motifs.tracing import trace
 from particella.core.analysis.skyline import top_line
@@ -20,7 +21,7 @@ from particella.core.support.errors import ParticellaError, Progress, no_progres
 
 MAX_PIECE_NOTES = 500_000
 STRETCHES = {"augmented": 2.0, "diminished": 0.5}
-SHARE_FOR_OTHER_FORMS = 0.7  # of the budget: each further form is a further chance of an accident
+SHARE_FOR_OTHER_FORMS = 0.85  # of the budget: each further form is a further chance of an accident
 
 
 class Variants(NamedTuple):
@@ -59,10 +60,10 @@ def find_occurrences(
         check_motif_length(len(line))
         texture = texture_of(score)
         pattern = pattern_of_points(texture, _one_point_a_moment(texture, line))
-    forms = [
-        Form(name, form, trace(form, form.budget * share, progress))
-        for name, form, share in _forms(replace(pattern, has_pitches=True), variants)
-    ]
+    pattern = replace(pattern, has_pitches=True)
+    forms = [Form("", pattern, trace_with_sequences(pattern, progress))]
+    for name, form, share in _other_forms(pattern, variants):
+        forms.append(Form(name, form, trace(form, form.budget * share, progress)))
     return occurrences_of(score, forms)
 
 
@@ -93,16 +94,16 @@ def _one_point_a_moment(texture: Texture, line: Ints) -> Ints:
     return points
 
 
-def _forms(pattern: Pattern, variants: Variants) -> Iterator[tuple[str, Pattern, float]]:
-    """Each form to look for, with its name and the share of its budget that it may spend."""
+def _other_forms(pattern: Pattern, variants: Variants) -> Iterator[tuple[str, Pattern, float]]:
+    """Each further form to look for, with its name and the share of its budget that it may spend."""
     shapes = {"": pattern}
     if variants.inverted:
         shapes["inverted"] = replace(pattern, pitch=2 * pattern.pitch[0] - pattern.pitch)
+        yield "inverted", shapes["inverted"], SHARE_FOR_OTHER_FORMS
     for name, shape in shapes.items():
-        yield name, shape, SHARE_FOR_OTHER_FORMS if name else 1.0
         if variants.augmented and shape.onsets is not None:
             for word, stretch in STRETCHES.items():
-                stretched = replace(shape, onsets=shape.onsets * stretch, keeps_metre=False)
+                stretched = replace(shape, onsets=shape.onsets * stretch, keeps_metre=False, is_wary=True)
                 yield f"{name} {word}".strip(), stretched, SHARE_FOR_OTHER_FORMS
     if variants.rhythm:
-        yield "rhythm", replace(pattern, has_pitches=False), 1.0
+        yield "rhythm", replace(pattern, has_pitches=False, may_lack_notes=False), 1.0

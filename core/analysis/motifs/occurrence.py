@@ -1,8 +1,8 @@
 """An occurrence of a motif, and how the paths that were traced become occurrences, each counted once."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from particella.core.analysis.motifs import costs
 from particella.core.analysis.motifs.pattern import Pattern
 from particella.core.analysis.motifs.tracing import MISSING, Paths
 from particella.core.model.score import Score
-from particella.core.support.arrays import Ints, Mask
+from particella.core.support.arrays import Ints, Mask, run_starts
 
 NOTES_FOR_A_MUTATION = 7  # a tonal answer changes a fifth to a fourth, or the like, so seldom
 CLOSE = 1.0  # the cost of a close statement, at most
@@ -50,33 +50,33 @@ class Form(NamedTuple):
 @dataclass(eq=False)
 class _Statement:
     form: Form
-    row: int
+    rows: list[int]  # of the form's paths through the same moments, cheapest first. The first speaks for it
     points: list[int]
     moments: list[int]
+    sounds: list[int]  # a number for each note's moment and pitch class
     cost: float
-    kind: str
-    doublings: list[list[int]] = field(default_factory=list)
 
 
 def occurrences_of(score: Score, forms: list[Form]) -> list[Occurrence]:
     """The best of the statements that compete for the same notes, in order of time. Earlier forms win."""
     chosen: list[_Statement] = []
-    sounding: dict[int, list[_Statement]] = defaultdict(list)  # by moment
+    sounding: list[list[_Statement]] = [[] for _ in forms[0].pattern.texture.times]  # by moment
     for statement in _best_first(forms):
-        span = range(statement.moments[0], statement.moments[-1])  # one may start on another's last note
-        rivals = dict.fromkeys(rival for moment in span for rival in sounding.get(moment, ()))
-        beaten_by = next((rival for rival in rivals if not _can_stand_beside(statement, rival)), None)
-        if beaten_by is None:
+        span = sounding[statement.moments[0] : statement.moments[-1]]  # one may start on another's last note
+        rivals = set[_Statement]().union(*span)
+        if all(_can_stand_beside(statement, rival) for rival in rivals):
             chosen.append(statement)
-            for moment in span:
-                sounding[moment].append(statement)
-        elif _doubles(statement, beaten_by):
-            beaten_by.doublings.append(statement.points)
+            for at_moment in span:
+                at_moment.append(statement)
     chosen = _without_accidents(chosen)
     chosen.sort(key=lambda statement: statement.points)
     starts = forms[0].pattern.texture.times[[statement.moments[0] for statement in chosen]]
     bars, _ = score.bars.locate(score.timeline.ticks_at_quarters(starts).round())
-    return [_occurrence(score, *pair) for pair in zip(chosen, bars.tolist(), strict=True)]
+    kinds = _kinds(forms[0])
+    return [
+        _occurrence(score, statement, bar, statement.form.name or kinds[statement.rows[0]])
+        for statement, bar in zip(chosen, bars.tolist(), strict=True)
+    ]
 
 
 def _without_accidents(statements: list[_Statement]) -> list[_Statement]:
@@ -89,27 +89,36 @@ def _without_accidents(statements: list[_Statement]) -> list[_Statement]:
 
 
 def _best_first(forms: list[Form]) -> list[_Statement]:
-    ranked, given = [], forms[0].pattern
+    given = forms[0].pattern
     model_moments = None if given.model is None else given.texture.moment[given.model].tolist()
-    for number, form in enumerate(forms):
-        texture, (points, cost) = form.pattern.texture, form.paths
-        semitones_away = np.abs(texture.pitch[points[:, 1]] - form.pattern.pitch[1]).tolist()
-        moments, kinds = texture.moment[points].tolist(), _kinds(form)
-        for row, (path, spent) in enumerate(zip(points.tolist(), cost.round(6).tolist(), strict=True)):
-            present = [note for note, point in enumerate(path) if point != MISSING]
-            own_moments = [moments[row][note] for note in present]
-            statement = _Statement(
-                form, row, [path[note] for note in present], own_moments, spent, kinds[row]
-            )
-            is_model = not number and own_moments == model_moments
-            rank = (
-                not is_model,
-                not form.pattern.has_pitches,
-                spent + costs.OTHER_MODE * (number > 0),
-                own_moments[0],
-            )
-            ranked.append(((*rank, semitones_away[row]), statement))
-    return [statement for _, statement in sorted(ranked, key=lambda pair: pair[0])]
+
+    def rank(statement: _Statement) -> tuple[bool, bool, float, int]:
+        is_other_form = statement.form is not forms[0]
+        is_model = not is_other_form and statement.moments == model_moments
+        cost = statement.cost + costs.OTHER_MODE * is_other_form
+        return not is_model, not statement.form.pattern.has_pitches, cost, statement.moments[0]
+
+    return sorted((statement for form in forms for statement in _statements(form)), key=rank)
+
+
+def _statements(form: Form) -> Iterator[_Statement]:
+    """One for all the paths that go through the same moments, as doublings do."""
+    texture, points, cost = form.pattern.texture, form.paths.points, form.paths.cost.round(6)
+    moments = np.where(points == MISSING, MISSING, texture.moment[points])
+    semitones_away = np.abs(texture.pitch[points[:, 1]] - form.pattern.pitch[1])
+    order = np.lexsort((semitones_away, cost, *moments.T))
+    is_best = run_starts(*moments[order].T)
+    best, rows = order[is_best], order.tolist()
+    sounds = np.where(points == MISSING, MISSING, 12 * moments + texture.pitch[points] % 12)
+    own_points, own_moments, own_sounds = (_present(table[best]) for table in (points, moments, sounds))
+    groups = [rows[first:stop] for first, stop in pairwise([*np.flatnonzero(is_best).tolist(), len(rows)])]
+    for fields in zip(groups, own_points, own_moments, own_sounds, cost[best].tolist(), strict=True):
+        yield _Statement(form, *fields)
+
+
+def _present(table: Ints) -> list[list[int]]:
+    """Each row without the notes that are missing."""
+    return [[entry for entry in row if entry != MISSING] if MISSING in row else row for row in table.tolist()]
 
 
 def _can_stand_beside(statement: _Statement, better: _Statement) -> bool:
@@ -119,27 +128,26 @@ def _can_stand_beside(statement: _Statement, better: _Statement) -> bool:
         return False
     if statement.moments[0] == better.moments[0] or statement.moments[-1] == better.moments[-1]:
         return statement.form.name != better.form.name and statement.moments != better.moments
-    own, other = (
-        set(zip(each.moments, (pattern.texture.pitch[each.points] % 12).tolist(), strict=True))
-        for each in (statement, better)
-    )
-    return len(own & other) <= len(own) // 4 and set(statement.points[1:-1]).isdisjoint(better.points)
+    shares_few_sounds = len(set(statement.sounds).intersection(better.sounds)) <= len(statement.sounds) // 4
+    return shares_few_sounds and set(statement.points[1:-1]).isdisjoint(better.points)
 
 
-def _doubles(statement: _Statement, better: _Statement) -> bool:
-    return (
-        statement.form is better.form
-        and statement.moments == better.moments
-        and statement.cost <= better.cost + DOUBLING_SLACK
-        and all(set(line).isdisjoint(statement.points) for line in (better.points, *better.doublings))
-    )
+def _lines_with_doublings(statement: _Statement) -> list[list[int]]:
+    """The points of the statement, then of each line that goes along with it in other notes."""
+    paths, lines, taken = statement.form.paths, [], set[int]()
+    for row, line in zip(statement.rows, _present(paths.points[statement.rows]), strict=True):
+        if paths.cost[row] <= statement.cost + DOUBLING_SLACK and taken.isdisjoint(line):
+            lines.append(line)
+            taken.update(line)
+    return lines
 
 
-def _occurrence(score: Score, statement: _Statement, bar: int) -> Occurrence:
+def _occurrence(score: Score, statement: _Statement, bar: int, kind: str) -> Occurrence:
     pattern, texture = statement.form.pattern, statement.form.pattern.texture
-    lines = [texture.notes_along(line) for line in (statement.points, *statement.doublings)]
-    notes = np.array(sorted({note for line in lines for note in line}))
-    is_present = statement.form.paths.points[statement.row] != MISSING
+    notes = np.array(
+        sorted({note for line in _lines_with_doublings(statement) for note in texture.notes_along(line)})
+    )
+    is_present = statement.form.paths.points[statement.rows[0]] != MISSING
     shifts = (texture.pitch[statement.points] - pattern.pitch[is_present]).tolist()
     return Occurrence(
         notes=notes,
@@ -148,7 +156,7 @@ def _occurrence(score: Score, statement: _Statement, bar: int) -> Occurrence:
         bar=bar,
         voices=tuple(sorted(set(score.voice[notes].tolist()))),
         transposition=max(shifts, key=shifts.count),
-        kind=statement.form.name or statement.kind,
+        kind=kind,
         distance=statement.cost / len(pattern),
     )
 

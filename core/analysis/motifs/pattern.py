@@ -14,6 +14,8 @@ SAME_TIME = 0.02  # quarter notes
 METRE_EVIDENCE = 1.5
 NOTES_TO_STAND_OUT, LEAST_LINE_WEIGHT = 6, 0.45
 BUDGET_FOR_RHYTHM_ALONE = 1.5
+ADVANCE, SHARE_OF_EVIDENCE = 2.5, 0.35
+WARY_ADVANCE, WARY_SHARE = 1.0, 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +29,7 @@ class Pattern:
     keeps_metre: bool = True  # an augmented motif cannot stand in the bar as its model does
     texture_weight: float = 1.0
     may_lack_notes: bool = True
-    advance: float = 3.0  # what a statement may spend before its first notes have spoken for it
+    is_wary: bool = False  # a statement has to begin much as the pattern does
 
     def __len__(self) -> int:
         return len(self.pitch)
@@ -53,10 +55,17 @@ class Pattern:
             self.evidence.sum() + surroundings + METRE_EVIDENCE * self._has_metre, len(self)
         )
 
+    @property
+    def limits(self) -> Floats:
+        """What a statement may have spent by each note: an advance, and a share of the evidence so far."""
+        advance, share = (WARY_ADVANCE, WARY_SHARE) if self.is_wary else (ADVANCE, SHARE_OF_EVIDENCE)
+        return np.asarray(advance + share * np.cumsum(self.evidence))
+
     @cached_property
     def missing_costs(self) -> Floats:
         """For leaving out each note."""
-        return np.maximum(np.append(self.evidence[1], self.evidence[1:]), costs.LEAST_FOR_A_MISSING_NOTE)
+        evidence = np.append(self.evidence[1], self.evidence[1:])
+        return np.maximum(costs.SHARE_FOR_A_MISSING_NOTE * evidence, costs.LEAST_FOR_A_MISSING_NOTE)
 
     def opening_costs(self, note: int, points: Ints) -> Floats:
         """For starting a statement on these points, with this note of the motif."""

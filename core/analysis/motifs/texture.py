@@ -5,6 +5,7 @@ quarter notes.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -64,8 +65,29 @@ class Texture:
 
     def points_at(self, moments: Ints) -> tuple[Ints, Ints]:
         """All the points of these moments, and for each the position of its moment among them."""
-        sizes = self.first_point[moments + 1] - self.first_point[moments]
-        return concatenated_ranges(self.first_point[moments], sizes), np.arange(len(moments)).repeat(sizes)
+        firsts = self.first_point[moments]
+        sizes = self.first_point[moments + 1] - firsts
+        position = np.arange(len(moments)).repeat(sizes)
+        return (firsts + sizes - np.cumsum(sizes))[position] + np.arange(len(position)), position
+
+    def moments_after(self, gap: float) -> Ints:
+        """For each moment, the one that lies nearest to `gap` after it."""
+        if gap not in self._moments_after:
+            self._moments_after[gap] = np.searchsorted(
+                (self.times[1:] + self.times[:-1]) / 2, self.times + gap
+            )
+        return self._moments_after[gap]
+
+    @cached_property
+    def _moments_after(self) -> dict[float, Ints]:
+        return {}
+
+    @cached_property
+    def pitch_classes(self) -> Mask:
+        """For each moment, whether each of the twelve starts in it."""
+        starts = np.zeros((len(self.times), 12), dtype=bool)
+        starts[self.moment, self.pitch % 12] = True
+        return starts
 
     def notes_along(self, line: list[int]) -> list[int]:
         """The notes of these points, without those of voices that only touch the line in passing."""

@@ -13,7 +13,6 @@ from particella.core.support.errors import Progress
 
 MISSING = -1
 STARTS_AT_ONCE = 20_000  # which bounds the memory
-SHARE_OF_EVIDENCE = 0.35  # a path that has spent more than this and its pattern's advance is given up
 LEAST_SHARE_OF_NOTES = 0.7
 STAND_IN_SEMITONES = 4
 
@@ -25,7 +24,8 @@ class Paths(NamedTuple):
     cost: Floats
 
     def where(self, chosen: Mask | Ints) -> "Paths":
-        return Paths(self.points[chosen], self.cost[chosen])
+        rows = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
+        return Paths(self.points.take(rows, axis=0), self.cost[rows])  # `take` is several times quicker
 
 
 def joined(parts: list[Paths]) -> Paths:
@@ -45,15 +45,15 @@ def trace(pattern: Pattern, budget: float, progress: Progress, starts: Ints | No
         progress(first, len(starts))
         found += _trace_from(starts[first : first + STARTS_AT_ONCE], pattern, budget)
     paths = joined(found)
-    for note in range(1, len(pattern) - 1):
-        _fill_in(paths, note, pattern)
+    for inner in np.flatnonzero((paths.points[:, 1:-1] == MISSING).any(axis=0)).tolist():
+        _fill_in(paths, inner + 1, pattern)
     # Only the shortest motif may be stated by so few notes as that.
     fewest = max(min(len(pattern), FEWEST_IN_A_MOTIF + 1), LEAST_SHARE_OF_NOTES * len(pattern))
     return paths.where((paths.points != MISSING).sum(axis=1) >= fewest)
 
 
 def _trace_from(starts: Ints, pattern: Pattern, budget: float) -> list[Paths]:
-    limits = np.minimum(budget, pattern.advance + SHARE_OF_EVIDENCE * np.cumsum(pattern.evidence))
+    limits = np.minimum(budget, pattern.limits)
     reached: list[Paths] = []  # by the note of the motif on which they stand
     finished = []
     reach = 2 if pattern.may_lack_notes else 1
@@ -64,8 +64,9 @@ def _trace_from(starts: Ints, pattern: Pattern, budget: float) -> list[Paths]:
         paths = joined(arrivals)
         paths = paths.where(_cheapest_to_each(paths.points[:, note], paths.cost))
         reached.append(paths)
-        cost = paths.cost + pattern.closing_costs(note, paths.points[:, note])
-        finished.append(Paths(paths.points, cost).where(cost <= budget))
+        can_end = paths.where(paths.cost + pattern.missing_costs[note + 1 :].sum() <= budget)
+        cost = can_end.cost + pattern.closing_costs(note, can_end.points[:, note])
+        finished.append(Paths(can_end.points, cost).where(cost <= budget))
         if len(reached) >= reach and not any(len(latest.cost) for latest in reached[-reach:]):
             break
     return finished
@@ -82,24 +83,27 @@ def _begun(starts: Ints, note: int, pattern: Pattern, limit: float) -> Paths:
 def _extended(paths: Paths, earlier: int, note: int, pattern: Pattern, limit: float) -> Paths:
     """Take paths on from one note of the motif to a later one, leaving out any between."""
     texture = pattern.texture
+    sources = paths.points[:, earlier].astype(np.intp)
     spent = paths.cost + pattern.missing_costs[earlier + 1 : note].sum()
     path = np.flatnonzero(spent <= limit)
-    which, moments, cost = _next_moments(paths.points[path, earlier], earlier, note, pattern)
+    if not len(path):
+        return paths.where(path)
+    which, moments, cost = _next_moments(sources[path], earlier, note, pattern)
     path = path[which]
     cost += spent[path]
     within = np.flatnonzero(cost <= limit)
     path, moments, cost = path[within], moments[within], cost[within]
 
     targets, which = texture.points_at(moments)
-    intervals = texture.pitch[targets] - texture.pitch[paths.points[path, earlier]][which]
+    intervals = texture.pitch[targets] - texture.pitch[sources[path]][which]
     cost = cost[which] + pattern.interval_costs(earlier, note)[intervals + costs.WIDEST]
     within = np.flatnonzero(cost <= limit)
     path, targets, cost = path[which[within]], targets[within], cost[within]
 
-    cost += pattern.line_costs(earlier, note, paths.points[path, earlier], targets)
+    cost += pattern.line_costs(earlier, note, sources[path], targets)
     within = np.flatnonzero(cost <= limit)
     best = within[_cheapest_to_each(targets[within], cost[within])]
-    points = paths.points[path[best]]
+    points = paths.points.take(path[best], axis=0)
     points[:, note] = targets[best]
     return Paths(points, cost[best])
 
@@ -115,17 +119,18 @@ def _next_moments(sources: Ints, earlier: int, note: int, pattern: Pattern) -> t
         which = np.flatnonzero(follower != NO_MOMENT)
         return which, follower[which], np.zeros(len(which))
     wanted = float(pattern.onsets[note] - pattern.onsets[earlier])
-    due = times[now] + wanted
-    later = np.searchsorted(times, due).clip(max=len(times) - 1)
-    ways = [later, later - 1]
-    if texture.is_on_grid:
-        ways = [np.where(times[later] - due <= due - times[later - 1], later, later - 1)]
+    in_time = texture.moments_after(wanted)[now]
+    ways = [in_time]
+    if not texture.is_on_grid:  # a player may be early or late, so try the moments on both sides
+        other_side = np.where(times[in_time] < times[now] + wanted, in_time + 1, in_time - 1)
+        ways.append(other_side.clip(max=len(times) - 1))
     ways.append(np.where((follower == ways).any(axis=0), NO_MOMENT, follower))
-    way, which = np.nonzero(ways > now)
-    moments = np.array(ways)[way, which]
+    by_way = [np.flatnonzero(way > now) for way in ways]
+    which = np.concatenate(by_way)
+    moments = np.concatenate([way[own] for way, own in zip(ways, by_way, strict=True)])
     cost = costs.rhythm_costs(times[moments] - times[now[which]], wanted, texture.is_on_grid)
-    if pattern.model is None and wanted >= 2 * np.diff(pattern.onsets).min():
-        is_held_as_long = np.abs(texture.end[sources] - due)[which] < 0.1 * wanted
+    if pattern.model is None and wanted >= costs.LONG_NOTE * np.diff(pattern.onsets).min():
+        is_held_as_long = np.abs(texture.end[sources] - times[now] - wanted)[which] < 0.1 * wanted
         cost[is_held_as_long] = np.minimum(cost[is_held_as_long], costs.ADDED_REST)
     return which, moments, cost
 
