@@ -15,8 +15,7 @@ from particella.core.support.arrays import Floats, Ints
 SPARE_NOTES = 4  # a passage is this much longer than the query
 PITCH_COSTS = np.full(1024, 7.0, dtype=np.float32)  # by semitones off
 PITCH_COSTS[[0, 1, 2, 12]] = 0, 2.4, 5.5, 5.0
-INTERVAL_COSTS = np.full(1024, 6.0, dtype=np.float32)
-INTERVAL_COSTS[:3] = 0, 1.3, 3.0
+SEMITONE_COST, WORST_INTERVAL_COST = 1.5, 6.0  # of a wrong interval, while the key is unknown
 TIMING_SPREAD = 0.2  # of the logarithm of a gap
 ROUGH_TIMING_SPREAD = 0.3  # while the tempo is only guessed
 WORST_TIMING_COST = 6.0
@@ -37,8 +36,8 @@ class Alignments:
     key: Ints  # semitones from the passage up to the query
 
 
-def align(query: Query, pitch: Ints, gap: Ints, ends: Ints) -> Alignments:
-    """Align the query with the passages that end near each of the notes `ends`."""
+def align(query: Query, pitch: Ints, gap: Ints, ends: Ints, finalists: int) -> Alignments:
+    """Align the query with the passages that end near the notes `ends`, and finish so many of the best."""
     notes = ends + np.arange(2 - len(query) - SPARE_NOTES, 2)[:, None]
     inside = notes.clip(0, len(pitch) - 1)
     found, steps = query.comparable(pitch[inside]), gap[inside].astype(np.float32)
@@ -46,13 +45,17 @@ def align(query: Query, pitch: Ints, gap: Ints, ends: Ints) -> Alignments:
     gaps[(steps == BREAK) | (notes != inside)] = np.inf
     sung = query.pitch.astype(np.int16)
     sung_gaps = np.diff(query.onsets, prepend=-np.inf).astype(np.float32)
-    aligner = _Aligner(sung, sung_gaps, found, gaps, 1 if query.has_rhythm else UNKNOWN_RHYTHM_WEIGHT)
+    rhythm_weight = 1 if query.has_rhythm else UNKNOWN_RHYTHM_WEIGHT
 
     slower = np.log(sung_gaps[1:, None]) - np.log(gaps[SPARE_NOTES:-1])
-    _, partner = aligner.run(_robust_mean(slower, np.isfinite(slower), 1.0), None)
-    key, tempo = aligner.key_and_tempo(partner)
+    aligner = _Aligner(sung, sung_gaps, found, gaps, rhythm_weight)
+    cost, partner = aligner.run(_robust_mean(slower, np.isfinite(slower), 1.0), None)
+
+    best = np.argsort(cost, kind="stable")[:finalists]
+    aligner = _Aligner(sung, sung_gaps, found.take(best, axis=1), gaps.take(best, axis=1), rhythm_weight)
+    key, tempo = aligner.key_and_tempo(partner.take(best, axis=1))
     cost, partner = aligner.run(tempo, key)
-    return Alignments(cost, np.where(partner < 0, -1, notes[0] + partner), key)
+    return Alignments(cost, np.where(partner < 0, -1, notes[0, best] + partner), key)
 
 
 class _Aligner:
@@ -72,6 +75,13 @@ class _Aligner:
         scale = np.float32(0.5 / (ROUGH_TIMING_SPREAD if key is None else TIMING_SPREAD) ** 2)
         spans = {passed: span + tempo for passed, span in self.spans.items()}
         barred = {passed: np.where(np.isfinite(span), np.float32(0), span) for passed, span in spans.items()}
+        pitch = self.found * np.float32(SEMITONE_COST)
+        leaps = {passed: pitch[passed:] - pitch[:-passed] for passed in (1, 2)}
+        # numpy's minimum is far quicker between two arrays than between an array and a number.
+        worst_timing, worst_interval = (
+            np.full_like(pitch, WORST_TIMING_COST),
+            np.full_like(pitch, WORST_INTERVAL_COST),
+        )
         best = np.empty((count, *self.found.shape), dtype=np.float32)
         came_by = np.zeros(best.shape, dtype=np.int8)  # a place in MOVES, from 1; 0 starts the alignment
         overhang = np.append(0, OVERHANG_COST + UNMATCHED_COST * np.arange(1, count)).astype(np.float32)
@@ -85,12 +95,17 @@ class _Aligner:
                 if sung_passed + passed == 3:  # one note is dropped or added
                     hurried = scale * (spans[1][1:][: len(timing)] - self.sung_spans[1][start + 1]) ** 2
                     np.minimum(timing, hurried + HURRIED_COST, out=timing)
-                cost = timing.clip(max=WORST_TIMING_COST) * self.rhythm_weight + best[start, :-passed]
-                cost += barred[passed][passed:] + self._edit_cost(start, note, passed)
+                cost = np.minimum(timing, worst_timing[passed:], out=timing)
+                cost *= self.rhythm_weight
+                cost += best[start, :-passed]
+                cost += barred[passed][passed:]
+                cost += self._edit_cost(start, note, passed)
                 if key is None:
-                    leap = self.found[passed:] - self.found[:-passed]
-                    cost += INTERVAL_COSTS.take(np.abs(leap - (self.sung[note] - self.sung[start])))
-                np.putmask(came_by[note, passed:], cost < best[note, passed:], move)
+                    off = np.abs(leaps[passed] - SEMITONE_COST * float(self.sung[note] - self.sung[start]))
+                    cost += np.minimum(off, worst_interval[passed:], out=off)
+                # Moves are tried in rising order, so the maximum records the last that was better.
+                is_better = (cost < best[note, passed:]).view(np.int8)
+                np.maximum(came_by[note, passed:], is_better * np.int8(move), out=came_by[note, passed:])
                 np.minimum(best[note, passed:], cost, out=best[note, passed:])
             if key is not None:
                 best[note] += PITCH_COSTS.take(np.abs(self.found + (key - self.sung[note])))

@@ -19,12 +19,15 @@ from particella.core.support.errors import ParticellaError
 
 MAX_MATCHES = 1000
 FILTER_ABOVE_NOTES = 1_000_000  # below this a scan of everything is as quick
-PASSAGES_TO_ALIGN, MORE_FOR_EACH_MATCH = 1500, 5
+PASSAGES_TO_ALIGN = {8: 1500, 12: 600, 16: 300}  # by the query's notes: the scan is surer of a long one
+FINALISTS = 50  # of those, which are aligned a second time
+MORE_FOR_EACH_MATCH = 5  # of both
 NOTES_FOR_ONE_MORE, MOST_MORE = 22_000, 1800  # a larger index holds more chance likenesses
 PASSAGES_FROM_ONE_FILE = 24
-SPARE_FILES = 10  # beyond those asked for, since the last step may change their order
+ENDS_FOR_A_PASSAGE = 4  # are looked at, since a few files may have most of the best
+SPARE_FILES = 4  # beyond those asked for, since the last step may change their order
 SEMITONES_A_STEP = 2.0  # being early or late by an average note counts as much as this many semitones
-EMD_WEIGHT = 0.2
+EMD_WEIGHT = 0.05
 MATCH_HEADER = (
     "file",
     "onset",
@@ -95,10 +98,11 @@ def find_matches(index: Contents, query: Query, count: int, filtered: bool = Tru
     if not 1 <= count <= MAX_MATCHES:
         raise ParticellaError(f"a search gives 1 to {MAX_MATCHES:,} files, not {count}.")
     more = MORE_FOR_EACH_MATCH * count + min(index.note_count // NOTES_FOR_ONE_MORE, MOST_MORE)
-    ends = _best_ends(index, query, PASSAGES_TO_ALIGN + more, filtered)
+    passages = int(np.interp(len(query), list(PASSAGES_TO_ALIGN), list(PASSAGES_TO_ALIGN.values())))
+    ends = _best_ends(index, query, passages + more, filtered)
     if not len(ends):
         return []
-    fits = align(query, index.arrays["pitch"], index.arrays["gap"], ends)
+    fits = align(query, index.arrays["pitch"], index.arrays["gap"], ends, FINALISTS + more)
     firsts = np.where(fits.partner < 0, index.note_count - 1, fits.partner).min(axis=0)
     cost, piece = fits.cost, index.piece_holding(firsts)
     order = np.lexsort((firsts, cost, piece))
@@ -149,7 +153,7 @@ def _best_ends(index: Contents, query: Query, wanted: int, filtered: bool) -> In
     ends: Ints = np.flatnonzero((costs < padded[:-2]) & (costs <= padded[2:]))
     costs = costs[ends]
     ends_up_to_cost = np.cumsum(np.bincount(costs))
-    is_good = costs <= np.searchsorted(ends_up_to_cost, wanted * PASSAGES_FROM_ONE_FILE)
+    is_good = costs <= np.searchsorted(ends_up_to_cost, wanted * ENDS_FOR_A_PASSAGE)
     ends, costs = ends[is_good], costs[is_good]
     ends = ends if notes is None else notes[ends]
     piece = index.piece_holding(ends)
