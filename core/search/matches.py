@@ -20,7 +20,7 @@ from particella.core.support.errors import ParticellaError
 MAX_MATCHES = 1000
 FILTER_ABOVE_NOTES = 1_000_000  # below this a scan of everything is as quick
 PASSAGES_TO_ALIGN = {8: 1500, 12: 600, 16: 300}  # by the query's notes: the scan is surer of a long one
-FINALISTS = 50  # of those, which are aligned a second time
+PASSAGES_FOR_A_FINALIST = 5  # which is aligned a second time
 MORE_FOR_EACH_MATCH = 5  # of both
 NOTES_FOR_ONE_MORE, MOST_MORE = 22_000, 1800  # a larger index holds more chance likenesses
 PASSAGES_FROM_ONE_FILE = 24
@@ -102,7 +102,8 @@ def find_matches(index: Contents, query: Query, count: int, filtered: bool = Tru
     ends = _best_ends(index, query, passages + more, filtered)
     if not len(ends):
         return []
-    fits = align(query, index.arrays["pitch"], index.arrays["gap"], ends, FINALISTS + more)
+    finalists = passages // PASSAGES_FOR_A_FINALIST + more
+    fits = align(query, index.arrays["pitch"], index.arrays["gap"], ends, finalists)
     firsts = np.where(fits.partner < 0, index.note_count - 1, fits.partner).min(axis=0)
     cost, piece = fits.cost, index.piece_holding(firsts)
     order = np.lexsort((firsts, cost, piece))

@@ -7,7 +7,7 @@ from particella.core.analysis.motifs.tracing import MISSING, Paths, trace
 from particella.core.support.arrays import Floats, Mask
 from particella.core.support.errors import Progress
 
-BUDGET_IN_A_SEQUENCE = 1.5  # times the pattern's own
+BUDGET_IN_A_SEQUENCE = 1.35  # times the pattern's own
 LINKS = 3  # how many loose statements may follow from a sure one, each by way of the last
 MOST_OVERLAP = 0.25  # of a statement's time, with its neighbour in a sequence
 
