@@ -179,6 +179,24 @@ def test_comments_stand_above_the_top_staff_and_in_rows_under_the_lowest():
     assert box.bottom < y["7"] < y["V"]  # the figure is raised
 
 
+def test_numerals_go_under_the_lyrics_which_stay_by_their_notes():
+    song = written_score(read_kern("**kern\t**text\n*M4/4\t*\n=1\t=1\n2e\tsing-\n2d\t-ing\n*-\t*-\n"))
+    plain = only_system(song)
+    comments = [Comment(0, "I", 1), Comment(960, "V65", 1), Comment(0, "C:", 2)]
+    system = only_system(song.with_comments(comments))
+    box = {text.text: box_of_text(text) for text in system.texts}
+    assert system.bars[0].box.bottom < box["sing"].top
+    assert box["sing"].bottom < box["6"].top < box["I"].top < box["C:"].top
+
+    def depths(one):
+        """Of the syllable and of its hyphen, the lowest shape, under the staff."""
+        syllable = next(text for text in one.texts if text.text == "sing")
+        hyphen = max(box_of(shape).top for shape in one.shapes)
+        return np.array([syllable.y, hyphen]) - one.bars[0].box.bottom
+
+    assert depths(system) == pytest.approx(depths(plain), abs=1)
+
+
 def test_a_short_label_gets_a_bracket_even_if_it_starts_during_a_note():
     written = written_score(kern("1e . . .", "4C 4D 4E 4F"))
     bare = only_system(written.with_comments([Comment(480, "x")]))

@@ -9,6 +9,7 @@ import numpy as np
 from particella.core.engraving.drawing.lettering import Run, box_of_text, lettered
 from particella.core.engraving.drawing.outlines import box_of, dashed_outline, polygon_outline
 from particella.core.engraving.drawing.shapes import Box, Shape, System, Text
+from particella.core.engraving.drawing.stacking import box_of_piece, extent_of
 from particella.core.engraving.written import WrittenScore
 from particella.core.model.directions import Annotation, Direction, Line, LineKind, Place
 
@@ -54,15 +55,15 @@ def with_captions(system: System, captions: list[Caption], written: WrittenScore
     taken = [*map(box_of, system.shapes), *map(box_of_text, system.texts)]
     placed: list[Shape | Text] = []
     for pieces in sorted(
-        filter(None, drawn), key=lambda pieces: _extent(pieces).right - _extent(pieces).left
+        filter(None, drawn), key=lambda pieces: extent_of(pieces).right - extent_of(pieces).left
     ):
-        extent = _extent(pieces)
+        extent = extent_of(pieces)
         left, right = extent.left - SIDE_GAP, extent.right + SIDE_GAP
         tops = [box.top for box in taken if box.left < right and box.right > left]
         y = min([system.bars[0].box.top - ABOVE_STAFF, *tops]) - CLEARANCE - extent.bottom
         lifted = [piece._replace(y=piece.y + y) for piece in pieces]
         placed += lifted
-        taken += map(_box_of, lifted)
+        taken += map(box_of_piece, lifted)
     labelled = replace(
         system,
         shapes=system.shapes + tuple(piece for piece in placed if isinstance(piece, Shape)),
@@ -95,15 +96,6 @@ def _pieces(caption: Caption, system: System, written: WrittenScore, bars: range
     elif (start := words_left + words.width + DASH) < right:
         dashes = dashed_outline(polygon_outline([start, -SIZE / 4, right, -SIZE / 4], 1), DASH, DASH)
         yield Shape(dashes, stroke=STROKE, is_filled=False)
-
-
-def _box_of(piece: Shape | Text) -> Box:
-    return box_of(piece) if isinstance(piece, Shape) else box_of_text(piece)
-
-
-def _extent(pieces: list[Shape | Text]) -> Box:
-    lefts, tops, rights, bottoms = zip(*map(_box_of, pieces), strict=True)
-    return Box(min(lefts), min(tops), max(rights), max(bottoms))
 
 
 def _lowered(system: System, drop: float) -> System:

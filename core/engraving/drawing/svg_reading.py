@@ -37,6 +37,8 @@ class Engraving:
         self.owners: dict[tuple[int, ...], int] = {(): NOBODY}  # by their symbols
         self.symbol_boxes: dict[int, Box] = {}  # of each notehead and rest
         self.staff_boxes: list[list[Box]] = []  # bar by bar
+        self.harmony: set[Shape | Text] = set()  # those of the shapes and texts that name chords and keys
+        self.lyrics: set[Shape | Text] = set()  # with their hyphens and lines
         root = fromstring(svg)
         self._glyphs = {
             f"#{glyph.get('id')}": glyph_outline(
@@ -60,7 +62,7 @@ class Engraving:
         elif kind == "staff":
             lines = [numbers_in(line.attrib["d"]) for line in group.iterfind(f"{SVG}path")]
             self.staff_boxes[-1].append(Box(*(part / SPACE for part in (*lines[0][:2], *lines[-1][2:]))))
-        first_shape = len(self.shapes)
+        first_shape, first_text = len(self.shapes), len(self.texts)
         for child in group:
             tag = child.tag.removeprefix(SVG)
             if tag == "g":
@@ -69,7 +71,10 @@ class Engraving:
                 self._read_text(child, owner, style, is_harmony=kind == "harm")
             elif shape := self._shape_of(child, tag, owner):
                 self.shapes.append(_turned(shape, group.get("transform", "")))
-        if kind in ("note", "rest"):
+        if kind in ("harm", "syl"):
+            row = self.harmony if kind == "harm" else self.lyrics
+            row.update(self.shapes[first_shape:], self.texts[first_text:])
+        elif kind in ("note", "rest"):
             for symbol, head in zip(
                 _our_symbols(group.get("data-id", "")), self.shapes[first_shape:], strict=False
             ):

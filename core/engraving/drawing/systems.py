@@ -20,6 +20,7 @@ from particella.core.engraving.drawing.lettering import (
 from particella.core.engraving.drawing.outlines import box_of
 from particella.core.engraving.drawing.shapes import BarBox, Box, Shape, System, Text
 from particella.core.engraving.drawing.spacing import SPACING_LINEAR, SPACING_POWER, TEXT_SIZE
+from particella.core.engraving.drawing.stacking import with_harmony_under_lyrics
 from particella.core.engraving.drawing.svg_reading import SPACE, Engraving
 from particella.core.engraving.passages import only_staves, passage, sounding_staves
 from particella.core.engraving.tidying import tidied
@@ -110,8 +111,7 @@ def _system_of(engraving: Engraving, written: WrittenScore, bars: range, frame: 
     """Cropped to what is drawn, with the names before it and the score's notes for its symbols."""
     width, indent, labels, _ = frame
     pieces = [
-        *engraving.shapes,
-        *engraving.texts,
+        *with_harmony_under_lyrics(engraving),
         *_names(written.notation.staves, labels, engraving.staff_boxes[0], indent),
     ]
     shapes = [piece for piece in pieces if isinstance(piece, Shape)]
