@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 from particella.core.similarity.matrix import CsvTable
 from particella.core.similarity.piece_ref import PieceRef
 from particella.widgets.common.row_table import NO_PARENT, Cell, Role, RowTable
-from particella.widgets.common.theme import describe
+from particella.widgets.common.theme import TickBoxes, describe
 from particella.widgets.common.titles import TitleDelegate, title_tip
 
 PIECE_COLUMNS = {
@@ -142,6 +142,8 @@ class PieceTable(RowTable):
         self.setModel(self.pieces)
         self.setSelectionMode(QTableView.SelectionMode.ExtendedSelection)
         self.setItemDelegateForColumn(0, TitleDelegate(self))
+        for column in TICKED_FIELDS:
+            self.setItemDelegateForColumn(column, TickBoxes(self))
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         header = self.horizontalHeader()
         for column, title in enumerate(PIECE_COLUMNS):

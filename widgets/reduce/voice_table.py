@@ -63,6 +63,8 @@ class VoiceTable(QTreeWidget):
                 column, QHeaderView.ResizeMode.Fixed if width else QHeaderView.ResizeMode.Stretch
             )
             header.resizeSection(column, width)
+        for column in (SOLO, MUTE):
+            self.setItemDelegateForColumn(column, theme.TickBoxes(self))
         self.itemSelectionChanged.connect(self._report_choice)
         self.itemChanged.connect(self._report_switch)
         self.itemClicked.connect(self._on_click)
