@@ -1,6 +1,7 @@
 """The right of Compare: the matrix of all the listed pieces, their nearest themes and their groups."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
@@ -60,6 +61,15 @@ class ManyController(QObject):
         """Make the next request count even if it repeats the last."""
         self._request = None
 
+    def release(self) -> None:
+        """Drop whatever holds a piece that came from Reduce. What is known of other files stays."""
+        files = {piece.name for piece in self.pieces if isinstance(piece.source, Path)}
+        if len(files) < len(self.pieces):
+            self._worker.cancel()
+            self._memory = {name: self._memory[name] for name in files & self._memory.keys()}
+            self._request, self.pieces = None, []
+            self._show_nothing("")
+
     def measure(self, pieces: list[Piece], settings: CompareSettings) -> None:
         """Bring the results up to these pieces and settings, reusing the matrix where it still holds."""
         earlier, comparison = self.results, settings.for_matrix
@@ -112,14 +122,14 @@ class ManyController(QObject):
         self._note("\n".join(named), "\n".join(notes[:MOST_IN_TIP]))
         self.measured.emit()
 
-    def _show_nothing(self) -> None:
+    def _show_nothing(self, reason: str = STOPPED) -> None:
         panel, self.results = self._panel, None
         panel.heat_map.set_matrix(None)
         for table in (panel.nearest, panel.confusion, panel.groups):
             table.set_table(NOTHING)
         for label in (panel.theme_scores, panel.group_scores):
             label.clear()
-        self._note(STOPPED, STOPPED)
+        self._note(reason, reason)
         self.measured.emit()
 
     def _note(self, text: str, tip: str) -> None:

@@ -59,7 +59,7 @@ class PairController(QObject):
     ) -> None:
         """List the pieces for A and B, which keep theirs unless Reduce has a new piece to show."""
         pieces = {piece.name: piece for piece in (*in_reduce, *listed)}
-        is_same_piece = not in_reduce or in_reduce[0].name in self._pieces
+        is_same_piece = not in_reduce or self._panel.choices[0].findData(in_reduce[0].name) >= 0
         self._in_reduce = in_reduce
         has_same_names = list(pieces) == list(self._pieces)
         self._pieces, self._comparison = pieces, comparison
@@ -72,6 +72,12 @@ class PairController(QObject):
                     choice.addItem(one, one)
                 choice.setCurrentIndex(names.index(name) if is_same_piece and name in names else place)
         self._refresh()
+
+    def release(self) -> None:
+        """Hold no music until the next offer. The names that are chosen as A and B stay."""
+        self._worker.cancel()
+        self._pieces, self._in_reduce, self._loaded_from = {}, [], []
+        self._show([], "", "")
 
     def show_titles(self, titles: Mapping[str, str]) -> None:
         """Call the pieces by these titles. Their names move to the tooltips."""

@@ -34,6 +34,12 @@ class ChartController(QObject):
         """Make the next request count even if it repeats the last."""
         self._request = None
 
+    def release(self) -> None:
+        """Hold no music until the next request."""
+        self._worker.cancel()
+        self.forget()
+        self._show(NO_SET)
+
     def follow(self, pieces: Sequence[Piece], nearest: Mapping[str, str], shown: Sequence[str]) -> None:
         """Chart the set of the piece that is shown as B or A; failing that, the same set, or the largest."""
         sets = _variation_sets(pieces, nearest)

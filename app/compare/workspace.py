@@ -44,6 +44,7 @@ class CompareWorkspace(Workspace):
         self._loader = context.jobs.worker()
         self._pieces: list[Piece] = []
 
+        session.opened.connect(self._release_last_piece)
         session.reduced.connect(self._refresh)
         session.renumbered.connect(self._refresh)
         session.version_results.arrived.connect(self._refresh)
@@ -138,6 +139,12 @@ class CompareWorkspace(Workspace):
         self.pair.offer(open_pieces, self._pieces, settings.for_pair, renamed)
         self.many.measure(self._pieces, settings)
         self._show_titles()
+
+    def _release_last_piece(self) -> None:
+        """Nothing is refreshed while Compare is hidden, so the piece that was open would stay in memory."""
+        self._pieces = []
+        for controller in (self.pair, self.many, self.variations):
+            controller.release()
 
     def _open_pieces(self, reduction: Reduction) -> list[Piece]:
         """The piece in Reduce, its reduction and its kept versions."""

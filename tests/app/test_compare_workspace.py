@@ -1,4 +1,6 @@
 import csv
+import gc
+import weakref
 from dataclasses import replace
 
 import numpy as np
@@ -227,3 +229,20 @@ def test_nothing_is_exported_from_compare_while_the_reduction_is_catching_up(com
     assert not any(export.applies for export in exports)
     compare.settle()
     assert all(export.applies for export in exports)
+
+
+@pytest.mark.parametrize("is_listed", [False, True])
+def test_the_last_piece_is_not_held_once_another_is_opened(compare, is_listed):
+    if is_listed:
+        compare.add(THEME, IN_G)
+        compare.page.many.tabs.setCurrentWidget(compare.page.many.chart)
+        compare.settle()
+        assert compare.workspace.variations.chart
+    pitches = weakref.ref(compare.session.score.pitch)  # which Compare's copies of the score share
+    compare.user.open(THEME)
+    gc.collect()
+    assert pitches() is None
+
+    compare.user.command("Compare")
+    assert compare.plotted(0)[0] == oracle.indices(read(THEME))
+    assert compare.workspace.many.results
