@@ -4,6 +4,7 @@ Costs are negative natural logarithms of chances, less those of a faultless rend
 alignment by intervals finds each passage's key and tempo, and a second judges the notes against them.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,8 +37,11 @@ class Alignments:
     key: Ints  # semitones from the passage up to the query
 
 
-def align(query: Query, pitch: Ints, gap: Ints, ends: Ints, finalists: int) -> Alignments:
-    """Align the query with the passages that end near the notes `ends`, and finish so many of the best."""
+def align(query: Query, pitch: Ints, gap: Ints, ends: Ints, choose: Callable[[Floats], Ints]) -> Alignments:
+    """Align the query with the passages that end near the notes `ends`.
+
+    Only those are finished that `choose` picks by their rough costs.
+    """
     notes = ends + np.arange(2 - len(query) - SPARE_NOTES, 2)[:, None]
     inside = notes.clip(0, len(pitch) - 1)
     found, steps = query.comparable(pitch[inside]), gap[inside].astype(np.float32)
@@ -51,7 +55,7 @@ def align(query: Query, pitch: Ints, gap: Ints, ends: Ints, finalists: int) -> A
     aligner = _Aligner(sung, sung_gaps, found, gaps, rhythm_weight)
     cost, partner = aligner.run(_robust_mean(slower, np.isfinite(slower), 1.0), None)
 
-    best = np.argsort(cost, kind="stable")[:finalists]
+    best = choose(cost)
     aligner = _Aligner(sung, sung_gaps, found.take(best, axis=1), gaps.take(best, axis=1), rhythm_weight)
     key, tempo = aligner.key_and_tempo(partner.take(best, axis=1))
     cost, partner = aligner.run(tempo, key)
@@ -78,10 +82,8 @@ class _Aligner:
         pitch = self.found * np.float32(SEMITONE_COST)
         leaps = {passed: pitch[passed:] - pitch[:-passed] for passed in (1, 2)}
         # numpy's minimum is far quicker between two arrays than between an array and a number.
-        worst_timing, worst_interval = (
-            np.full_like(pitch, WORST_TIMING_COST),
-            np.full_like(pitch, WORST_INTERVAL_COST),
-        )
+        worst_timing = np.full_like(pitch, WORST_TIMING_COST)
+        worst_interval = np.full_like(pitch, WORST_INTERVAL_COST)
         best = np.empty((count, *self.found.shape), dtype=np.float32)
         came_by = np.zeros(best.shape, dtype=np.int8)  # a place in MOVES, from 1; 0 starts the alignment
         overhang = np.append(0, OVERHANG_COST + UNMATCHED_COST * np.arange(1, count)).astype(np.float32)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from particella.core.search.contents import Contents
 from particella.core.search.grams import likely_notes
 from particella.core.search.scan import scan
 from particella.core.search.transport import earth_movers_distances
-from particella.core.support.arrays import Floats, Ints, Mask, run_starts
+from particella.core.support.arrays import Floats, Ints, Mask, distinct, run_starts
 from particella.core.support.errors import ParticellaError
 
 MAX_MATCHES = 1000
@@ -99,16 +100,17 @@ def find_matches(index: Contents, query: Query, count: int, filtered: bool = Tru
         raise ParticellaError(f"a search gives 1 to {MAX_MATCHES:,} files, not {count}.")
     more = MORE_FOR_EACH_MATCH * count + min(index.note_count // NOTES_FOR_ONE_MORE, MOST_MORE)
     passages = int(np.interp(len(query), list(PASSAGES_TO_ALIGN), list(PASSAGES_TO_ALIGN.values())))
-    ends = _best_ends(index, query, passages + more, filtered)
+    files = count + SPARE_FILES
+    ends = _best_ends(index, query, passages + more, files, filtered)
     if not len(ends):
         return []
     finalists = passages // PASSAGES_FOR_A_FINALIST + more
-    fits = align(query, index.arrays["pitch"], index.arrays["gap"], ends, finalists)
+    choose = partial(_cheapest, piece=index.piece_holding(ends), wanted=finalists, files=files)
+    fits = align(query, index.arrays["pitch"], index.arrays["gap"], ends, choose)
     firsts = np.where(fits.partner < 0, index.note_count - 1, fits.partner).min(axis=0)
     cost, piece = fits.cost, index.piece_holding(firsts)
-    order = np.lexsort((firsts, cost, piece))
-    best = order[run_starts(piece[order])]
-    best = best[np.argsort(cost[best], kind="stable")[: count + SPARE_FILES]]
+    in_time = np.argsort(firsts, kind="stable")  # of equal passages in a file, the first is given
+    best = in_time[_cheapest_of_each_file(cost[in_time], piece[in_time], files)]
     candidates = [
         _candidate(index, query, int(piece[at]), fits.partner[:, at], int(fits.key[at]), float(cost[at]))
         for at in best.tolist()
@@ -140,7 +142,7 @@ def ground_distances(query: Query, paired: Ints, pitch: Ints, seconds: Floats, p
     return ground
 
 
-def _best_ends(index: Contents, query: Query, wanted: int, filtered: bool) -> Ints:
+def _best_ends(index: Contents, query: Query, wanted: int, files: int, filtered: bool) -> Ints:
     """The notes on which the scan's best alignments end, a few from each file."""
     pitch, gap = index.arrays["pitch"], index.arrays["gap"]
     notes = None
@@ -161,8 +163,20 @@ def _best_ends(index: Contents, query: Query, wanted: int, filtered: bool) -> In
     by_piece_and_cost = np.lexsort((costs, piece))
     rank_in_piece = np.arange(len(piece)) - np.searchsorted(piece, piece)
     order = by_piece_and_cost[rank_in_piece < PASSAGES_FROM_ONE_FILE]
-    best: Ints = ends[order[np.argsort(costs[order], kind="stable")[:wanted]]]
+    best: Ints = ends[order[_cheapest(costs[order], piece[order], wanted, files)]]
     return best
+
+
+def _cheapest(costs: Floats | Ints, piece: Ints, wanted: int, files: int) -> Ints:
+    """So many passages. A few files may hold them all, so the best of so many files are added."""
+    return distinct(np.argsort(costs, kind="stable")[:wanted], _cheapest_of_each_file(costs, piece, files))
+
+
+def _cheapest_of_each_file(costs: Floats | Ints, piece: Ints, files: int) -> Ints:
+    """One passage from each of so many files, best first."""
+    order = np.lexsort((costs, piece))
+    best = order[run_starts(piece[order])]
+    return np.asarray(best[np.argsort(costs[best], kind="stable")[:files]])
 
 
 def _candidate(index: Contents, query: Query, piece: int, partner: Ints, key: int, cost: float) -> _Candidate:

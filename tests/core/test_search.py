@@ -104,6 +104,16 @@ def test_no_match_runs_from_one_file_into_the_next():
     assert {len(match.pitches) for match in index.search(typed(notes))} == {8}
 
 
+def test_files_that_state_the_query_often_do_not_crowd_out_the_others():
+    random, riff = np.random.default_rng(0), [60, 67, 65, 72, 62, 64, 71]
+
+    def song():
+        return tune([pitch for _ in range(30) for pitch in (*random.integers(55, 80, 8).tolist(), *riff)])
+
+    index = index_of(**{f"song{number}": song() for number in range(20)})
+    assert len(index.search("C4:1 G4 F4 C5 D4 E4 B4", count=20)) == 20
+
+
 def test_drums_are_not_indexed_and_an_empty_index_finds_nothing():
     index = index_of(drums=tune([36, 38, 42, 46, 49, 51], channel=9), silent=[])
     assert index.search("C D E F G") == []
