@@ -29,8 +29,13 @@ class Tone(NamedTuple):
 
 
 def is_dead(score: Score) -> Mask:
-    """Notes that are stopped so soon that they give a click and no pitch, as on a muted guitar."""
-    return np.asarray(score.end_seconds - score.onset_seconds < DEAD_SECONDS)
+    """Notes that are stopped so soon that they give a click and no pitch, as on a muted guitar.
+
+    If most are so short, the file only marks the attacks, as for a music box, and none is dead.
+    """
+    is_short: Mask = score.end_seconds - score.onset_seconds < DEAD_SECONDS
+    of_pitched = is_short[~score.is_drum]
+    return np.zeros_like(is_short) if 2 * np.count_nonzero(of_pitched) > len(of_pitched) else is_short
 
 
 def distinct_strokes(texture: Texture, strokes: Mask) -> Ints:

@@ -83,6 +83,11 @@ def test_a_muted_scratch_is_no_chord_tone(monkeypatch):
     assert [pitch for *_, pitch in notes] == [48, 64, 72]
 
 
+def test_a_file_that_only_marks_the_attacks_keeps_its_chords_and_its_bass(monkeypatch):
+    notes = accompanied(monkeypatch, [(0, 10, 72)], [(0, 10, 48), (0, 10, 64)], threshold=0.5)
+    assert [pitch for *_, pitch in notes] == [48, 64, 72]
+
+
 @pytest.mark.parametrize(("threshold", "basses"), [(None, [40, 42, 43]), (0.5, [40, 43])])
 def test_ghost_notes_are_the_first_of_the_bass_to_go(monkeypatch, threshold, basses):
     others = [(0, 240, 40), (240, 10, 42), (QUARTER, QUARTER, 43)]
