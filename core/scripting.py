@@ -12,7 +12,7 @@ from typing import Any
 
 from particella import core
 from particella.core.model.sections import as_bar_range
-from particella.core.support.errors import wrong_kind
+from particella.core.support.errors import package_of, wrong_kind
 
 
 def for_scripts(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -33,8 +33,14 @@ def for_scripts(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _is_a(value: object, class_name: str) -> bool:
-    """Goes by the name, since importing every class would load the whole program for any function."""
-    return any(kind.__name__ == class_name for kind in type(value).__mro__)
+    """Goes by the name, since importing every class would load the whole program for any function.
+
+    The package counts too, as music21 and partitura have a `Score` of their own.
+    """
+    return any(
+        kind.__name__ == class_name and package_of(kind) in ("particella", "mido")
+        for kind in type(value).__mro__
+    )
 
 
 def _is_path(value: object) -> bool:

@@ -22,7 +22,13 @@ Progress = Callable[[int, int], None]
 
 def wrong_kind(wanted: str, given: object) -> ParticellaError:
     """The error for a script that has given one kind of thing for another."""
-    return ParticellaError(f"give {wanted} in place of this {type(given).__name__}.")
+    name, package = type(given).__name__, package_of(type(given))
+    called = name if package in ("particella", "builtins") else f"{name} of {package}"
+    return ParticellaError(f"give {wanted} in place of this {called}.")
+
+
+def package_of(kind: type) -> str:
+    return kind.__module__.partition(".")[0]
 
 
 def no_progress(done: int, total: int) -> None:

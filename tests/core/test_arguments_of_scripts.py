@@ -45,6 +45,12 @@ def test_a_path_a_mido_file_and_a_result_stand_for_the_score(path, name):
         call(5)
 
 
+def test_another_librarys_score_is_not_taken_for_ours():
+    foreign = type("Score", (), {"__module__": "music21.stream.base"})()
+    with pytest.raises(ParticellaError, match=r"give a path, .* in place of this Score of music21"):
+        reduce(foreign)
+
+
 def test_a_piece_that_is_given_by_its_path_is_not_overwritten(tmp_path, path):
     disguised = tmp_path / "piece.csv"
     disguised.write_bytes(path.read_bytes())
