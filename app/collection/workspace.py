@@ -195,7 +195,8 @@ class CollectionWorkspace(Workspace):
     def _show_folder(self, folder: Path, numbers: dict[str, int], index_path: Path | None = None) -> None:
         self._batch.cancel()
         self._refresh.stop()
-        if self.folder == EXAMPLE_FOLDER != folder and self.search.panel.tune.text() == EXAMPLE_TUNE:
+        leaves_example = self.folder == EXAMPLE_FOLDER and folder != EXAMPLE_FOLDER
+        if leaves_example and self.search.panel.tune.text() == EXAMPLE_TUNE:
             self.search.panel.tune.clear()
         self.folder, self._numbers, self._tally = folder, numbers, Tally()
         self.panel.show_folder(folder.name, str(folder), list(numbers))

@@ -36,10 +36,8 @@ class NoteLayout:
         self.rows, self.columns = self._highest - lowest + 1, int(frame.width) + 1
         self._pixels_a_second = frame.width / (end - self._start)
         self._begun = slice(int(np.searchsorted(self._score.onset_seconds, end)))
-        pitch, has_not_ended = (
-            self._score.pitch[self._begun],
-            self._score.end_seconds[self._begun] >= self._start,
-        )
+        pitch = self._score.pitch[self._begun]
+        has_not_ended = self._score.end_seconds[self._begun] >= self._start
         self._is_in_view = has_not_ended & (pitch >= lowest) & (pitch <= self._highest)
         self.is_crowded = bool(np.count_nonzero(self._is_in_view) > MAX_SHAPES)
 

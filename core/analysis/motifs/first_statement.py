@@ -89,15 +89,12 @@ def _starts_as_typed(form: Pattern, share: float) -> Ints:
     """
     assert form.onsets is not None
     texture, gaps = form.texture, np.diff(form.onsets)
-    may_lack_a_rest = np.flatnonzero(
-        gaps >= costs.LONG_NOTE * gaps.min()
-    )  # which would put all that follows late
+    # A rest that was not typed would put all that follows it late.
+    may_lack_a_rest = np.flatnonzero(gaps >= costs.LONG_NOTE * gaps.min())
     steps = may_lack_a_rest[may_lack_a_rest >= FEWEST_STEPS].min(initial=min(len(gaps), MOST_STEPS))
     firsts: Ints = np.arange(len(texture.times))
     moments = firsts
-    heard = np.zeros(
-        (len(firsts), 12), dtype=np.int8
-    )  # notes as typed, by the first's moment and pitch class
+    heard = np.zeros((len(firsts), 12), dtype=np.int8)  # notes as typed, by the first's moment and class
     for gap, interval in zip(gaps[:steps], form.pitch[1:] - form.pitch[0], strict=False):
         later = texture.moments_after(gap)[moments]
         waits = texture.times[later] - texture.times[moments]

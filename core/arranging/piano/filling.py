@@ -48,9 +48,7 @@ class Filler:
         self._pulses = grid.pulse.tolist()
         self._trails: dict[int, Trail] = {}
         self._sounding: list[Tone] = []
-        self._heard_in_pulse: set[int] = (
-            set()
-        )  # pitch classes so far, and those that its outer lines will bring
+        self._heard_in_pulse: set[int] = set()  # pitch classes so far, and all those of its outer lines
         self._last_attacks: dict[tuple[int, int], int] = {}  # of an inner tone, by pulse and pitch class
         self._outer_classes: dict[int, set[int]] = defaultdict(set)  # by pulse
         for chord in (*keyboard.right.outer, *keyboard.left.outer):

@@ -15,14 +15,7 @@ from particella.core.formats.notation.draft import MAX_SYMBOLS
 from particella.core.model.notation import EIGHTH, QUARTER, SIXTEENTH, SYMBOL_COLUMNS, Symbols
 from particella.core.model.signs import TWO_NOTE_TREMOLO, Drawn, Sign
 from particella.core.model.sources import NO_ORIGIN
-from particella.core.support.arrays import (
-    Floats,
-    Ints,
-    concatenated_ranges,
-    distinct,
-    run_ends,
-    run_starts,
-)
+from particella.core.support.arrays import Floats, Ints, concatenated_ranges, distinct, run_ends, run_starts
 from particella.core.support.errors import ParticellaError
 
 ON_EVERY_HEAD = Sign.SMALL | TWO_NOTE_TREMOLO
@@ -69,10 +62,8 @@ def _set_apart(symbols: Symbols, edges: Ints) -> None:
     start = edges[bar] + symbols["offset"]
     end = start + np.where(is_rest, 1, symbols["length"])
     is_other = ~is_rest & (layer > 0)
-    begun, ended = (
-        np.sort(start[is_other]).searchsorted(end),
-        np.sort(end[is_other]).searchsorted(start, "right"),
-    )
+    begun = np.sort(start[is_other]).searchsorted(end)
+    ended = np.sort(end[is_other]).searchsorted(start, "right")
     is_crowded = begun > ended  # a later layer sounds with this head, or as this rest begins
 
     shape = len(edges), layer.max() + 1
