@@ -154,6 +154,15 @@ def test_a_leap_across_a_long_score_is_followed_both_ways():
     assert bar_numbers(barred)[:90] == (heard[::4] // 4 + 1).tolist()
 
 
+def test_one_hand_is_followed_though_the_other_has_most_of_the_chords():
+    """The left hand plays 400 quarter notes, and the right hand the eighths between them."""
+    pitch, ticks = np.random.default_rng(0).integers(36, 60, 800), 240 * np.arange(800)
+    is_left = ticks % 480 == 0
+    score = Score.from_notes(onset_ticks=ticks, end_ticks=ticks + 240, pitch=pitch + 30 * ~is_left)
+    barred = followed(played(score.select(is_left)).performance, score)
+    assert bar_numbers(barred) == list(range(1, 101))
+
+
 def test_following_can_be_cancelled():
     def cancel(done, total):
         if done:

@@ -17,6 +17,7 @@ from particella.core.support.errors import Progress
 
 BLOCK_NOTES, LOOKAHEAD_NOTES = 1024, 512
 WRITTEN_CHORDS_A_PLAYED, SPARE_CHORDS = 1.25, 64  # a block is not expected to pass more chords than so many
+MOST_THINNING = 4  # a performance, as of one hand, may have so many times fewer chords than its score
 SIGNS_EACH_SIDE, CHORDS_AFTER_SIGN = 16, 8  # a last ending may be too short to have a landmark
 
 # Costs, in the units of `chords`. The gap before a note says whether it starts a new chord.
@@ -92,11 +93,12 @@ def path_through(
     count = len(played.pitch)
     path = ChordPath(np.zeros(count, dtype=np.int64), np.zeros(count, dtype=bool))
     landmarks, place = Landmarks(chords), 0
+    thinning = np.clip(len(chords) / len(chords_of(played.seconds).seconds), 1, MOST_THINNING)
     for first in range(0, count, BLOCK_NOTES):
         progress(first, count)
         lead = max(first - 1, 0)  # the block is led by the last note that is settled
         block = played.part(lead, first + BLOCK_NOTES + LOOKAHEAD_NOTES)
-        tried = _chords_to_try(block, place, landmarks, jumps)
+        tried = _chords_to_try(block, place, WRITTEN_CHORDS_A_PLAYED * thinning, landmarks, jumps)
         tried = tried[(tried >= (0 if jumps else place)) & (tried < len(chords))]
         choices = _choices(chords, tried, jumps)
         if first:
@@ -111,10 +113,15 @@ def path_through(
     return path
 
 
-def _chords_to_try(block: Played, place: int, landmarks: Landmarks, jumps: JumpCosts | None) -> Ints:
-    """Those after the place that has been reached, at the block's landmarks, and after the nearest signs."""
+def _chords_to_try(
+    block: Played, place: int, pace: float, landmarks: Landmarks, jumps: JumpCosts | None
+) -> Ints:
+    """Those after the place that has been reached, at the block's landmarks, and after the nearest signs.
+
+    `pace` is the most written chords that are expected for each played one.
+    """
     first_notes = chords_of(block.seconds).first_note
-    reach = int(WRITTEN_CHORDS_A_PLAYED * len(first_notes)) + SPARE_CHORDS
+    reach = int(pace * len(first_notes)) + SPARE_CHORDS
     groups = [place + np.arange(reach), landmarks.likely_chords(block.pitch, first_notes, place, reach)]
     if jumps:
         nearest = int(jumps.signed_entries.searchsorted(place))
