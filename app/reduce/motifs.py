@@ -12,13 +12,14 @@ from particella.app.common.dialogs import ask_save
 from particella.app.session.place import Place
 from particella.app.workspace.base import Context
 from particella.app.workspace.figures import FIGURE_FILES, draw_in_a_process, figure_width
-from particella.core.analysis.motifs.finding import Variants, find_occurrences, typed_line
+from particella.core.analysis.motifs.finding import Variants, find_occurrences
 from particella.core.analysis.motifs.labelling import USUAL_NAME, motif_labels
 from particella.core.analysis.motifs.occurrence import Occurrence, notes_of_all
 from particella.core.analysis.motifs.query import MistypedQuery, Query, parse_query
 from particella.core.model.own_labels import in_order
 from particella.core.reduction.pins import Pin
 from particella.core.reports.occurrences import is_figure, save_occurrences
+from particella.core.reports.typed_motif import typed_motif
 from particella.core.support.arrays import Ints
 from particella.core.support.errors import ParticellaError, Progress
 from particella.widgets.common import theme
@@ -125,7 +126,7 @@ class MotifController(QObject):
                 found = find_occurrences(score, motif, variants, progress)
             except ParticellaError as error:
                 return [], theme.as_sentence(str(error)), typed
-            return found, NOTHING, typed if isinstance(motif, Query) else typed_line(score, motif)
+            return found, NOTHING, typed if isinstance(motif, Query) else typed_motif(score, motif)
 
         def show(result: tuple[list[Occurrence], str, str]) -> None:
             found, message, self._title = result

@@ -14,7 +14,6 @@ from particella.core.analysis.motifs.sequences import trace_with_sequences
 from particella.core.analysis.motifs.texture import Texture, can_state_a_motif, texture_of
 from particella.core.analysis.motifs.tracing import trace
 from particella.core.analysis.skyline import top_line
-from particella.core.analysis.spelling import note_name
 from particella.core.model.score import Score
 from particella.core.support.arrays import Ints, run_starts
 from particella.core.support.errors import ParticellaError, Progress, no_progress
@@ -78,13 +77,6 @@ def line_of(score: Score, notes: Ints) -> Ints:
     """The top line of some notes, without drums and grace notes."""
     notes = np.sort(notes[can_state_a_motif(score)[notes]])
     return np.asarray(notes[top_line(score.select(notes))])
-
-
-def typed_line(score: Score, notes: Ints) -> str:
-    """The motif that some notes make, as it would be typed."""
-    line = line_of(score, notes)
-    query = Query(score.pitch[line], score.timeline.quarters(score.onset_ticks[line]))
-    return query.typed([note_name(score, note) for note in line.tolist()])
 
 
 def _one_point_a_moment(texture: Texture, line: Ints) -> Ints:

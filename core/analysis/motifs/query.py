@@ -20,6 +20,8 @@ MIN_NOTES, MAX_NOTES = 5, 25  # in a search of a collection
 FEWEST_IN_A_MOTIF, MOST_IN_A_MOTIF = 3, 60
 MAX_CHARACTERS = 1000
 SHORTEST, LONGEST = 0.001, 10_000
+EXACT = 1e-6  # lengths that differ by less are the same
+DOTTED_QUARTERS = (0.375, 0.75, 1.5, 3, 6)  # the lengths of dotted notes
 VELOCITY = 90
 CHORD_SECONDS = 0.03  # notes that start closer than this are struck together
 EXAMPLE = "G4 G4 G4 Eb4:4 F4 F4 F4 D4:4"
@@ -75,14 +77,17 @@ class Query:
         return self.typed([pitch_name(pitch) for pitch in self.pitch.tolist()])
 
     def typed(self, names: list[str]) -> str:
-        """As it would be typed with these names for its notes. The middle note value is the unit."""
+        """As it would be typed with these names for its notes. The middle note value, undotted, is 1."""
         words = list(names)
         if self.has_rhythm and len(self) > 1:
             gaps = np.diff(self.onsets)
-            lengths = np.clip(gaps / np.sort(gaps)[len(gaps) // 2], 0.01, LONGEST)
-            for place, length in enumerate(lengths.round(2).tolist()):
-                if length != 1 or place == 0:  # one stated length shows that the rhythm is meant
-                    words[place] += f":{length:g}"
+            unit = np.sort(gaps)[len(gaps) // 2]
+            if self.is_in_quarters and np.isclose(unit, DOTTED_QUARTERS).any():
+                unit /= 1.5  # or plain values would look like triplets
+            lengths = np.clip(gaps / unit, 0.01, LONGEST)
+            for place, length in enumerate(map(_typed_length, lengths.tolist())):
+                if length != "1" or place == 0:  # one stated length shows that the rhythm is meant
+                    words[place] += f":{length}"
         return " ".join(words)
 
 
@@ -159,6 +164,15 @@ def _pitch(name: str, previous: int | None) -> int:
 
 def _nearest_step(interval: Interval) -> Interval:
     return (interval + 5) % 12 - 5
+
+
+def _typed_length(length: float) -> str:
+    """To two decimals or, if they would spoil an exact note value such as a triplet's, as a fraction."""
+    if abs(length - round(length, 2)) > EXACT:
+        for parts in (3, 6, 8):
+            if abs(length * parts - round(length * parts)) < EXACT:
+                return f"{round(length * parts)}/{parts}"
+    return f"{round(length, 2):g}"
 
 
 def _length(text: str) -> float:
