@@ -206,6 +206,11 @@ def test_movements_follow_each_other_and_parts_sound_together():
     assert (headings(score), score.title, score.composer) == ([(2, "Trio")], "Suite", "Anon")
 
 
+def test_a_title_goes_on_through_words_in_another_type():
+    header = "<title>Sonata in E<rend>♭</rend> major<titlePart>draft</titlePart></title>"
+    assert document(f"<mdiv>{score_of(C)}</mdiv>", header).title == "Sonata in E♭ major"
+
+
 @pytest.mark.parametrize(
     "damaged",
     [

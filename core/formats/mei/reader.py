@@ -1,7 +1,7 @@
 """From MEI to notation: its movements, parts, sections and endings."""
 
 import re
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from xml.etree.ElementTree import Element
 
 from particella.core.formats.mei.controls import ControlEvent
@@ -21,6 +21,7 @@ from particella.core.support.errors import ParticellaError, Progress
 
 MERE_LETTER = re.compile(r"\W*\w{0,2}\W*")
 COMPOSERS = (".//composer", ".//persName[@role='composer']", ".//persName[@role='creator']")
+SUBTITLES = ("titlePart", "title")
 LOST_SECTION = "A section that copies one that cannot be found was left out."
 
 
@@ -39,10 +40,18 @@ def read_mei(root: Element, progress: Progress) -> Notation:
 
 def _read_header(root: Element, draft: Draft) -> None:
     for header in root.findall("meiHead")[:1]:
-        titles = ((title.text or "").strip() or text_of(title) for title in header.iter("title"))
-        draft.title = " ".join(next(filter(None, titles), "")[:1000].split())
+        titles = (_main_title(title) or text_of(title) for title in header.iter("title"))
+        draft.title = next(filter(None, titles), "")
         names = (text_of(element) for path in COMPOSERS for element in header.iterfind(path))
         draft.composer = next(filter(None, names), "")
+
+
+def _main_title(title: Element) -> str:
+    """Its words before any subtitle, whatever type they are set in."""
+    main = Element("title")
+    main.text = title.text
+    main.extend(takewhile(lambda child: child.tag not in SUBTITLES, title))
+    return text_of(main)
 
 
 class _Reader:
