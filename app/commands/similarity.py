@@ -78,12 +78,14 @@ def chart_options(parser: ArgumentParser) -> None:
 def symbols_command(args: Namespace) -> int:
     piece = _one_piece(args, args.input)
     score = piece.load()
+    for warning in score.warnings:
+        warn(f"{piece.name}: {warning}")
+    if not args.csv and not args.output:
+        with concerning(piece.name):
+            sequence = symbols(score, args.median or 1, args.trim)
+        print(" ".join(map(str, sequence.tolist())))
+        return 0
     with concerning(piece.name):
-        for warning in score.warnings:
-            warn(f"{piece.name}: {warning}")
-        if not args.csv and not args.output:
-            print(" ".join(map(str, symbols(score, args.median or 1, args.trim).tolist())))
-            return 0
         table = symbols_table(score, args.median or PAPER_MEDIAN, args.trim)
     _put(args, table, [piece])
     return 0

@@ -119,9 +119,11 @@ def test_running_out_of_space_leaves_the_earlier_output_whole(piece, command):
 
 
 @on_linux
-def test_a_full_disk_under_standard_output_is_reported(piece):
+@pytest.mark.parametrize("command", ["notes", "symbols"])
+def test_a_full_disk_under_standard_output_is_not_blamed_on_the_piece(piece, command, monkeypatch):
+    monkeypatch.setenv("PYTHONUNBUFFERED", "1")
     with Path("/dev/full").open("w") as full:
-        assert_refused(in_own_process("notes", piece, *ENTROPY, stdout=full), "space left on device")
+        assert_refused(in_own_process(command, piece, stdout=full), "the output: No space left on device")
 
 
 def test_a_reader_that_stops_early_causes_no_message(piece):
