@@ -67,13 +67,12 @@ def test_playing_and_listing_midi_inputs_never_load_rtmidi_in_the_windows_proces
 
 def test_the_score_view_is_loaded_only_when_shown_and_its_engraver_ends_with_the_window(launch):
     window = launch(
-        "import psutil",
         "later = '.drawing', '.staff', '.motifs'",
         "print([name for name in sys.modules if any(part in name for part in later)])",
         "window.reduce.views.action().trigger()",
-        "engravers = lambda: [one for one in psutil.Process().children() if 'verovio' in str(one.cmdline())]",
-        "while not engravers(): pause(0.01)",
-        "print(engravers()[0].pid)",
+        "import os, particella.core.engraving.verovio_process as verovio",
+        "while not (engraver := verovio._child_of(os.getpid())._process): pause(0.01)",
+        "print(engraver.pid)",
         "window.close()",
     )
     modules, engraver = window.communicate(timeout=60)[0].split()
