@@ -2,7 +2,7 @@
 
 python -m tests.benchmarks.melody_folds [STEPS]
 
-The shipped weights have seen most of these works, so each fold's model starts from nothing.
+The shipped weights have seen most of these works, so each fold's models start from nothing.
 """
 
 import sys
@@ -11,6 +11,7 @@ import numpy as np
 
 from particella.core import read, reduce
 from particella.core.analysis.melody.labels import read_labels
+from particella.core.analysis.melody.network import Network
 from particella.core.analysis.melody.weights import MelodyModel
 from particella.core.analysis.skyline import top_line
 from tests.benchmarks.common import print_table
@@ -21,19 +22,23 @@ from tests.tools.melody_training.data import Excerpts
 from tests.tools.melody_training.train import LEARNING_RATE, SEED, Trainee, stored, training
 
 FOLDER = CORPORA / "melody"
-FOLDS = 3
+FOLDS, TEACHERS = 3, 2
 KINDS = {"orchestra": 0.65, "orchestrated": 0.35}
 
 
-def trained(movements, songs, steps):
-    excerpts = Excerpts(
-        {"orchestra": movements, "pop": [], "songs": songs}, np.random.default_rng(SEED), KINDS
-    )
-    *_, (_, _, weights) = training(Trainee({}), excerpts, steps, SEED, LEARNING_RATE)
-    return MelodyModel(stored(weights))
+def trained(movements, songs, steps, seed, teachers=()):
+    corpora = {"orchestra": movements, "pop": [], "songs": songs}
+    excerpts = Excerpts(corpora, np.random.default_rng(seed), KINDS, teachers)
+    *_, (_, _, weights) = training(Trainee({}), excerpts, steps, seed, LEARNING_RATE)
+    return weights
 
 
-def main(steps=800):
+def taught(movements, songs, steps):
+    teachers = [Network(trained(movements, songs, steps, SEED + 1 + number)) for number in range(TEACHERS)]
+    return MelodyModel(stored(trained(movements, songs, steps, SEED, teachers)))
+
+
+def main(steps=1600):
     labels = read_labels(FOLDER / "orchestra")
     scores = {name: read(FOLDER / "orchestra" / name) for name in labels}
     songs, fold_of = load(FOLDER / "songs", Use.TRAINING), folds_by_work(labels, FOLDS)
@@ -42,7 +47,7 @@ def main(steps=800):
         others = [
             labelled("orchestra", scores[name], labels[name]) for name in labels if fold_of[name] != fold
         ]
-        model = trained(others, songs, steps)
+        model = taught(others, songs, steps)
         lines |= {
             name: reduce(scores[name], "main-line", model=model) for name in labels if fold_of[name] == fold
         }

@@ -63,6 +63,20 @@ def test_the_mark_is_carried_to_a_varied_return_at_another_tempo():
     assert found[:9] == LOW_TUNE[:9] and found[-6:] == LOW_TUNE[-6:]
 
 
+def test_the_mark_is_carried_to_a_whole_phrase_under_another_accompaniment():
+    score = make_score(
+        [
+            *tune(ODE_TO_JOY[:16]),
+            *tune(LOW_TUNE, track=1),
+            *tune(ODE_TO_JOY[15::-1], start=SECTION_TICKS),
+            *tune([pitch - 7 for pitch in LOW_TUNE], start=SECTION_TICKS, track=1),
+        ]
+    )
+    result = reduce(score, "main-line", tune=left_hand_in(score, 0))
+    assert [one.is_marked for one in tune_passages(score, result.analysis.marked_melody)] == [True, False]
+    assert (result.analysis.melody[left_hand_in(score, 1)] > 0.5).all()
+
+
 def test_the_rest_adapts_to_a_mark_even_where_nothing_returns(monkeypatch):
     rng = np.random.default_rng(1)
     upper, lower = rng.integers(70, 82, 120), rng.integers(52, 64, 120)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from particella.core.analysis.melody.features import feature_columns, features
+from particella.core.analysis.melody.features.table import feature_columns, features
 from particella.core.analysis.melody.graph import graph_of
 from particella.core.analysis.melody.network import Network
 from particella.core.analysis.melody.notes import pitched_notes
@@ -15,6 +15,12 @@ from tests.tools.melody_training.hymns import hymn
 from tests.tools.melody_training.orchestra import orchestrated
 from tests.tools.melody_training.pianos import labelled_by_rule
 from tests.tools.melody_training.textures import LABEL, ONSET, PITCH, VOICE, melody_of
+
+ROWS_IN_3_0 = {
+    "input": 95,
+    **{f"notes{layer}.heard": rows for layer, rows in [(2, 112), (3, 96), (4, 112), (5, 128)]},
+    **{f"cells{layer}.heard": 80 for layer in range(3)},
+}
 
 
 @pytest.fixture
@@ -30,13 +36,52 @@ def test_the_trainers_network_gives_the_same_output_as_the_programs(score):
     graph, weights = graph_of(notes), shipped_model().weights
     table, _ = features(graph, voice_profiles(notes))
     in_training = Trainee(weights).logits(torch.from_numpy(table), graph).detach().numpy()
-    assert in_training == pytest.approx(Network(weights).logits(table, graph), abs=1e-3)
+    assert in_training == pytest.approx(Network(weights).logits(table, graph), abs=0.2)  # it works in 16 bits
 
 
 def test_each_input_of_the_shipped_model_is_a_feature_with_a_name_of_its_own(score):
     notes, _ = pitched_notes(score)
     names = {feature.name for feature in feature_columns(graph_of(notes), voice_profiles(notes))}
     assert len(names) == len(shipped_model().weights["input"])
+
+
+def test_a_model_of_release_3_0_gives_the_newer_inputs_no_weight(score):
+    notes, _ = pitched_notes(score)
+    graph, profiles, weights = graph_of(notes), voice_profiles(notes), shipped_model().weights
+    older = {name: array[: ROWS_IN_3_0.get(name)] for name, array in weights.items()}
+    zeroed = {name: array.copy() for name, array in weights.items()}
+    for name, rows in ROWS_IN_3_0.items():
+        zeroed[name][rows:] = 0
+    table, _ = features(graph, profiles)
+    assert np.array_equal(Network(older).logits(table, graph), Network(zeroed).logits(table, graph))
+    assert (
+        list(feature_columns(graph, profiles))[ROWS_IN_3_0["input"] - 1].name == "accent over the note after"
+    )
+
+
+def test_voices_share_a_line_in_octaves_a_rhythm_in_thirds_and_a_figure_in_any_key():
+    theme = [72, 74, 76, 79, 77]
+    octaves, thirds = [pitch - 12 for pitch in theme], [69, 72, 72, 76, 74]
+    answer = tune([pitch - 5 for pitch in theme], start=8 * QUARTER, track=3)
+    score = make_score([*tune(theme), *tune(octaves, track=1), *tune(thirds, track=2), *answer])
+    graph = graph_of(pitched_notes(score)[0])
+    is_middle = np.isin(graph.onset, [1, 5])
+
+    def mates(group):
+        top = np.argmax(is_middle & (graph.pitch == 76))
+        return sorted(graph.pitch[group == group[top]])
+
+    assert mates(graph.line) == [64, 76]
+    assert mates(graph.rhythm) == [64, 72, 76]
+    assert mates(graph.figure) == [64, 71, 76]
+
+
+def test_a_teacher_moves_the_targets_of_an_orchestra_toward_its_own_view(score):
+    corpora = {style: [labelled(style, score, [(0, 0, 64 * QUARTER)])] for style in STYLES}
+    undecided = Network({name: 0 * array for name, array in shipped_model().weights.items()})
+    excerpts = Excerpts(corpora, np.random.default_rng(1), {"orchestra": 1}, [undecided])
+    melody = excerpts.draw().targets[:, 0]
+    assert (melody.min(), melody.max()) == pytest.approx((0.3, 0.7))
 
 
 def test_whole_works_and_composers_are_held_out_and_sonatas_and_bands_are_never_trained_on():

@@ -8,12 +8,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from particella.core.analysis.melody.features import feature_columns
+from particella.core.analysis.melody.features.table import feature_columns
 from particella.core.analysis.melody.graph import Graph
 from particella.core.support.arrays import Floats, Ints, Mask, logistic
 from particella.core.support.threads import one_thread
 
-CAUTION = 12.0  # the penalty on the weights, where one voice carries the tune
+CAUTION = 40.0  # the penalty on the weights, where one voice carries the tune
 # Of the number of voices that do: an orchestra's next phrase is seldom scored like its last.
 CAUTION_POWER = 5
 MOST_SHIFT = 5.0  # in log-odds, times the root of the marked share: a few odd bars cannot overturn a piece

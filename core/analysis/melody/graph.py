@@ -37,9 +37,13 @@ class Graph:
     chord: Ints  # one voice at one moment
     moment: Ints  # all voices at one moment
     doubling: Ints  # one pitch class at one moment
+    rhythm: Ints  # the voices that strike this moment, the one before and the one after together
+    line: Ints  # those of them that play the same pitch classes too
+    figure: Ints  # wherever any voice has the same five-note contour and rhythm, in any key
     register: Ints  # one pitch of one voice, over many spans
     cell: Ints  # one voice in one span of time
     cell_span: Ints
+    cell_voice: Ints
     cell_row: Link
 
 
@@ -60,6 +64,8 @@ def graph_of(notes: Notes) -> Graph:
     near = _smoothest(onset, length, pitch, voice, chord)
     again, by_pitch = _alike(voice * 128 + key, onset)
     echo, _ = _alike(_figures(onset, key, voice, following=near[1]), onset)
+    top = _neighbouring_tops(voice, chord, opens_chord)
+    rhythm, line = _moving_together(moment, key, top)
     return Graph(
         source=source,
         onset=onset,
@@ -68,16 +74,20 @@ def graph_of(notes: Notes) -> Graph:
         voice=voice,
         is_unison=notes.is_unison[source],
         row=_within_voices(voice),
-        top=_neighbouring_tops(voice, chord, opens_chord),
+        top=top,
         near=near,
         again=again,
         echo=echo,
         chord=chord,
         moment=moment,
         doubling=_renumbered(moment * 12 + key % 12),
+        rhythm=rhythm,
+        line=line,
+        figure=_contours(onset, key, top),
         register=_registers(voice, key, span, by_pitch),
         cell=np.cumsum(opens_cell) - 1,
         cell_span=span[opens_cell],
+        cell_voice=_renumbered(voice[opens_cell]),
         cell_row=_within_voices(voice[opens_cell]),
     )
 
@@ -95,6 +105,26 @@ def _neighbouring_tops(voice: Ints, chord: Ints, opens_chord: Mask) -> Link:
     top_of_chord = np.flatnonzero(np.roll(opens_chord, -1))
     chord_before, chord_after = _within_voices(voice[top_of_chord])
     return top_of_chord[chord_before][chord], top_of_chord[chord_after][chord]
+
+
+def _moving_together(moment: Ints, pitch: Ints, top: Link) -> tuple[Ints, Ints]:
+    """Number the groups of voices in one rhythm, and within them those on one line."""
+    key = moment
+    for other in top:
+        key = key * 64 + np.minimum(np.abs(moment[other] - moment), 63)
+    rhythm, pitch_class = _numbered(key), pitch % 12
+    line = ((rhythm * 12 + pitch_class) * 12 + pitch_class[top[0]]) * 12 + pitch_class[top[1]]
+    return rhythm, _numbered(line)
+
+
+def _contours(onset: Floats, pitch: Ints, top: Link) -> Ints:
+    """Number the figures of five notes, by whether each repeats, steps, skips or leaps, and how soon."""
+    before, after = top
+    interval = pitch[after] - pitch
+    motion = np.sign(interval) * np.minimum((np.abs(interval) + 1) // 2, 3) + 3
+    pace = np.round(3 * np.log2((onset[after] - onset).clip(0.03, 8) / 0.03)).astype(np.int64)
+    move = motion * 25 + pace  # below 175
+    return _numbered(((move[before[before]] * 175 + move[before]) * 175 + move) * 175 + move[after])
 
 
 def _registers(voice: Ints, pitch: Ints, span: Ints, by_pitch: Ints) -> Ints:
@@ -153,6 +183,14 @@ def _alike(kind: Ints, onset: Floats) -> tuple[Link, Ints]:
     before, after = np.empty((2, len(onset)), dtype=np.int64)
     before[order], after[order] = order[earlier], order[later]
     return (before, after), order
+
+
+def _numbered(key: Ints) -> Ints:
+    """Groups of equal keys, numbered from 0. Unlike `_renumbered`, it takes keys of any size."""
+    order = np.argsort(key)
+    group = np.empty_like(order)
+    group[order] = np.cumsum(run_starts(key[order])) - 1
+    return group
 
 
 def _renumbered(group: Ints) -> Ints:

@@ -22,6 +22,8 @@ ALTERED_WORTH = 0.7  # of a note that is found a semitone off, as in the other m
 LEAST_FOUND = 0.75  # of a phrase's notes
 SETTING_WEIGHT = 0.4  # in the likeness; the rest is the phrase's
 LEAST_LIKENESS = 0.72
+# A phrase of so many notes does not return by chance, and is this alike whatever accompanies it.
+TELLING_NOTES, PHRASE_ALONE = 10, 0.9
 PAIRS_AT_ONCE = 20_000
 KEYS_A_MOMENT = 512  # a note is looked up by moment and pitch; no transposition reaches the next moment
 NOWHERE = -KEYS_A_MOMENT
@@ -116,13 +118,15 @@ def _fits(overlay: _Overlay, phrase: Ints, setting: Ints, anchor: Ints, target: 
     share = worth.sum(axis=1) / size
     holds = (share >= LEAST_FOUND) & (size >= LEAST_PHRASE_NOTES)
     anchor, target, setting, share = anchor[holds], target[holds], setting[holds], share[holds]
-    moment, is_found = moment[holds], worth[holds] > 0
+    moment, is_found, is_telling = moment[holds], worth[holds] > 0, size[holds] >= TELLING_NOTES
 
     _, key = overlay.laid(setting, anchor[:, None], target[:, None])
     setting_share = np.where(setting == NONE, 1, overlay.worth(key)).mean(axis=1)
     first = moment.min(axis=1, where=is_found, initial=np.iinfo(moment.dtype).max)
     last = moment.max(axis=1, where=is_found, initial=0)
-    return _Fits(anchor, target, share + SETTING_WEIGHT * (setting_share - share), first, last)
+    in_its_setting = share + SETTING_WEIGHT * (setting_share - share)
+    alone = is_telling * PHRASE_ALONE * share**2
+    return _Fits(anchor, target, np.maximum(in_its_setting, alone), first, last)
 
 
 def _counterparts(overlay: _Overlay, rows: Ints, anchor: Ints, target: Ints) -> Ints:

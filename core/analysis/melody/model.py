@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from particella.core.analysis.melody.features import features
+from particella.core.analysis.melody.features.table import features
 from particella.core.analysis.melody.graph import Graph, graph_of
 from particella.core.analysis.melody.network import Network
 from particella.core.analysis.melody.notes import Notes, pitched_notes

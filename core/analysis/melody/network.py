@@ -25,28 +25,36 @@ class Pooling(NamedTuple):
 
 
 class Network(Layers):
+    def weight(self, name: str, shape: tuple[int, ...]) -> Array:
+        """Inputs that a model was trained without come last, and have no effect."""
+        stored = self.weights[name]
+        return stored if stored.shape == shape else np.pad(stored, ((0, shape[0] - len(stored)), (0, 0)))
+
     def logits(self, table: Array, graph: Graph) -> Array:
         """Two log-odds for each row: that it is melody, and that it is melody or doubles it."""
         now = graph.moment
         around = Pooling(self.greatest, now, (np.maximum(now - 1, 0), now, np.minimum(now + 1, now.max())))
-        doubling = Pooling(self.greatest, graph.doubling, (graph.doubling,))
-        register = Pooling(self.mean, graph.register, (graph.register,))
+        doubling, line, rhythm = (
+            Pooling(self.greatest, group, (group,)) for group in (graph.doubling, graph.line, graph.rhythm)
+        )
+        register, figure = (Pooling(self.mean, group, (group,)) for group in (graph.register, graph.figure))
         near2, top2 = twice(graph.near), twice(graph.top)
         state = self.dense("input", table, WIDTH)
         state = self.layer("notes1", state, (graph.near, graph.row), ())
-        state = self.layer("notes2", state, (near2, graph.top), (around,))
+        state = self.layer("notes2", state, (near2, graph.top), (around, line, rhythm))
         state = self.with_cells(state, graph)
-        state = self.layer("notes3", state, (graph.near, graph.echo), (doubling, register))
-        state = self.layer("notes4", state, (twice(near2), top2), (around,))
-        state = self.layer("notes5", state, (graph.near, graph.echo), (around, doubling))
+        state = self.layer("notes3", state, (graph.near, graph.echo), (doubling, register, figure))
+        state = self.layer("notes4", state, (twice(near2), top2), (around, line, rhythm))
+        state = self.layer("notes5", state, (graph.near, graph.echo), (around, doubling, figure))
         return self.dense("output", state, 2)
 
     def with_cells(self, state: Array, graph: Graph) -> Array:
         summary = self.rectified(self.dense("summary", state, WIDTH))
         cells = self.dense("cells", self.mean(summary, graph.cell), WIDTH)
         link, voices = graph.cell_row, Pooling(self.greatest, graph.cell_span, (graph.cell_span,))
+        whole_voice = Pooling(self.mean, graph.cell_voice, (graph.cell_voice,))
         for number in range(3):
-            cells = self.layer(f"cells{number}", cells, (link, twice(link)), (voices,))
+            cells = self.layer(f"cells{number}", cells, (link, twice(link)), (voices, whole_voice))
             link = twice(twice(link))
         return state + self.rows(cells, graph.cell)
 

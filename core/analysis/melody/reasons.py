@@ -6,7 +6,7 @@ that are usual in the passage. The aspects that the verdict depends on most are 
 
 import numpy as np
 
-from particella.core.analysis.melody.features import features
+from particella.core.analysis.melody.features.table import features
 from particella.core.analysis.melody.graph import Graph, graph_of
 from particella.core.analysis.melody.model import log_odds_of
 from particella.core.analysis.melody.network import Network

@@ -1,15 +1,16 @@
 """The endless varied excerpts that training draws from the labelled corpora."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
-from particella.core.analysis.melody.features import features
+from particella.core.analysis.melody.features.table import features
 from particella.core.analysis.melody.graph import Graph, graph_of
+from particella.core.analysis.melody.network import Network
 from particella.core.analysis.melody.profiles import voice_profiles
-from particella.core.support.arrays import Floats, Mask
+from particella.core.support.arrays import Floats, Mask, logistic
 from tests.tools.melody_training import textures
 from tests.tools.melody_training.band import arranged, with_left_hand, with_tune_below
 from tests.tools.melody_training.corpus import EVERYWHERE, Labelled, is_within
@@ -21,19 +22,20 @@ STYLES = ("orchestra", "pop", "songs")
 EXCERPT_NOTES = 2000
 BLUR = 3.5  # the widest noise on an orchestra's features, in their standard deviations
 SHARED_LABEL = 0.15  # how much of an orchestral label is spread over the note's doublings
+TAUGHT_SHARE = 0.6  # how much of it gives way to a teacher's opinion
 # How often each kind of excerpt is drawn.
 KINDS = {
-    "orchestra": 0.24,
-    "orchestrated": 0.12,
+    "orchestra": 0.23,
+    "orchestrated": 0.09,
     "pop": 0.01,
-    "merged pop": 0.05,
+    "merged pop": 0.07,
     "band": 0.1,
     "lead": 0.02,
     "keyboard": 0.08,
     "piano": 0.1,
-    "hymn": 0.09,
+    "hymn": 0.06,
     "song": 0.04,
-    "merged song": 0.15,
+    "merged song": 0.2,
 }
 
 
@@ -48,11 +50,16 @@ class Excerpt(NamedTuple):
 
 class Excerpts:
     def __init__(
-        self, corpora: Mapping[str, list[Labelled]], rng: Generator, kinds: Mapping[str, float] = KINDS
+        self,
+        corpora: Mapping[str, list[Labelled]],
+        rng: Generator,
+        kinds: Mapping[str, float] = KINDS,
+        teachers: Sequence[Network] = (),
     ) -> None:
+        """`teachers` are earlier models. Their mean is better than any one, and a new model can learn it."""
         self.orchestra, self.pop, self.songs = (corpora[style] for style in STYLES)
         self.pianos = corpora.get("pianos", [])
-        self.rng, self.kinds = rng, kinds
+        self.rng, self.kinds, self.teachers = rng, kinds, teachers
         sizes = np.array([len(movement.piece) for movement in self.orchestra]) ** 0.8
         self.movement_odds = sizes / sizes.sum()
 
@@ -71,15 +78,15 @@ class Excerpts:
         profiles += rng.normal(0, 0.08, profiles.shape)  # or the network would learn to recognise the piece
         is_melody = is_melody[start + graph.source]
         doubles = np.bincount(graph.doubling, is_melody)[graph.doubling] > 0
-        table, targets = (
-            features(graph, profiles)[0],
-            np.column_stack([is_melody, doubles]).astype(np.float32),
-        )
+        table = features(graph, profiles)[0]
+        targets = np.column_stack([is_melody, doubles]).astype(np.float32)
         if kind in ("orchestra", "orchestrated"):  # there are few works, and they would be learnt by heart
+            shared = doubles / np.bincount(graph.doubling)[graph.doubling]
+            targets[:, 0] += SHARED_LABEL * (shared - is_melody)
+            if kind == "orchestra" and self.teachers:
+                teacher = self.teachers[rng.integers(len(self.teachers))]
+                targets[:, 0] += TAUGHT_SHARE * (logistic(teacher.logits(table, graph)[:, 0]) - targets[:, 0])
             table += (rng.random(table.shape, np.float32) - 0.5) * table.std(axis=0) * rng.uniform(0, BLUR)
-            targets[:, 0] += SHARED_LABEL * (
-                doubles / np.bincount(graph.doubling)[graph.doubling] - is_melody
-            )
         onset = notes.onset[start + graph.source]
         return Excerpt(table, graph, targets, is_within(onset / slowness + 1e-6, stretches))
 

@@ -14,10 +14,11 @@ import numpy as np
 import torch
 from scipy.sparse import csc_array
 
+from particella.core.analysis.melody.graph import Graph
 from particella.core.analysis.melody.network import Array, Network, pooled
 from particella.core.formats.reading import read
 from particella.core.support import file_kinds
-from particella.core.support.arrays import Floats, Ints
+from particella.core.support.arrays import Floats, Ints, Mask
 from particella.core.support.files import write_bytes
 from tests.tools.melody_training.corpus import Use, load
 from tests.tools.melody_training.data import EXCERPT_NOTES, STYLES, Excerpts
@@ -25,9 +26,10 @@ from tests.tools.melody_training.pianos import labelled_by_rule
 
 STEPS, SEED = 10_000, 1
 EXCERPTS_A_STEP = 4
-LEARNING_RATE, WEIGHT_DECAY = 0.003, 0.12
-MELODY_WEIGHT, DOUBLING_WEIGHT = 1.0, 0.3
+LEARNING_RATE, WEIGHT_DECAY = 0.007, 0.12
+MELODY_WEIGHT, DOUBLING_WEIGHT, GROUP_WEIGHT = 0.8, 0.1, 0.5
 REPORT_STEPS = 500
+PADDED_ROWS = 256
 
 
 class Trainee(Network):
@@ -53,6 +55,9 @@ class Trainee(Network):
     def updated(self, name: str, state: Array, messages: Array, heard: Ints) -> Array:
         return state + self.change(name, state, messages, heard)
 
+    def product(self, name: str, values: Array, width: int) -> Array:
+        return _Product.apply(values, self.weight(name, (values.shape[1], width)))
+
     def rectified(self, values: Array) -> Array:
         return values.relu_()
 
@@ -68,6 +73,28 @@ class Trainee(Network):
     def mean(self, values: Array, group: Ints) -> Array:
         sizes = torch.from_numpy(np.bincount(group).astype(np.float32))
         return _Sums.apply(values, group) / sizes[:, None]
+
+
+class _Product(torch.autograd.Function):
+    """A matrix product in 16 bits, which is four times as fast on processors that have them."""
+
+    @staticmethod
+    def forward(context: Any, values: Array, weights: Array) -> Array:
+        context.values, context.weights = _halved(values), weights.bfloat16()
+        return (context.values @ context.weights)[: len(values)].float()
+
+    @staticmethod
+    def backward(context: Any, gradient: Array) -> tuple[Array, Array]:
+        halved = _halved(gradient)
+        return (halved @ context.weights.T)[: len(gradient)].float(), (context.values.T @ halved).float()
+
+
+def _halved(values: Array) -> Array:
+    """In 16 bits, and padded with zeros, since PyTorch compiles a product anew for each number of rows."""
+    rows = len(values) + -len(values) % PADDED_ROWS
+    halved = torch.empty((rows, values.shape[1]), dtype=torch.bfloat16)
+    halved[: len(values)], halved[len(values) :] = values, 0
+    return halved
 
 
 class _Rows(torch.autograd.Function):
@@ -154,7 +181,18 @@ def _loss(network: Trainee, excerpts: Excerpts) -> Array:
         logits, torch.from_numpy(targets), reduction="none"
     )
     trusted = torch.from_numpy(is_trusted.astype(np.float32))
-    return trusted @ losses @ torch.tensor([MELODY_WEIGHT, DOUBLING_WEIGHT]) / EXCERPT_NOTES
+    of_notes = trusted @ losses @ torch.tensor([MELODY_WEIGHT, DOUBLING_WEIGHT])
+    of_groups = trusted @ _group_losses(logits[:, 0], graph, targets[:, 1] > 0)
+    return (of_notes + GROUP_WEIGHT * of_groups) / EXCERPT_NOTES
+
+
+def _group_losses(log_odds: Array, graph: Graph, doubles_melody: Mask) -> Array:
+    """Each note's share of the loss on whether any of its doublings is the melody, no matter which."""
+    log_of_none = -_Sums.apply(torch.nn.functional.softplus(log_odds)[:, None], graph.doubling)
+    log_of_none = _Rows.apply(log_of_none, graph.doubling)[:, 0]
+    log_of_any = torch.log(1e-5 - torch.expm1(log_of_none))
+    doublings = torch.from_numpy(np.bincount(graph.doubling)[graph.doubling])
+    return -torch.where(torch.from_numpy(doubles_melody), log_of_any, log_of_none) / doublings
 
 
 def stored(weights: dict[str, Any]) -> bytes:
@@ -176,10 +214,18 @@ def main() -> None:
     parser.add_argument(
         "--pianos", type=Path, nargs="+", default=[], help="unlabelled pieces with a voice for each hand"
     )
+    parser.add_argument(
+        "--teachers",
+        type=Path,
+        nargs="+",
+        default=[],
+        help="weights whose view of an orchestra it learns",
+    )
     args = parser.parse_args()
     corpora = {style: load(args.corpus / style, Use.TRAINING) for style in STYLES}
     corpora["pianos"] = [labelled_by_rule(read(path)) for path in args.pianos]
-    excerpts = Excerpts(corpora, np.random.default_rng(args.seed))
+    teachers = [Network(dict(np.load(path))) for path in args.teachers]
+    excerpts = Excerpts(corpora, np.random.default_rng(args.seed), teachers=teachers)
     network = Trainee(dict(np.load(args.start)) if args.start else {})
     for step, loss, weights in training(network, excerpts, args.steps, args.seed, args.rate):
         print(f"step {step:,} of {args.steps:,}: loss {loss:.4f}", file=sys.stderr)
