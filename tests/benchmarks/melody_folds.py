@@ -11,31 +11,25 @@ import numpy as np
 
 from particella.core import read, reduce
 from particella.core.analysis.melody.labels import read_labels
-from particella.core.analysis.melody.network import Network
 from particella.core.analysis.melody.weights import MelodyModel
 from particella.core.analysis.skyline import top_line
 from tests.benchmarks.common import print_table
 from tests.benchmarks.melody_sets import example_of, f1, removed_keeping, tally
 from tests.support.corpora import CORPORA
 from tests.tools.melody_training.corpus import Use, folds_by_work, labelled, load, use_of
-from tests.tools.melody_training.data import Excerpts
-from tests.tools.melody_training.train import LEARNING_RATE, SEED, Trainee, stored, training
+from tests.tools.melody_training.data import ORCHESTRAL_KINDS, Excerpts
+from tests.tools.melody_training.train import LEARNING_RATE, SEED, Trainee, stored, teachers_for, training
 
 FOLDER = CORPORA / "melody"
 FOLDS, TEACHERS = 3, 2
-KINDS = {"orchestra": 0.65, "orchestrated": 0.35}
-
-
-def trained(movements, songs, steps, seed, teachers=()):
-    corpora = {"orchestra": movements, "pop": [], "songs": songs}
-    excerpts = Excerpts(corpora, np.random.default_rng(seed), KINDS, teachers)
-    *_, (_, _, weights) = training(Trainee({}), excerpts, steps, seed, LEARNING_RATE)
-    return weights
 
 
 def taught(movements, songs, steps):
-    teachers = [Network(trained(movements, songs, steps, SEED + 1 + number)) for number in range(TEACHERS)]
-    return MelodyModel(stored(trained(movements, songs, steps, SEED, teachers)))
+    corpora = {"orchestra": movements, "pop": [], "songs": songs}
+    teachers = teachers_for(corpora, TEACHERS, steps, SEED)
+    excerpts = Excerpts(corpora, np.random.default_rng(SEED), ORCHESTRAL_KINDS, teachers)
+    *_, (_, _, weights) = training(Trainee({}), excerpts, steps, SEED, LEARNING_RATE)
+    return MelodyModel(stored(weights))
 
 
 def main(steps=1600):

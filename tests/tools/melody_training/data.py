@@ -37,6 +37,7 @@ KINDS = {
     "song": 0.04,
     "merged song": 0.2,
 }
+ORCHESTRAL_KINDS = {"orchestra": 0.65, "orchestrated": 0.35}
 
 
 class Excerpt(NamedTuple):

@@ -20,11 +20,12 @@ from particella.core.formats.reading import read
 from particella.core.support import file_kinds
 from particella.core.support.arrays import Floats, Ints, Mask
 from particella.core.support.files import write_bytes
-from tests.tools.melody_training.corpus import Use, load
-from tests.tools.melody_training.data import EXCERPT_NOTES, STYLES, Excerpts
+from tests.tools.melody_training.corpus import Labelled, Use, load
+from tests.tools.melody_training.data import EXCERPT_NOTES, ORCHESTRAL_KINDS, STYLES, Excerpts
 from tests.tools.melody_training.pianos import labelled_by_rule
 
-STEPS, SEED = 10_000, 1
+STEPS, SEED = 24_000, 1
+TEACHERS, TEACHER_STEPS = 4, 2500
 EXCERPTS_A_STEP = 4
 LEARNING_RATE, WEIGHT_DECAY = 0.007, 0.12
 MELODY_WEIGHT, DOUBLING_WEIGHT, GROUP_WEIGHT = 0.8, 0.1, 0.5
@@ -174,6 +175,16 @@ def training(
             losses.clear()
 
 
+def teachers_for(corpora: Mapping[str, list[Labelled]], count: int, steps: int, seed: int) -> list[Network]:
+    """Models that learn the orchestra alone, each from a seed of its own."""
+    teachers = []
+    for own_seed in range(seed + 1, seed + 1 + count):
+        excerpts = Excerpts(corpora, np.random.default_rng(own_seed), ORCHESTRAL_KINDS)
+        *_, (_, _, weights) = training(Trainee({}), excerpts, steps, own_seed, LEARNING_RATE)
+        teachers.append(Network(weights))
+    return teachers
+
+
 def _loss(network: Trainee, excerpts: Excerpts) -> Array:
     table, graph, targets, is_trusted = excerpts.draw()
     logits = network.logits(torch.from_numpy(table), graph)
@@ -215,16 +226,12 @@ def main() -> None:
         "--pianos", type=Path, nargs="+", default=[], help="unlabelled pieces with a voice for each hand"
     )
     parser.add_argument(
-        "--teachers",
-        type=Path,
-        nargs="+",
-        default=[],
-        help="weights whose view of an orchestra it learns",
+        "--teachers", type=int, default=TEACHERS, help="how many orchestral models to train first"
     )
     args = parser.parse_args()
     corpora = {style: load(args.corpus / style, Use.TRAINING) for style in STYLES}
+    teachers = teachers_for(corpora, args.teachers, TEACHER_STEPS, args.seed)
     corpora["pianos"] = [labelled_by_rule(read(path)) for path in args.pianos]
-    teachers = [Network(dict(np.load(path))) for path in args.teachers]
     excerpts = Excerpts(corpora, np.random.default_rng(args.seed), teachers=teachers)
     network = Trainee(dict(np.load(args.start)) if args.start else {})
     for step, loss, weights in training(network, excerpts, args.steps, args.seed, args.rate):
