@@ -86,18 +86,29 @@ def _beyond_the_marks(
 
     quarters = score.timeline.quarters(score.onset_ticks[note_of_row])
     likeness = find_like_passages(graph, quarters, row_of_note[line], passage, progress)
-    after, bearing = _carried(graph, after, is_tune, likeness)
+    error = np.abs(is_like_tune - np.bincount(graph.doubling, before).clip(max=1)[graph.doubling])
+    after, bearing = _carried(graph, after, is_tune, error, likeness)
     source = np.where(bearing == Bearing.ADAPTED, NONE, note_of_row[likeness.source])
     return MarkedMelody(after[row_of_note], bearing[row_of_note], source[row_of_note])
 
 
-def _carried(graph: Graph, probability: Floats, is_tune: Mask, likeness: Likeness) -> tuple[Floats, Ints]:
-    """Each note moves toward its counterpart's verdict, the further the more alike their passages are."""
-    strength, counterpart, _ = likeness
+def _carried(
+    graph: Graph, probability: Floats, is_tune: Mask, error: Floats, likeness: Likeness
+) -> tuple[Floats, Ints]:
+    """Each note moves toward its counterpart's verdict, the further the more alike their passages are.
+
+    A passage that is scored anew may have another tune, so into another voice only the model's `error`
+    on the marked notes is carried.
+    """
+    strength, counterpart, source = likeness
     trust = MOST_TRUST * ((strength - LEAST_LIKENESS) / (1 - LEAST_LIKENESS)).clip(0, 1)
     is_carried = (counterpart != NONE) & is_tune[counterpart]
-    verdict = is_carried * np.where(graph.voice == graph.voice[counterpart], 1, OTHER_VOICE)
-    moved = probability + np.where(counterpart == NONE, UNMATCHED_TRUST, 1) * trust * (verdict - probability)
+    in_same_voice = graph.voice == graph.voice[source]
+    verdict = is_carried * np.where(in_same_voice, 1, OTHER_VOICE)
+    pull = (
+        trust * np.where(counterpart == NONE, UNMATCHED_TRUST, 1) * np.where(in_same_voice, 1, error[source])
+    )
+    moved = probability + pull * (verdict - probability)
     is_decided = (trust > 0.5) & (is_carried == (moved > 0.5))
     bearing = np.where(is_decided, np.where(is_carried, Bearing.CARRIED, Bearing.DISPLACED), Bearing.ADAPTED)
     return moved, bearing

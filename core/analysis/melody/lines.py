@@ -65,7 +65,8 @@ def main_line(score: Score, probability: Floats, shorten: bool = True, costs: Co
 def tune_line(score: Score, probability: Floats, shorten: bool = True) -> Mask:
     """The main line as users get it. The surer the model is of a piece's tune, the more a note must earn."""
     summed = _with_doublings_summed(score, probability)
-    confidence = np.square(summed.clip(max=1)).sum() / max(summed.clip(max=1).sum(), 1)
+    guessed = summed[probability < 1].clip(max=1)  # a marked note says nothing of how sure the model is
+    confidence = np.square(guessed).sum() / max(guessed.sum(), 1)
     weighed = summed * _voice_weights(score, probability)[score.voice]
     line = main_line(score, weighed, shorten, Costs(COST_OF_CONFIDENCE * confidence, TUNE_CHANGE_COST))
     if shorten:
