@@ -104,12 +104,14 @@ class Evidence:
     @cached_property
     def line(self) -> Mask:
         line, score, melody = self.judged.copy(), self._judged_score, self.melody[self.judged]
+        unmarked = None
         if self.marked_melody is not None:
+            unmarked = self.unmarked_melody[self.judged]
             melody = melody + (melody == 1)  # only a marked note is certain, and no cost may outweigh it
         if self.settings.arrangement:
             line[self.judged] = leading_line(score, melody)
         else:
-            line[self.judged] = tune_line(score, melody, self.settings.shorten)
+            line[self.judged] = tune_line(score, melody, self.settings.shorten, unmarked)
         return line
 
     @cached_property

@@ -63,7 +63,10 @@ def test_the_mark_is_carried_to_a_varied_return_at_another_tempo():
     assert found[:9] == LOW_TUNE[:9] and found[-6:] == LOW_TUNE[-6:]
 
 
-def test_the_mark_is_carried_to_a_whole_phrase_under_another_accompaniment():
+@pytest.mark.parametrize(("rival", "is_carried"), [(0.5, True), (0.99, False)])
+def test_under_another_accompaniment_a_whole_phrase_is_carried_unless_its_rival_is_sure(
+    monkeypatch, rival, is_carried
+):
     score = make_score(
         [
             *tune(ODE_TO_JOY[:16]),
@@ -72,9 +75,30 @@ def test_the_mark_is_carried_to_a_whole_phrase_under_another_accompaniment():
             *tune([pitch - 7 for pitch in LOW_TUNE], start=SECTION_TICKS, track=1),
         ]
     )
+    is_rival = (score.track == 0) & (score.onset_ticks >= SECTION_TICKS)
+    with_melody(monkeypatch, np.select([left_hand_in(score, 0), is_rival], [0.99, rival], 0.01))
     result = reduce(score, "main-line", tune=left_hand_in(score, 0))
-    assert [one.is_marked for one in tune_passages(score, result.analysis.marked_melody)] == [True, False]
-    assert (result.analysis.melody[left_hand_in(score, 1)] > 0.5).all()
+    assert line_in(result, 1) == ([pitch - 7 for pitch in LOW_TUNE] if is_carried else ODE_TO_JOY[15::-1])
+    assert len(tune_passages(score, result.analysis.marked_melody)) == 1 + is_carried
+
+
+def test_marking_the_whole_line_lets_no_accompaniment_into_its_rests(monkeypatch):
+    phrases = [*tune(ODE_TO_JOY[:16]), *tune(ODE_TO_JOY[:16], start=2 * SECTION_TICKS)]
+    score = make_score([*phrases, *tune([48, 55] * 24, track=1)])
+    with_melody(monkeypatch, np.where(score.track == 0, 0.99, 0.2))
+    assert np.array_equal(reduce(score, "main-line", tune=score.track == 0).analysis.line, score.track == 0)
+
+
+def test_a_mark_that_confirms_the_model_leaves_a_return_in_other_voices_alone(monkeypatch):
+    opening = [*tune(ODE_TO_JOY[:16]), *tune(LOW_TUNE, track=1)]
+    returning = [
+        (onset + SECTION_TICKS, length, pitch, track + 2) for onset, length, pitch, track, *_ in opening
+    ]
+    score = make_score([*opening, *returning])
+    with_melody(monkeypatch, np.array([0.99, 0.01, 0.1, 0.9])[score.track])
+    assert line_in(reduce(score, "main-line", tune=score.track == 0), 1) == LOW_TUNE
+    with_melody(monkeypatch, np.array([0.01, 0.99, 0.1, 0.9])[score.track])
+    assert line_in(reduce(score, "main-line", tune=score.track == 0), 1) == ODE_TO_JOY[:16]
 
 
 def test_the_rest_adapts_to_a_mark_even_where_nothing_returns(monkeypatch):

@@ -8,10 +8,12 @@ from mido import Message
 
 from particella.core.analysis.melody import lines, model
 from particella.core.analysis.melody.bass import bass_line
+from particella.core.analysis.melody.graph import graph_of
 from particella.core.analysis.melody.lines import main_line
 from particella.core.analysis.melody.model import melody_probability
 from particella.core.analysis.melody.network import pooled
-from particella.core.analysis.melody.reasons import melody_reasons
+from particella.core.analysis.melody.notes import pitched_notes
+from particella.core.analysis.melody.reasons import _descriptions, melody_reasons
 from particella.core.analysis.motifs.query import parse_query
 from particella.core.formats.midi.reader import parse_midi
 from particella.core.formats.reading import read
@@ -220,6 +222,21 @@ def test_reasons_differ_between_the_tune_and_an_inner_note_and_are_true_of_each(
     assert len(top) in (2, 3) and len(inner) in (2, 3) and top != inner
     assert not any(words in " ".join(top) for words in ("inside a chord", "plays chords", "over it"))
     assert not any(words in " ".join(inner) for words in ("highest", "single"))
+
+
+def test_an_entry_of_a_subject_is_described_as_new_and_as_passing_through_the_voices():
+    subject = [60, 62, 64, 67, 65]
+    entries = [
+        tune([p + 7 * voice for p in subject], start=voice * 5 * QUARTER, track=voice) for voice in range(3)
+    ]
+    graph = graph_of(pitched_notes(make_score(itertools.chain(*entries)))[0])
+    middles = [np.argmax(graph.onset == seconds) for seconds in (1, 6)]
+    first, last = (_descriptions(graph, row, np.arange(row - 2, row + 3)) for row in middles)
+    assert last["repetition"] == "its figure passes through 3 voices"
+    assert (first["phrasing"], last["phrasing"]) == (
+        "its notes join into a line",
+        "its voice has just come in",
+    )
 
 
 @given(any_notes.filter(len))

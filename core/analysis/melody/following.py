@@ -7,6 +7,7 @@ rest of the piece adapts to it.
 import numpy as np
 
 from particella.core.analysis.melody.adaptation import adapted
+from particella.core.analysis.melody.features.feature import greatest
 from particella.core.analysis.melody.graph import Graph, graph_of
 from particella.core.analysis.melody.like_passages import LEAST_LIKENESS, Likeness, find_like_passages
 from particella.core.analysis.melody.lines import main_line
@@ -86,10 +87,16 @@ def _beyond_the_marks(
 
     quarters = score.timeline.quarters(score.onset_ticks[note_of_row])
     likeness = find_like_passages(graph, quarters, row_of_note[line], passage, progress)
-    error = np.abs(is_like_tune - np.bincount(graph.doubling, before).clip(max=1)[graph.doubling])
-    after, bearing = _carried(graph, after, is_tune, error, likeness)
+    after, bearing = _carried(graph, after, is_tune, _error_of(graph, before, is_like_tune), likeness)
     source = np.where(bearing == Bearing.ADAPTED, NONE, note_of_row[likeness.source])
     return MarkedMelody(after[row_of_note], bearing[row_of_note], source[row_of_note])
+
+
+def _error_of(graph: Graph, probability: Floats, is_like_tune: Mask) -> Floats:
+    """How far the model was from the mark. A note between two errors was only right by chance."""
+    with_doublings = np.bincount(graph.doubling, probability).clip(max=1)[graph.doubling]
+    error, (before, after) = np.abs(is_like_tune - with_doublings), graph.top
+    return np.maximum(error, np.minimum(error[before], error[after]))
 
 
 def _carried(
@@ -109,6 +116,10 @@ def _carried(
         trust * np.where(counterpart == NONE, UNMATCHED_TRUST, 1) * np.where(in_same_voice, 1, error[source])
     )
     moved = probability + pull * (verdict - probability)
-    is_decided = (trust > 0.5) & (is_carried == (moved > 0.5))
+    best_carried, best_other = (
+        greatest(graph.moment, moved * among)[graph.moment] for among in (is_carried, ~is_carried)
+    )
+    has_won = (moved > 0.5) & (best_carried >= best_other)
+    is_decided = (trust > 0.5) & np.where(is_carried, has_won, moved <= 0.5)
     bearing = np.where(is_decided, np.where(is_carried, Bearing.CARRIED, Bearing.DISPLACED), Bearing.ADAPTED)
     return moved, bearing

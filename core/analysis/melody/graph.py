@@ -63,7 +63,7 @@ def graph_of(notes: Notes) -> Graph:
     chord = np.cumsum(opens_chord) - 1
     near = _smoothest(onset, length, pitch, voice, chord)
     again, by_pitch = _alike(voice * 128 + key, onset)
-    echo, _ = _alike(_figures(onset, key, voice, following=near[1]), onset)
+    echo, _ = _alike(_openings(onset, key, voice, following=near[1]), onset)
     top = _neighbouring_tops(voice, chord, opens_chord)
     rhythm, line = _moving_together(moment, key, top)
     return Graph(
@@ -83,7 +83,7 @@ def graph_of(notes: Notes) -> Graph:
         doubling=_renumbered(moment * 12 + key % 12),
         rhythm=rhythm,
         line=line,
-        figure=_contours(onset, key, top),
+        figure=_figures(onset, key, top),
         register=_registers(voice, key, span, by_pitch),
         cell=np.cumsum(opens_cell) - 1,
         cell_span=span[opens_cell],
@@ -117,7 +117,7 @@ def _moving_together(moment: Ints, pitch: Ints, top: Link) -> tuple[Ints, Ints]:
     return rhythm, _numbered(line)
 
 
-def _contours(onset: Floats, pitch: Ints, top: Link) -> Ints:
+def _figures(onset: Floats, pitch: Ints, top: Link) -> Ints:
     """Number the figures of five notes, by whether each repeats, steps, skips or leaps, and how soon."""
     before, after = top
     interval = pitch[after] - pitch
@@ -168,12 +168,12 @@ def _smoothest(onset: Floats, length: Floats, pitch: Floats, voice: Ints, chord:
     return place - (before & 15), place + (after & 15)
 
 
-def _figures(onset: Floats, pitch: Ints, voice: Ints, following: Ints) -> Ints:
+def _openings(onset: Floats, pitch: Ints, voice: Ints, following: Ints) -> Ints:
     """A number for the voice, three pitches and the time that the first two take."""
     third = following[following]
     pace = np.round(3 * np.log2(np.abs(onset[third] - onset) + 0.1)).astype(np.int64) & 31
-    figure: Ints = (((voice * 128 + pitch) * 128 + pitch[following]) * 128 + pitch[third]) * 32 + pace
-    return figure
+    opening: Ints = (((voice * 128 + pitch) * 128 + pitch[following]) * 128 + pitch[third]) * 32 + pace
+    return opening
 
 
 def _alike(kind: Ints, onset: Floats) -> tuple[Link, Ints]:
@@ -186,7 +186,7 @@ def _alike(kind: Ints, onset: Floats) -> tuple[Link, Ints]:
 
 
 def _numbered(key: Ints) -> Ints:
-    """Groups of equal keys, numbered from 0. Unlike `_renumbered`, it takes keys of any size."""
+    """Groups of equal keys, numbered from 0."""
     order = np.argsort(key)
     group = np.empty_like(order)
     group[order] = np.cumsum(run_starts(key[order])) - 1
@@ -194,5 +194,5 @@ def _numbered(key: Ints) -> Ints:
 
 
 def _renumbered(group: Ints) -> Ints:
-    """The same groups, numbered from 0 with none empty."""
+    """The same for small keys, without the time that a sort takes."""
     return (np.cumsum(np.bincount(group) > 0) - 1)[group]

@@ -62,11 +62,16 @@ def main_line(score: Score, probability: Floats, shorten: bool = True, costs: Co
     return line
 
 
-def tune_line(score: Score, probability: Floats, shorten: bool = True) -> Mask:
-    """The main line as users get it. The surer the model is of a piece's tune, the more a note must earn."""
+def tune_line(
+    score: Score, probability: Floats, shorten: bool = True, unmarked: Floats | None = None
+) -> Mask:
+    """The main line as users get it. The surer the model is of a piece's tune, the more a note must earn.
+
+    If the user's marks have changed `probability`, `unmarked` is the model's own.
+    """
     summed = _with_doublings_summed(score, probability)
-    guessed = summed[probability < 1].clip(max=1)  # a marked note says nothing of how sure the model is
-    confidence = np.square(guessed).sum() / max(guessed.sum(), 1)
+    of_model = summed if unmarked is None else _with_doublings_summed(score, unmarked)
+    confidence = np.square(of_model).sum() / max(of_model.sum(), 1)
     weighed = summed * _voice_weights(score, probability)[score.voice]
     line = main_line(score, weighed, shorten, Costs(COST_OF_CONFIDENCE * confidence, TUNE_CHANGE_COST))
     if shorten:

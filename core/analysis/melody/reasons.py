@@ -21,6 +21,7 @@ PROFILE_NOTES, PASSAGE_NOTES = 6000, 400  # on each side of the note
 NEIGHBOURS = 4  # on each side, along its line
 CHORDAL = 1.3  # notes to an onset
 LEAST_LOG_ODDS = 0.3
+ENTRY_SECONDS = 2.0  # for so long a voice is new, if it rested as long before
 
 
 def melody_reasons(score: Score, note: int, model: MelodyModel | None = None) -> list[str]:
@@ -95,6 +96,8 @@ def _descriptions(graph: Graph, row: int, line: Ints) -> dict[str, str]:
     nearby = pitch[(np.abs(onset - onset[row]) < 0.5) & (np.arange(len(pitch)) != row)]
     usual_attack = np.bincount(graph.moment)[graph.moment[line]].mean()
     has_echo = any(link[row] != row for link in graph.echo)
+    voices_of_figure = len(set(graph.voice[graph.figure == graph.figure[row]]))
+    voices_in_rhythm = len(set(graph.voice[others & (graph.rhythm == graph.rhythm[row])]))
     return {
         "register": _first(
             (height > 4, "it lies high in the passage"),
@@ -115,11 +118,16 @@ def _descriptions(graph: Graph, row: int, line: Ints) -> dict[str, str]:
             (True, "it moves by leaps"),
         ),
         "phrasing": _first(
+            (_has_just_come_in(graph, row), "its voice has just come in"),
             (2 * np.sum(length[line[:-1]] > 1.2 * waits) > len(waits), "its notes ring on over each other"),
             (2 * np.sum(length[line[:-1]] > 0.8 * waits) > len(waits), "its notes join into a line"),
             (True, "its notes are detached"),
         ),
-        "repetition": "its figure is repeated nearby" if has_echo else "its figure is not repeated nearby",
+        "repetition": _first(
+            (voices_of_figure > voices_in_rhythm + 1, f"its figure passes through {voices_of_figure} voices"),
+            (has_echo, "its figure is repeated nearby"),
+            (True, "its voice does not repeat its figure nearby"),
+        ),
         "chord": _first(
             (len(chord) == 1, "it is a single note, not part of a chord"),
             (pitch[row] == chord.max(), "it is the top of a chord"),
@@ -132,6 +140,7 @@ def _descriptions(graph: Graph, row: int, line: Ints) -> dict[str, str]:
         "bass": f"{_sounding(below, 'lower note')} under it" if below else "it is the lowest note sounding",
         "independence": _first(
             (together.sum() == 1, "it moves when nothing else does"),
+            (voices_in_rhythm, f"it moves in the rhythm of {_counted(voices_in_rhythm, 'other voice')}"),
             (True, f"it starts with {_counted(together.sum() - 1, 'other note')}"),
         ),
         "doubling": f"it is doubled by {_counted(doublers, 'other voice')}"
@@ -143,6 +152,13 @@ def _descriptions(graph: Graph, row: int, line: Ints) -> dict[str, str]:
         "metre": "it is accented" if together.sum() > usual_attack else "it is not accented",
         "voice": _voice_description(graph, ~others),
     }
+
+
+def _has_just_come_in(graph: Graph, row: int) -> bool:
+    """Whether its voice was silent shortly before, while others played."""
+    since, is_own = graph.onset[row] - graph.onset, graph.voice == graph.voice[row]
+    sounded = (since > ENTRY_SECONDS) & (since - graph.length < 2 * ENTRY_SECONDS)
+    return bool(sounded.any() and not (sounded & is_own).any())
 
 
 def _voice_description(graph: Graph, own: Mask) -> str:

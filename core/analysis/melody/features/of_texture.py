@@ -81,24 +81,22 @@ def in_the_scoring(graph: Graph) -> Iterator[Feature]:
     pitch, line, rhythm, moment = graph.pitch, graph.line, graph.rhythm, graph.moment
     top, bottom = greatest(line, pitch)[line], -greatest(line, -pitch)[line]
     below_its_rhythm = greatest(rhythm, pitch)[rhythm] - top
-    below_struck, above_struck = (
-        greatest(moment, pitch)[moment] - top,
-        greatest(moment, -pitch)[moment] + bottom,
-    )
+    top_below_struck = greatest(moment, pitch)[moment] - top
+    bottom_above_struck = greatest(moment, -pitch)[moment] + bottom
     yield Feature("doubling", "voices on its line", log_count(line)[line])
     yield Feature("doubling", "octaves that its line spans", np.minimum(top - bottom, 48) / 12)
     yield Feature("independence", "voices in its rhythm", log_count(rhythm)[rhythm] - 1)
     yield Feature("independence", "pitch classes in its rhythm", log_kinds(rhythm, _pitch_classes(graph)))
     yield Feature("height", "depth of its line in its rhythm", np.sqrt(below_its_rhythm) / 2)
-    yield Feature("height", "depth of its line below the highest struck", np.sqrt(below_struck) / 2)
-    yield Feature("bass", "height of its line above the lowest struck", np.sqrt(above_struck) / 2 - 1)
+    yield Feature("height", "depth of its line below the highest struck", np.sqrt(top_below_struck) / 2)
+    yield Feature("bass", "height of its line above the lowest struck", np.sqrt(bottom_above_struck) / 2 - 1)
 
 
 def as_a_theme(graph: Graph) -> Iterator[Feature]:
     """A theme passes through voices and keys, where an accompanying figure only repeats."""
     yield Feature("repetition", "statements of its figure", log_kinds(graph.figure, graph.moment) - 1)
     yield Feature("repetition", "voices that play its figure", log_kinds(graph.figure, graph.voice) - 1)
-    yield Feature("repetition", "keys of its figure", log_kinds(graph.figure, _pitch_classes(graph)))
+    yield Feature("repetition", "pitch classes of its figure", log_kinds(graph.figure, _pitch_classes(graph)))
 
 
 def against_the_other_cells(graph: Graph) -> Iterator[Feature]:

@@ -85,7 +85,7 @@ def in_the_chord(graph: Graph) -> Iterator[Feature]:
 
 
 def in_the_phrase(graph: Graph) -> Iterator[Feature]:
-    """A voice that has just come in draws the ear."""
+    """A voice that has just come in draws the ear. A note that is held from earlier breaks no rest."""
     onset, end, before = graph.onset, graph.onset + graph.length, graph.row[0]
     silence = np.where(before == np.arange(len(before)), np.inf, onset - end[before])
     for name, seconds in RESTS_SECONDS.items():
