@@ -36,7 +36,7 @@ def test_the_trainers_network_gives_the_same_output_as_the_programs(score):
     graph, weights = graph_of(notes), shipped_model().weights
     table, _ = features(graph, voice_profiles(notes))
     in_training = Trainee(weights).logits(torch.from_numpy(table), graph).detach().numpy()
-    assert in_training == pytest.approx(Network(weights).logits(table, graph), abs=0.2)  # it works in 16 bits
+    assert in_training == pytest.approx(Network(weights).logits(table, graph), abs=1e-3)
 
 
 def test_each_input_of_the_shipped_model_is_a_feature_with_a_name_of_its_own(score):

@@ -30,7 +30,6 @@ EXCERPTS_A_STEP = 4
 LEARNING_RATE, WEIGHT_DECAY = 0.007, 0.12
 MELODY_WEIGHT, DOUBLING_WEIGHT, GROUP_WEIGHT = 0.8, 0.1, 0.5
 REPORT_STEPS = 500
-PADDED_ROWS = 256
 
 
 class Trainee(Network):
@@ -56,9 +55,6 @@ class Trainee(Network):
     def updated(self, name: str, state: Array, messages: Array, heard: Ints) -> Array:
         return state + self.change(name, state, messages, heard)
 
-    def product(self, name: str, values: Array, width: int) -> Array:
-        return _Product.apply(values, self.weight(name, (values.shape[1], width)))
-
     def rectified(self, values: Array) -> Array:
         return values.relu_()
 
@@ -74,28 +70,6 @@ class Trainee(Network):
     def mean(self, values: Array, group: Ints) -> Array:
         sizes = torch.from_numpy(np.bincount(group).astype(np.float32))
         return _Sums.apply(values, group) / sizes[:, None]
-
-
-class _Product(torch.autograd.Function):
-    """A matrix product in 16 bits, which is four times as fast on processors that have them."""
-
-    @staticmethod
-    def forward(context: Any, values: Array, weights: Array) -> Array:
-        context.values, context.weights = _halved(values), weights.bfloat16()
-        return (context.values @ context.weights)[: len(values)].float()
-
-    @staticmethod
-    def backward(context: Any, gradient: Array) -> tuple[Array, Array]:
-        halved = _halved(gradient)
-        return (halved @ context.weights.T)[: len(gradient)].float(), (context.values.T @ halved).float()
-
-
-def _halved(values: Array) -> Array:
-    """In 16 bits, and padded with zeros, since PyTorch compiles a product anew for each number of rows."""
-    rows = len(values) + -len(values) % PADDED_ROWS
-    halved = torch.empty((rows, values.shape[1]), dtype=torch.bfloat16)
-    halved[: len(values)], halved[len(values) :] = values, 0
-    return halved
 
 
 class _Rows(torch.autograd.Function):
