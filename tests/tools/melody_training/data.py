@@ -23,21 +23,23 @@ EXCERPT_NOTES = 2000
 BLUR = 3.5  # the widest noise on an orchestra's features, in their standard deviations
 SHARED_LABEL = 0.15  # how much of an orchestral label is spread over the note's doublings
 TAUGHT_SHARE = 0.6  # how much of it gives way to a teacher's opinion
+ELDER_SHARE = 0.5  # and of a keyboard's label, to the elder's
 # How often each kind of excerpt is drawn.
 KINDS = {
-    "orchestra": 0.23,
-    "orchestrated": 0.09,
+    "orchestra": 0.22,
+    "orchestrated": 0.06,
     "pop": 0.01,
-    "merged pop": 0.07,
-    "band": 0.1,
+    "merged pop": 0.09,
+    "band": 0.11,
     "lead": 0.02,
-    "keyboard": 0.08,
-    "piano": 0.1,
-    "hymn": 0.06,
-    "song": 0.04,
-    "merged song": 0.2,
+    "keyboard": 0.07,
+    "piano": 0.2,
+    "hymn": 0.03,
+    "song": 0.03,
+    "merged song": 0.16,
 }
 ORCHESTRAL_KINDS = {"orchestra": 0.65, "orchestrated": 0.35}
+KEYBOARD_KINDS = ("piano", "keyboard", "merged song", "merged pop")
 
 
 class Excerpt(NamedTuple):
@@ -56,11 +58,15 @@ class Excerpts:
         rng: Generator,
         kinds: Mapping[str, float] = KINDS,
         teachers: Sequence[Network] = (),
+        elder: Network | None = None,
     ) -> None:
-        """`teachers` are earlier models. Their mean is better than any one, and a new model can learn it."""
+        """`teachers` know the orchestra. Their mean is better than any one, and a new model can learn it.
+
+        `elder` is an earlier model. Its doubts keep a new one from ruling out a keyboard's figuration.
+        """
         self.orchestra, self.pop, self.songs = (corpora[style] for style in STYLES)
         self.pianos = corpora.get("pianos", [])
-        self.rng, self.kinds, self.teachers = rng, kinds, teachers
+        self.rng, self.kinds, self.teachers, self.elder = rng, kinds, teachers, elder
         sizes = np.array([len(movement.piece) for movement in self.orchestra]) ** 0.8
         self.movement_odds = sizes / sizes.sum()
 
@@ -88,8 +94,9 @@ class Excerpts:
                 teacher = self.teachers[rng.integers(len(self.teachers))]
                 targets[:, 0] += TAUGHT_SHARE * (logistic(teacher.logits(table, graph)[:, 0]) - targets[:, 0])
             table += (rng.random(table.shape, np.float32) - 0.5) * table.std(axis=0) * rng.uniform(0, BLUR)
-        onset = notes.onset[start + graph.source]
-        return Excerpt(table, graph, targets, is_within(onset / slowness + 1e-6, stretches))
+        is_trusted = is_within(notes.onset[start + graph.source] / slowness + 1e-6, stretches)
+        excerpt = Excerpt(table, graph, targets, is_trusted)
+        return _advised(excerpt, self.elder) if self.elder and kind in KEYBOARD_KINDS else excerpt
 
     def texture(self, kind: str) -> tuple[NoteTable, Floats]:
         """A piece of this kind, and the stretches in which its labels can be trusted."""
@@ -225,3 +232,12 @@ class Excerpts:
         self, chance: float, change: Callable[[NoteTable, Generator], NoteTable], piece: NoteTable
     ) -> NoteTable:
         return change(piece, self.rng) if self.rng.random() < chance else piece
+
+
+def _advised(excerpt: Excerpt, elder: Network) -> Excerpt:
+    """The labels moved toward the elder's opinion, which stands alone where they cannot be trusted."""
+    table, graph, targets, is_trusted = excerpt
+    opinion = logistic(elder.logits(table, graph)[:, 0])
+    targets[:, 0] += np.where(is_trusted, ELDER_SHARE, 1) * (opinion - targets[:, 0])
+    targets[~is_trusted, 1] = opinion[~is_trusted] > 0.5
+    return Excerpt(table, graph, targets, np.ones_like(is_trusted))

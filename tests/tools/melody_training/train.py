@@ -202,11 +202,13 @@ def main() -> None:
     parser.add_argument(
         "--teachers", type=int, default=TEACHERS, help="how many orchestral models to train first"
     )
+    parser.add_argument("--elder", type=Path, help="earlier weights, whose opinion on keyboard music counts")
     args = parser.parse_args()
     corpora = {style: load(args.corpus / style, Use.TRAINING) for style in STYLES}
     teachers = teachers_for(corpora, args.teachers, TEACHER_STEPS, args.seed)
     corpora["pianos"] = [labelled_by_rule(read(path)) for path in args.pianos]
-    excerpts = Excerpts(corpora, np.random.default_rng(args.seed), teachers=teachers)
+    elder = Network(dict(np.load(args.elder))) if args.elder else None
+    excerpts = Excerpts(corpora, np.random.default_rng(args.seed), teachers=teachers, elder=elder)
     network = Trainee(dict(np.load(args.start)) if args.start else {})
     for step, loss, weights in training(network, excerpts, args.steps, args.seed, args.rate):
         print(f"step {step:,} of {args.steps:,}: loss {loss:.4f}", file=sys.stderr)
