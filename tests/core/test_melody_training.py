@@ -84,6 +84,20 @@ def test_a_teacher_moves_the_targets_of_an_orchestra_toward_its_own_view(score):
     assert (melody.min(), melody.max()) == pytest.approx((0.3, 0.7))
 
 
+def test_an_elder_has_half_the_say_in_a_merged_song_and_all_of_it_in_the_prelude(score):
+    song = labelled("songs", score, [(0, 24 * QUARTER, 64 * QUARTER)])
+    undecided = Network({name: 0 * array for name, array in shipped_model().weights.items()})
+
+    def drawn(elder):
+        corpora = dict.fromkeys(STYLES, (song,))
+        return Excerpts(corpora, np.random.default_rng(1), {"merged song": 1}, elder=elder).draw()
+
+    plain, advised = drawn(None), drawn(undecided)
+    assert set(advised.targets[plain.is_trusted, 0]) == {0.25, 0.75}
+    assert set(advised.targets[~plain.is_trusted, 0]) == {0.5}
+    assert advised.is_trusted.all()
+
+
 def test_whole_works_and_composers_are_held_out_and_sonatas_and_bands_are_never_trained_on():
     assert {use_of("orchestra", f"Brahms_Op.90_{movement}.mid") for movement in range(1, 5)} == {Use.TUNING}
     assert {use_of("songs", f"Schubert_lc{number}.mid") for number in range(20)} == {Use.TEST}
