@@ -96,7 +96,8 @@ def _error_of(graph: Graph, probability: Floats, is_like_tune: Mask) -> Floats:
     """How far the model was from the mark. A note between two errors was only right by chance."""
     with_doublings = np.bincount(graph.doubling, probability).clip(max=1)[graph.doubling]
     error, (before, after) = np.abs(is_like_tune - with_doublings), graph.top
-    return np.maximum(error, np.minimum(error[before], error[after]))
+    widened: Floats = np.maximum(error, np.minimum(error[before], error[after]))
+    return widened
 
 
 def _carried(
