@@ -101,6 +101,19 @@ def test_a_mark_that_confirms_the_model_leaves_a_return_in_other_voices_alone(mo
     assert line_in(reduce(score, "main-line", tune=score.track == 0), 1) == ODE_TO_JOY[:16]
 
 
+@pytest.mark.parametrize(("marked_notes", "follows_singer"), [(60, True), (4, False)])
+def test_a_long_mark_teaches_the_tunes_compass_even_where_the_model_was_right(
+    monkeypatch, marked_notes, follows_singer
+):
+    rng = np.random.default_rng(1)
+    sung, descant = rng.integers(60, 68, 120), rng.integers(84, 92, 20)
+    score = make_score([*tune(sung), *tune(descant, start=100 * QUARTER)])
+    is_early = score.onset_ticks < 100 * QUARTER
+    with_melody(monkeypatch, np.where(is_early, 0.999, np.where(score.pitch > 80, 0.85, 0.7)))
+    result = reduce(score, "main-line", tune=score.onset_ticks < marked_notes * QUARTER)
+    assert result.reduced.pitch[100:].tolist() == (sung[100:] if follows_singer else descant).tolist()
+
+
 def test_the_rest_adapts_to_a_mark_even_where_nothing_returns(monkeypatch):
     rng = np.random.default_rng(1)
     upper, lower = rng.integers(70, 82, 120), rng.integers(52, 64, 120)
