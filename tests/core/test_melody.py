@@ -193,6 +193,14 @@ def test_a_doubtful_interlude_is_tune_for_a_piano_but_not_for_one_of_a_band(acco
     assert lines.tune_line(score, probability)[score.pitch == 65].tolist() == [fills_the_rest] * 4
 
 
+@pytest.mark.parametrize(("of_top", "expected"), [(0.85, 72), (0.4, 56)])
+@pytest.mark.parametrize("line_of", [lines.tune_line, lines.leading_line])
+def test_the_top_of_a_triple_stop_is_the_tune_unless_it_is_far_less_likely(line_of, of_top, expected):
+    score = make_score([(0, QUARTER, pitch) for pitch in (56, 66, 72)])
+    probability = np.array([0.9, 0.86, of_top])
+    assert score.pitch[line_of(score, probability)].tolist() == [expected]
+
+
 @needs_corpora
 def test_the_left_hand_has_the_tune_in_bars_57_to_63_of_k332():
     score = read(next((CORPORA / "notation" / "kern").rglob("sonata12-1.krn")))

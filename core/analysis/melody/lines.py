@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from particella.core.analysis.melody.notes import CHORD_SECONDS, moments
 from particella.core.model.score import Score
-from particella.core.support.arrays import Floats, Ints, Mask
+from particella.core.support.arrays import Floats, Ints, Mask, run_starts
 
 
 class Costs(NamedTuple):
@@ -25,6 +25,7 @@ SHORTENING_COST = 0.3  # times what the note earns
 # A voice is played legato if this share of its likely notes run a little way into the next.
 LEGATO_SHARE, LEGATO_SECONDS = 0.25, 0.12
 EAGERNESS = 2.0  # of the leading line, by which its probabilities are multiplied
+NEARLY_AS_LIKELY, UNDER_THE_TOP = 0.8, 0.99  # as shares of another note's probability
 MOTIF_NOTES = 4
 NO_NOTE = -1
 
@@ -118,13 +119,30 @@ def _voice_weights(score: Score, probability: Floats) -> Floats:
 
 
 def _with_doublings_summed(score: Score, probability: Floats) -> Floats:
-    """Voices that double a tune share its probability. This gives their sum to the likeliest of them."""
-    group = moments(score.onset_seconds) * 12 + score.pitch % 12
+    """Voices that double a tune share its probability. This gives their sum to the likeliest of them.
+
+    The model often finds a part's whole chord alike, such as a violin's triple stop. Its top note then wins.
+    """
+    moment = moments(score.onset_seconds)
+    group = moment * 12 + score.pitch % 12
     summed = np.bincount(group, probability).clip(max=1)
     best = np.full(len(summed), np.finfo(float).tiny)
     np.maximum.at(best, group, probability)
-    gathered: Floats = probability * (np.maximum(summed, best) / best)[group]
-    return gathered
+    gathered = probability * (np.maximum(summed, best) / best)[group]
+    top = _top_of_own_chord(score, moment)
+    yields = (score.pitch < score.pitch[top]) & (probability[top] >= NEARLY_AS_LIKELY * probability)
+    return np.where(yields, np.minimum(gathered, UNDER_THE_TOP * gathered[top]), gathered)
+
+
+def _top_of_own_chord(score: Score, moment: Ints) -> Ints:
+    """For each note, the highest that its voice strikes at the same moment."""
+    notes = score.by_voice
+    starts_chord = run_starts(moment[notes], score.voice[notes])
+    height = score.pitch[notes].astype(np.int64) * len(score) + notes
+    highest = np.maximum.reduceat(height, np.flatnonzero(starts_chord)) % len(score)
+    top = np.empty_like(notes)
+    top[notes] = highest[np.cumsum(starts_chord) - 1]
+    return top
 
 
 def shortened_ends(score: Score, line: Mask) -> Ints:
