@@ -16,6 +16,7 @@ from particella.core.similarity.piece_ref import PieceRef
 from tests.support import similarity_oracle as oracle
 from tests.support.builders import midi_bytes, tune
 from tests.support.driver import choosing
+from tests.support.servers import wait_for
 from tests.tools.make_variations import VARIATIONS, write_sections, write_works
 
 THEME, IN_G = VARIATIONS / "theme.mid", VARIATIONS / "var2-in-G.mid"
@@ -240,8 +241,12 @@ def test_the_last_piece_is_not_held_once_another_is_opened(compare, is_listed):
         assert compare.workspace.variations.chart
     pitches = weakref.ref(compare.session.score.pitch)  # which Compare's copies of the score share
     compare.user.open(THEME)
-    gc.collect()
-    assert pitches() is None
+
+    def is_released():
+        gc.collect()
+        return pitches() is None
+
+    wait_for(is_released)  # the player keeps a piece until its process has started and taken the next
 
     compare.user.command("Compare")
     assert compare.plotted(0)[0] == oracle.indices(read(THEME))
