@@ -131,7 +131,8 @@ def _with_doublings_summed(score: Score, probability: Floats) -> Floats:
     gathered = probability * (np.maximum(summed, best) / best)[group]
     top = _top_of_own_chord(score, moment)
     yields = (score.pitch < score.pitch[top]) & (probability[top] >= NEARLY_AS_LIKELY * probability)
-    return np.where(yields, np.minimum(gathered, UNDER_THE_TOP * gathered[top]), gathered)
+    worth: Floats = np.where(yields, np.minimum(gathered, UNDER_THE_TOP * gathered[top]), gathered)
+    return worth
 
 
 def _top_of_own_chord(score: Score, moment: Ints) -> Ints:
