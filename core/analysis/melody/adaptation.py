@@ -32,9 +32,8 @@ def adapted(graph: Graph, profiles: Floats, log_odds: Floats, examples: Ints, is
     marked_share, carriers = len(examples) / len(log_odds), _carriers(graph, log_odds)
     limit = MOST_SHIFT * np.sqrt(marked_share)
     caution = CAUTION * carriers**CAUTION_POWER
-    corrected = log_odds + _correction(graph, profiles, log_odds, examples, is_tune, caution).clip(
-        -limit, limit
-    )
+    correction = _correction(graph, profiles, log_odds, examples, is_tune, caution)
+    corrected = log_odds + correction.clip(-limit, limit)
 
     # A mark that overturns the model is often an exception, such as a tune in the left hand.
     agreement = logistic(log_odds[is_tune]).mean()
