@@ -201,6 +201,20 @@ def test_the_top_of_a_triple_stop_is_the_tune_unless_it_is_far_less_likely(line_
     assert score.pitch[line_of(score, probability)].tolist() == [expected]
 
 
+def test_a_doubtful_tune_joins_the_line_in_a_prelude_but_not_in_the_singers_rests():
+    piano = [*tune([43, 45, 46, 48], track=1), (18 * QUARTER, QUARTER, 50, 1)]
+    singer = [*tune([72] * 8, start=10 * QUARTER), *tune([74] * 8, start=19 * QUARTER)]
+    score = make_score([*piano, *singer])
+    line = lines.tune_line(score, np.where(score.track == 0, 0.99, 0.35))
+    assert score.pitch[line & (score.track == 1)].tolist() == [43, 45, 46, 48]
+
+
+@needs_corpora
+def test_erlkoenig_opens_with_its_motif_in_the_left_hand():
+    score = read(CORPORA / "notation" / "songs" / "Schubert_lc29062370.mxl")
+    assert reduce(score, "main-line").reduced.pitch[:9].tolist() == [43, 45, 46, 48, 50, 51, 50, 46, 43]
+
+
 @needs_corpora
 def test_the_left_hand_has_the_tune_in_bars_57_to_63_of_k332():
     score = read(next((CORPORA / "notation" / "kern").rglob("sonata12-1.krn")))

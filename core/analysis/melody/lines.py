@@ -21,6 +21,7 @@ LOW_COSTS = Costs(note=0.15, voice_change=0.6)
 COST_OF_CONFIDENCE, TUNE_CHANGE_COST = 0.55, 0.4
 SIDE_VOICE_DOUBT = 0.5  # the most that a band's fills and riffs lose of their probability
 DOMINANT_SHARES = 0.75, 0.88  # of the tune in one voice, between which that doubt sets in
+SURE, NEAR_SECONDS, MOST_SONG_VOICES = 0.8, 2.0, 4
 SHORTENING_COST = 0.3  # times what the note earns
 # A voice is played legato if this share of its likely notes run a little way into the next.
 LEGATO_SHARE, LEGATO_SECONDS = 0.25, 0.12
@@ -74,10 +75,25 @@ def tune_line(
     of_model = summed if unmarked is None else _with_doublings_summed(score, unmarked)
     confidence = np.square(of_model).sum() / max(of_model.sum(), 1)
     weighed = summed * _voice_weights(score, probability)[score.voice]
-    line = main_line(score, weighed, shorten, Costs(COST_OF_CONFIDENCE * confidence, TUNE_CHANGE_COST))
+    cost = COST_OF_CONFIDENCE * confidence
+    rebate = max(cost - LOW_COSTS.note, 0) * _is_in_interlude(score, summed)
+    line = main_line(score, weighed + rebate, shorten, Costs(cost, TUNE_CHANGE_COST))
     if shorten:
         line[_answers(score, line, (weighed > LOW_COSTS.note) & ~score.is_grace)] = True
     return line
+
+
+def _is_in_interlude(score: Score, probability: Floats) -> Mask:
+    """The notes far from any sure one. A piano's prelude is never as sure as the singer, yet has a tune.
+
+    Among many voices there are none, since a band's riffs would pass for it.
+    """
+    if len(score.voices) > MOST_SONG_VOICES:
+        return np.zeros(len(score), dtype=bool)
+    onset = score.onset_seconds
+    sure = onset[probability > SURE]
+    is_far: Mask = np.searchsorted(sure, onset - NEAR_SECONDS) == np.searchsorted(sure, onset + NEAR_SECONDS)
+    return is_far
 
 
 def _answers(score: Score, line: Mask, possible: Mask) -> Ints:
