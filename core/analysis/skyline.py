@@ -31,7 +31,8 @@ def _skyline(score: Score, overlap: float) -> Mask:
     survives = np.zeros(len(score), dtype=bool)
     if not len(score):
         return survives
-    notes = _top_of_each_chord(score)
+    # Of a voice's notes that start together only the highest can survive, and of those the longest.
+    notes, _ = chord_tops(score, score.onset_ticks, tie_break=score.end_ticks)
     onsets = score.onset_ticks[notes]
     share = Fraction(overlap).limit_denominator(1_000_000)
     reach = (score.end_ticks[notes] - onsets) * share.numerator // share.denominator
@@ -62,12 +63,14 @@ def top_line(score: Score) -> Mask:
     return kept
 
 
-def _top_of_each_chord(score: Score) -> Ints:
-    """Of a voice's notes that start together only the highest can survive, and of those the longest."""
+def chord_tops(score: Score, moment: Ints, tie_break: Ints) -> tuple[Ints, Ints]:
+    """The highest note of each chord, which is one voice at one moment; and the chord of each of `by_voice`.
+
+    Of equally high notes, the one with the greatest `tie_break` is the top.
+    """
     notes = score.by_voice
-    starts = run_starts(score.voice[notes], score.onset_ticks[notes])
+    starts = run_starts(score.voice[notes], moment[notes])
     chord = np.cumsum(starts) - 1
-    rank = score.pitch[notes] * (score.end_ticks.max() + 1) + score.end_ticks[notes]
+    rank = score.pitch[notes] * (tie_break.max(initial=0) + 1) + tie_break[notes]
     is_top = rank == np.maximum.reduceat(rank, np.flatnonzero(starts))[chord]
-    tops: Ints = notes[is_top]
-    return tops[run_starts(chord[is_top])]
+    return notes[is_top][run_starts(chord[is_top])], chord

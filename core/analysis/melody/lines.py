@@ -7,8 +7,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from particella.core.analysis.melody.notes import CHORD_SECONDS, moments
+from particella.core.analysis.skyline import chord_tops
 from particella.core.model.score import Score
-from particella.core.support.arrays import Floats, Ints, Mask, run_starts
+from particella.core.support.arrays import Floats, Ints, Mask
 
 
 class Costs(NamedTuple):
@@ -21,7 +22,7 @@ LOW_COSTS = Costs(note=0.15, voice_change=0.6)
 COST_OF_CONFIDENCE, TUNE_CHANGE_COST = 0.55, 0.4
 SIDE_VOICE_DOUBT = 0.5  # the most that a band's fills and riffs lose of their probability
 DOMINANT_SHARES = 0.75, 0.88  # of the tune in one voice, between which that doubt sets in
-SURE, NEAR_SECONDS, MOST_SONG_VOICES = 0.8, 2.0, 4
+SURE, NEAR_SECONDS, MOST_SONG_VOICES = 0.8, 2.0, 4  # what makes an interlude
 SHORTENING_COST = 0.3  # times what the note earns
 # A voice is played legato if this share of its likely notes run a little way into the next.
 LEGATO_SHARE, LEGATO_SECONDS = 0.25, 0.12
@@ -71,12 +72,12 @@ def tune_line(
 
     If the user's marks have changed `probability`, `unmarked` is the model's own.
     """
-    summed = _with_doublings_summed(score, probability)
-    of_model = summed if unmarked is None else _with_doublings_summed(score, unmarked)
+    worth = _worth(score, probability)
+    of_model = worth if unmarked is None else _worth(score, unmarked)
     confidence = np.square(of_model).sum() / max(of_model.sum(), 1)
-    weighed = summed * _voice_weights(score, probability)[score.voice]
+    weighed = worth * _voice_weights(score, probability)[score.voice]
     cost = COST_OF_CONFIDENCE * confidence
-    rebate = max(cost - LOW_COSTS.note, 0) * _is_in_interlude(score, summed)
+    rebate = max(cost - LOW_COSTS.note, 0) * _is_in_interlude(score, worth)
     line = main_line(score, weighed + rebate, shorten, Costs(cost, TUNE_CHANGE_COST))
     if shorten:
         line[_answers(score, line, (weighed > LOW_COSTS.note) & ~score.is_grace)] = True
@@ -121,7 +122,7 @@ def _answers(score: Score, line: Mask, possible: Mask) -> Ints:
 
 def leading_line(score: Score, probability: Floats) -> Mask:
     """A main line for an arrangement, which rests less often."""
-    return main_line(score, EAGERNESS * _with_doublings_summed(score, probability))
+    return main_line(score, EAGERNESS * _worth(score, probability))
 
 
 def _voice_weights(score: Score, probability: Floats) -> Floats:
@@ -134,32 +135,28 @@ def _voice_weights(score: Score, probability: Floats) -> Floats:
     return weights
 
 
-def _with_doublings_summed(score: Score, probability: Floats) -> Floats:
-    """Voices that double a tune share its probability. This gives their sum to the likeliest of them.
-
-    The model often finds a part's whole chord alike, such as a violin's triple stop. Its top note then wins.
-    """
+def _worth(score: Score, probability: Floats) -> Floats:
+    """What each note is worth to a line."""
     moment = moments(score.onset_seconds)
+    summed = _with_doublings_summed(score, moment, probability)
+
+    # The model often finds a part's whole chord alike, as in a violin's triple stop. Its top note then wins.
+    tops, chord = chord_tops(score, moment, tie_break=np.arange(len(score)))
+    top = np.empty_like(chord)
+    top[score.by_voice] = tops[chord]
+    yields = (score.pitch < score.pitch[top]) & (probability[top] >= NEARLY_AS_LIKELY * probability)
+    worth: Floats = np.where(yields, np.minimum(summed, UNDER_THE_TOP * summed[top]), summed)
+    return worth
+
+
+def _with_doublings_summed(score: Score, moment: Ints, probability: Floats) -> Floats:
+    """Voices that double a tune share its probability. This gives their sum to the likeliest of them."""
     group = moment * 12 + score.pitch % 12
     summed = np.bincount(group, probability).clip(max=1)
     best = np.full(len(summed), np.finfo(float).tiny)
     np.maximum.at(best, group, probability)
-    gathered = probability * (np.maximum(summed, best) / best)[group]
-    top = _top_of_own_chord(score, moment)
-    yields = (score.pitch < score.pitch[top]) & (probability[top] >= NEARLY_AS_LIKELY * probability)
-    worth: Floats = np.where(yields, np.minimum(gathered, UNDER_THE_TOP * gathered[top]), gathered)
-    return worth
-
-
-def _top_of_own_chord(score: Score, moment: Ints) -> Ints:
-    """For each note, the highest that its voice strikes at the same moment."""
-    notes = score.by_voice
-    starts_chord = run_starts(moment[notes], score.voice[notes])
-    height = score.pitch[notes].astype(np.int64) * len(score) + notes
-    highest = np.maximum.reduceat(height, np.flatnonzero(starts_chord)) % len(score)
-    top = np.empty_like(notes)
-    top[notes] = highest[np.cumsum(starts_chord) - 1]
-    return top
+    gathered: Floats = probability * (np.maximum(summed, best) / best)[group]
+    return gathered
 
 
 def shortened_ends(score: Score, line: Mask) -> Ints:
