@@ -125,6 +125,27 @@ def test_the_rest_adapts_to_a_mark_even_where_nothing_returns(monkeypatch):
     assert len(tune_passages(score, result.analysis.marked_melody)) == 1
 
 
+@pytest.mark.parametrize(("marked_notes", "takes_tenor"), [(40, True), (6, False)])
+def test_a_long_mark_overturns_a_model_that_is_sure_and_a_short_one_does_not(
+    monkeypatch, marked_notes, takes_tenor
+):
+    rng = np.random.default_rng(1)
+    soprano, tenor = rng.integers(70, 82, 120), rng.integers(52, 64, 120)
+    score = make_score([*tune(soprano), *tune(tenor, track=1)])
+    with_melody(monkeypatch, np.where(score.track == 0, 0.99, 0.01))
+    marked = (score.track == 1) & (score.onset_ticks < marked_notes * QUARTER)
+    line = reduce(score, "main-line", tune=marked).reduced
+    assert line.pitch[40:].tolist() == (tenor if takes_tenor else soprano)[40:].tolist()
+
+
+def test_a_marked_prelude_is_carried_to_the_postlude_but_not_under_the_singer(monkeypatch):
+    piano = [note for section in range(3) for note in tune(LOW_TUNE, start=section * SECTION_TICKS, track=1)]
+    score = make_score([*piano, *tune(ODE_TO_JOY[:16], start=SECTION_TICKS)])
+    with_melody(monkeypatch, np.where(score.track == 0, 0.99, 0.02))
+    result = reduce(score, "main-line", tune=left_hand_in(score, 0))
+    assert [line_in(result, section) for section in range(3)] == [LOW_TUNE, ODE_TO_JOY[:16], LOW_TUNE]
+
+
 def test_of_marked_notes_that_sound_together_the_line_takes_the_likeliest(score):
     assert line_in(reduce(score, "main-line", tune=score.onset_ticks < SECTION_TICKS), 0) == ODE_TO_JOY[:16]
 

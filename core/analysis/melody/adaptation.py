@@ -1,11 +1,9 @@
 """What a marked tune teaches about the rest of its piece.
 
-A logistic regression on the notes of the marked passages learns where the model's log-odds were off. It
-reads the network's own inputs, and each note's voice, register and length. The network is not run again.
-A long mark also shows the tune's compass and pace, even where the model made no error.
+Where the model's log-odds were off in the marked passages, they are taken to be off for like notes too,
+by a Gaussian process. Notes are alike as far as the network's inputs and its verdicts agree, so the network
+is not run again. A long mark also shows the tune's compass and pace, even where the model made no error.
 """
-
-from collections.abc import Iterator
 
 import numpy as np
 
@@ -14,14 +12,15 @@ from particella.core.analysis.melody.graph import Graph
 from particella.core.support.arrays import Floats, Ints, Mask, logistic
 from particella.core.support.threads import one_thread
 
-CAUTION = 40.0  # the penalty on the weights, where one voice carries the tune
-# Of the number of voices that do: an orchestra's next phrase is seldom scored like its last.
-CAUTION_POWER = 5
-MOST_SHIFT = 5.0  # in log-odds, times the root of the marked share: a few odd bars cannot overturn a piece
-MOST_EXAMPLES, MOST_VOICES = 4000, 24
-NEWTON_STEPS, DAMPING = 6, 0.02
-REGISTERS, REGISTER_SEMITONES = range(40, 92, 3), 3
-LOG_LENGTHS = np.arange(-3.5, 1.6, 0.5)  # from 0.09 to 2.8 seconds
+# In log-odds, by the marked share of the piece. A few odd bars cannot overturn it, but a third can.
+MOST_SHIFTS = {0: 0.0, 0.01: 0.5, 0.1: 1.6, 1 / 3: 6.0, 1: 18.0}
+MOST_EXAMPLES, LEAST_ERROR = 500, 0.01  # a note that the model judged better than this teaches nothing
+# The variance of the error, in log-odds, that two notes share if they are just alike, or in one voice.
+OF_LIKE_NOTES, OF_A_VOICE = 15.0, 6.0
+FUSSINESS = 5.0  # how fast the former falls as they differ
+VERDICT_WEIGHT = 4.0  # in telling notes apart, where each of the network's inputs has 1
+FITTING_STEPS, MOST_CURVATURE = 30, 0.25
+BLOCK_ROWS = 500
 HABIT_WEIGHT, TELLING_SHARE = 0.6, 1 / 3  # of the tune's compass and pace, once so much of a piece is marked
 UNSEEN_ODDS = 0.05  # of a pitch or a length that the marked tune never comes near
 STEPS_A_DOUBLING, SPREAD = 6, 1.5  # of a length; a note also counts for the steps around it
@@ -29,15 +28,16 @@ STEPS_A_DOUBLING, SPREAD = 6, 1.5  # of a length; a note also counts for the ste
 
 def adapted(graph: Graph, profiles: Floats, log_odds: Floats, examples: Ints, is_tune: Mask) -> Floats:
     """The log-odds of every row, moved toward what `is_tune` says of the rows in `examples`."""
-    marked_share, carriers = len(examples) / len(log_odds), _carriers(graph, log_odds)
-    limit = MOST_SHIFT * np.sqrt(marked_share)
-    caution = CAUTION * carriers**CAUTION_POWER
-    correction = _correction(graph, profiles, log_odds, examples, is_tune, caution)
+    marked_share = len(examples) / len(log_odds)
+    limit = np.interp(marked_share, list(MOST_SHIFTS), list(MOST_SHIFTS.values()))
+    steadiness = _carriers(graph, log_odds) ** -2  # an orchestra's next phrase is seldom scored like its last
+    with one_thread():
+        correction = _correction(graph, profiles, log_odds, examples, is_tune, steadiness)
     corrected = log_odds + correction.clip(-limit, limit)
 
     # A mark that overturns the model is often an exception, such as a tune in the left hand.
     agreement = logistic(log_odds[is_tune]).mean()
-    weight = HABIT_WEIGHT * min(marked_share / TELLING_SHARE, 1) * agreement / carriers**2
+    weight = HABIT_WEIGHT * min(marked_share / TELLING_SHARE, 1) * agreement * steadiness
     probability = logistic(corrected)
     compass = _typical_of_tune(graph.pitch, is_tune, probability)
     pace = _typical_of_tune(STEPS_A_DOUBLING * np.log2(graph.length + 0.01), is_tune, probability)
@@ -46,29 +46,57 @@ def adapted(graph: Graph, profiles: Floats, log_odds: Floats, examples: Ints, is
 
 
 def _correction(
-    graph: Graph, profiles: Floats, log_odds: Floats, examples: Ints, is_tune: Mask, caution: float
+    graph: Graph, profiles: Floats, log_odds: Floats, examples: Ints, is_tune: Mask, steadiness: float
 ) -> Floats:
-    """How far the model's log-odds are off for each row, by the regression."""
+    """How far the model's log-odds are off for each row."""
+    examples = examples[np.abs(is_tune - logistic(log_odds))[examples] > LEAST_ERROR]
     examples = examples[:: len(examples) // MOST_EXAMPLES + 1]
-    voices = np.argsort(-np.bincount(graph.voice[is_tune]), kind="stable")[:MOST_VOICES]
+    traits = _traits(graph, profiles, log_odds)
+    of_examples = _directions(traits[examples])
+    is_in_voice = np.arange(len(profiles))[:, None] == graph.voice[examples]
+    by_voice = np.float32(OF_A_VOICE * steadiness) * is_in_voice
 
-    def columns() -> Iterator[Floats]:
-        """The regression's inputs, one at a time, since a table of all would be large for a long piece."""
-        for column in _traits(graph, profiles):
-            values = column.astype(np.float32)
-            yield (values - values.mean()) / (values.std() + 0.05)
-        yield log_odds / 2
-        yield np.ones(len(log_odds))
-        for voice in voices:
-            yield (graph.voice == voice).astype(np.float32)
+    def covariance_with_examples(rows: Ints | slice) -> Floats:
+        cosine = _directions(traits[rows]) @ of_examples.T
+        covariance: Floats = OF_LIKE_NOTES * np.exp(FUSSINESS * (cosine - 1))
+        covariance += by_voice[graph.voice[rows]]
+        return covariance
 
-    table = np.array([column[examples] for column in columns()]).T
-    with one_thread():
-        weights = _fitted(table, log_odds[examples], is_tune[examples], caution)
-    shift = np.zeros(len(log_odds))
-    for weight, column in zip(weights.tolist(), columns(), strict=True):
-        shift += weight * column
-    return shift
+    weights = _fitted(covariance_with_examples(examples), log_odds[examples], is_tune[examples])
+    blocks = (slice(start, start + BLOCK_ROWS) for start in range(0, len(log_odds), BLOCK_ROWS))
+    return np.concatenate([covariance_with_examples(block) @ weights for block in blocks])
+
+
+def _traits(graph: Graph, profiles: Floats, log_odds: Floats) -> Floats:
+    """A row for each row of the graph, in 16 bits, since a long piece's table is large."""
+
+    def standardised(column: Floats | Mask) -> Floats:
+        values = column.astype(np.float32)
+        deviations: Floats = (values - values.mean()) / (values.std() + 0.05)
+        return deviations.astype(np.float16)
+
+    inputs = [standardised(feature.values) for feature in feature_columns(graph, profiles)]
+    return np.array([*inputs, VERDICT_WEIGHT * standardised(log_odds)]).T
+
+
+def _directions(traits: Floats) -> Floats:
+    """Each row scaled to a length of 1."""
+    traits = traits.astype(np.float32)
+    directions: Floats = traits / (np.linalg.norm(traits, axis=1, keepdims=True) + 1e-6)
+    return directions
+
+
+def _fitted(covariance: Floats, log_odds: Floats, is_tune: Mask) -> Floats:
+    """Each example's weight in the likeliest correction.
+
+    The steps take the greatest curvature for the true one. Newton's would overshoot where the model is sure.
+    """
+    inverse = np.linalg.inv(MOST_CURVATURE * covariance + np.eye(len(log_odds)))
+    weights = np.zeros(len(log_odds))
+    for _ in range(FITTING_STEPS):
+        error = is_tune - logistic((log_odds + covariance @ weights).clip(-30, 30))
+        weights += inverse @ (error - weights)
+    return weights.astype(np.float32)
 
 
 def _typical_of_tune(values: Floats, is_tune: Mask, probability: Floats) -> Floats:
@@ -87,24 +115,3 @@ def _carriers(graph: Graph, log_odds: Floats) -> float:
     """The effective number of voices among which the model shares the tune."""
     weight = np.bincount(graph.voice, logistic(log_odds))
     return float(weight.sum() ** 2 / np.square(weight).sum())
-
-
-def _traits(graph: Graph, profiles: Floats) -> Iterator[Floats | Mask]:
-    yield from (feature.values for feature in feature_columns(graph, profiles))
-    for middle in REGISTERS:
-        yield np.exp(-np.square((graph.pitch - middle) / REGISTER_SEMITONES))
-    log_length = np.log2(graph.length + 0.01)
-    for usual in LOG_LENGTHS.tolist():
-        yield np.exp(-4 * np.square(log_length - usual))
-
-
-def _fitted(table: Floats, log_odds: Floats, is_tune: Mask, caution: float) -> Floats:
-    """The weights of a ridge logistic regression that starts from these log-odds."""
-    weights = np.zeros(table.shape[1])
-    for _ in range(NEWTON_STEPS):
-        probability = logistic((log_odds + table @ weights).clip(-30, 30))
-        slope = table.T @ (is_tune - probability) - caution * weights
-        variance = probability * (1 - probability) + DAMPING
-        curvature = (table.T * variance) @ table + caution * np.eye(len(weights))
-        weights += np.linalg.solve(curvature, slope)
-    return weights

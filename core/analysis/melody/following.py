@@ -10,9 +10,9 @@ from particella.core.analysis.melody.adaptation import adapted
 from particella.core.analysis.melody.features.feature import greatest
 from particella.core.analysis.melody.graph import Graph, graph_of
 from particella.core.analysis.melody.like_passages import LEAST_LIKENESS, Likeness, find_like_passages
-from particella.core.analysis.melody.lines import main_line
+from particella.core.analysis.melody.lines import SURE, main_line
 from particella.core.analysis.melody.model import MAX_LOG_ODDS
-from particella.core.analysis.melody.notes import distinct_notes
+from particella.core.analysis.melody.notes import TOGETHER_SECONDS, distinct_notes
 from particella.core.analysis.melody.profiles import voice_profiles
 from particella.core.analysis.melody.tune_marks import NONE, Bearing, MarkedMelody, passage_numbers
 from particella.core.model.score import Score
@@ -87,9 +87,28 @@ def _beyond_the_marks(
 
     quarters = score.timeline.quarters(score.onset_ticks[note_of_row])
     likeness = find_like_passages(graph, quarters, row_of_note[line], passage, progress)
+    likeness.strength[_is_under_a_new_tune(graph, after, likeness, passage)] = 0
     after, bearing = _carried(graph, after, is_tune, _error_of(graph, before, is_like_tune), likeness)
     source = np.where(bearing == Bearing.ADAPTED, NONE, note_of_row[likeness.source])
     return MarkedMelody(after[row_of_note], bearing[row_of_note], source[row_of_note])
+
+
+def _is_under_a_new_tune(graph: Graph, probability: Floats, likeness: Likeness, passage: Ints) -> Mask:
+    """The rows that start during a sure note of a voice that was silent in the marked passage.
+
+    A prelude that returns beneath the singer is no longer the tune.
+    """
+    is_marked = passage != NONE
+    plays = np.zeros((graph.voice.max() + 1, passage.max() + 1), dtype=bool)
+    plays[graph.voice[is_marked], passage[is_marked]] = True
+    has_joined = (likeness.source != NONE) & ~plays[graph.voice, passage[likeness.source]]
+    is_new_tune = has_joined & (likeness.counterpart == NONE) & (probability > SURE)
+    onset, heard = graph.onset[is_new_tune], graph.onset + TOGETHER_SECONDS
+    begun, over = (
+        np.searchsorted(np.sort(edge), heard) for edge in (onset, onset + graph.length[is_new_tune])
+    )
+    is_under: Mask = begun > over
+    return is_under
 
 
 def _error_of(graph: Graph, probability: Floats, is_like_tune: Mask) -> Floats:
