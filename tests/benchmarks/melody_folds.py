@@ -16,19 +16,21 @@ from particella.core.analysis.skyline import top_line
 from tests.benchmarks.common import print_table
 from tests.benchmarks.melody_sets import example_of, f1, removed_keeping, tally
 from tests.support.corpora import CORPORA
-from tests.tools.melody_training.corpus import Use, folds_by_work, labelled, load, use_of
+from tests.tools.melody_training.corpus import Use, folds_by_work, labelled, load
 from tests.tools.melody_training.data import ORCHESTRAL_KINDS, Excerpts
-from tests.tools.melody_training.train import LEARNING_RATE, SEED, Trainee, stored, teachers_for, training
+from tests.tools.melody_training.train import SEED, Trainee, stored, teachers_for, training
 
 FOLDER = CORPORA / "melody"
-FOLDS, TEACHERS = 3, 2
+FOLDS, TEACHERS = 3, 3
+PUPIL_RATE = 0.002  # it goes on from a teacher
+CHOSE_NOTHING = ("Beethoven_Op.68", "Beethoven_Op.92", "Beethoven_Op.125", "Bruckner_")
 
 
 def taught(movements, songs, steps):
     corpora = {"orchestra": movements, "pop": [], "songs": songs}
     teachers = teachers_for(corpora, TEACHERS, steps, SEED)
     excerpts = Excerpts(corpora, np.random.default_rng(SEED), ORCHESTRAL_KINDS, teachers)
-    *_, (_, _, weights) = training(Trainee({}), excerpts, steps, SEED, LEARNING_RATE)
+    *_, (_, _, weights) = training(Trainee(teachers[0].weights), excerpts, steps, SEED, PUPIL_RATE)
     return MelodyModel(stored(weights))
 
 
@@ -57,7 +59,8 @@ def main(steps=1600):
     groups = {
         "All": list(labels),
         **{composer: [name for name in labels if name.startswith(composer)] for composer in composers},
-        "The two tuning symphonies": [name for name in labels if use_of("orchestra", name) is Use.TUNING],
+        "Works that chose nothing": [name for name in labels if name.startswith(CHOSE_NOTHING)],
+        "The same, without Bruckner": [name for name in labels if name.startswith(CHOSE_NOTHING[:-1])],
     }
     header = "Works", "Movements", "F1 of `main-line`", "F1 of the skyline", "Removed at 95%"
     print_table(header, [row(*group) for group in groups.items()])

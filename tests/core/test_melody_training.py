@@ -9,12 +9,12 @@ from particella.core.analysis.melody.profiles import voice_profiles
 from particella.core.analysis.melody.weights import shipped_model
 from tests.support.builders import QUARTER, make_score, tune
 from tests.support.melodies import ODE_TO_JOY, left_hand_piece
-from tests.tools.melody_training.corpus import Use, folds_by_work, labelled, use_of
+from tests.tools.melody_training.corpus import Use, folds_by_work, labelled, unlabelled, use_of
 from tests.tools.melody_training.data import STYLES, Excerpts
 from tests.tools.melody_training.hymns import hymn
-from tests.tools.melody_training.orchestra import orchestrated
+from tests.tools.melody_training.orchestra import estranged, orchestrated
 from tests.tools.melody_training.pianos import labelled_by_rule
-from tests.tools.melody_training.textures import LABEL, ONSET, PITCH, VOICE, melody_of
+from tests.tools.melody_training.textures import END, LABEL, ONSET, PITCH, VOICE, melody_of
 
 ROWS_IN_3_0 = {
     "input": 95,
@@ -76,26 +76,51 @@ def test_voices_share_a_line_in_octaves_a_rhythm_in_thirds_and_a_figure_in_any_k
     assert mates(graph.figure) == [64, 71, 76]
 
 
-def test_a_teacher_moves_the_targets_of_an_orchestra_toward_its_own_view(score):
+def with_one_opinion(probability):
+    weights = {name: 0 * array for name, array in shipped_model().weights.items()}
+    return Network(weights | {"output.bias": np.full(2, np.log(probability / (1 - probability)))})
+
+
+def test_the_mean_opinion_of_the_teachers_replaces_the_labels_of_an_orchestra(score):
     corpora = {style: [labelled(style, score, [(0, 0, 64 * QUARTER)])] for style in STYLES}
-    undecided = Network({name: 0 * array for name, array in shipped_model().weights.items()})
-    excerpts = Excerpts(corpora, np.random.default_rng(1), {"orchestra": 1}, [undecided])
-    melody = excerpts.draw().targets[:, 0]
-    assert (melody.min(), melody.max()) == pytest.approx((0.3, 0.7))
+    teachers = [with_one_opinion(0.2), with_one_opinion(0.6)]
+    _, graph, targets, _ = Excerpts(corpora, np.random.default_rng(1), {"orchestra": 1}, teachers).draw()
+    assert targets[:, 0] == pytest.approx(0.4)
+    assert targets[:, 1] == pytest.approx(1 - 0.6 ** np.bincount(graph.doubling)[graph.doubling])
 
 
-def test_an_elder_has_half_the_say_in_a_merged_song_and_all_of_it_in_the_prelude(score):
+def test_the_opinion_of_an_elder_replaces_the_labels_of_a_song_and_covers_its_prelude(score):
     song = labelled("songs", score, [(0, 24 * QUARTER, 64 * QUARTER)])
-    undecided = Network({name: 0 * array for name, array in shipped_model().weights.items()})
 
     def drawn(elder):
         corpora = dict.fromkeys(STYLES, (song,))
         return Excerpts(corpora, np.random.default_rng(1), {"merged song": 1}, elder=elder).draw()
 
-    plain, advised = drawn(None), drawn(undecided)
-    assert set(advised.targets[plain.is_trusted, 0]) == {0.25, 0.75}
-    assert set(advised.targets[~plain.is_trusted, 0]) == {0.5}
-    assert advised.is_trusted.all()
+    plain, advised = drawn(None), drawn(with_one_opinion(0.3))
+    assert set(plain.targets[:, 0]) == {0, 1} and not plain.is_trusted.all()
+    assert advised.targets[:, 0] == pytest.approx(0.3) and advised.is_trusted.all()
+
+
+@pytest.mark.parametrize("elder", [None, with_one_opinion(0.3)])
+def test_unlabelled_pieces_are_drawn_only_for_an_elder_to_judge(score, elder):
+    corpora = dict.fromkeys(STYLES, (labelled("songs", score, [(0, 0, 64 * QUARTER)]),))
+    trio = unlabelled(
+        make_score([note for track in range(3) for note in tune([60 + track] * 9, track=track)])
+    )
+    excerpts = Excerpts(corpora | {"unlabelled": [trio]}, np.random.default_rng(1), {"song": 1}, elder=elder)
+    assert any(excerpts.draw().graph.voice.max() == 2 for _ in range(30)) == bool(elder)
+
+
+def test_an_estranged_piece_often_differs_and_loses_only_the_tune_and_its_doublings(score):
+    piece = labelled("orchestra", score, [(0, 0, 64 * QUARTER)]).piece
+    versions = [estranged(piece, np.random.default_rng(seed)) for seed in range(20)]
+    assert len({version.tobytes() for version in versions}) > 10
+    assert min(map(len, versions)) < len(piece)
+    sounds = [(onset, pitch % 12) for onset, pitch in piece[:, [ONSET, PITCH]].tolist()]
+    doublings = len(sounds) - len(set(sounds))
+    for version in versions:
+        assert (version[:, ONSET] >= 0).all() and (version[:, END] > version[:, ONSET]).all()
+        assert np.count_nonzero(version[:, LABEL] == 0) >= np.count_nonzero(piece[:, LABEL] == 0) - doublings
 
 
 def test_whole_works_and_composers_are_held_out_and_sonatas_and_bands_are_never_trained_on():

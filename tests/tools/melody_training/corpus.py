@@ -68,6 +68,10 @@ def labelled(style: str, score: Score, passages: list[Passage]) -> Labelled:
     return with_melody(score, labelled_melody(score, passages), trusted_stretches(style, score, passages))
 
 
+def unlabelled(score: Score) -> Labelled:
+    return with_melody(score, np.zeros(len(score), dtype=bool), EVERYWHERE)
+
+
 def with_melody(score: Score, is_melody: Mask, stretches: Floats) -> Labelled:
     columns = score.onset_seconds, score.end_seconds, score.pitch, score.voice
     piece = np.column_stack([*columns, is_melody])[~score.is_drum]

@@ -15,15 +15,16 @@ from tests.tools.melody_training import textures
 from tests.tools.melody_training.band import arranged, with_left_hand, with_tune_below
 from tests.tools.melody_training.corpus import EVERYWHERE, Labelled, is_within
 from tests.tools.melody_training.hymns import hymn, on_two_staves
-from tests.tools.melody_training.orchestra import orchestrated
+from tests.tools.melody_training.orchestra import estranged, orchestrated
 from tests.tools.melody_training.textures import END, LABEL, ONSET, PITCH, VOICE, NoteTable
 
 STYLES = ("orchestra", "pop", "songs")
 EXCERPT_NOTES = 2000
-BLUR = 3.5  # the widest noise on an orchestra's features, in their standard deviations
+BLUR = 4.5  # the widest noise on an orchestra's features, in their standard deviations
+BLURRED_CELLS = 3  # share their noise, or the network would average it away along the voice
 SHARED_LABEL = 0.15  # how much of an orchestral label is spread over the note's doublings
-TAUGHT_SHARE = 0.6  # how much of it gives way to a teacher's opinion
-ELDER_SHARE = 0.5  # and of a keyboard's label, to the elder's
+TEACHERS_ASKED = 2  # about each excerpt
+UNLABELLED_SHARE = 0.15  # of the excerpts, if there are such pieces and an elder to judge them
 # How often each kind of excerpt is drawn.
 KINDS = {
     "orchestra": 0.22,
@@ -39,7 +40,6 @@ KINDS = {
     "merged song": 0.16,
 }
 ORCHESTRAL_KINDS = {"orchestra": 0.65, "orchestrated": 0.35}
-KEYBOARD_KINDS = ("piano", "keyboard", "merged song", "merged pop")
 
 
 class Excerpt(NamedTuple):
@@ -60,12 +60,13 @@ class Excerpts:
         teachers: Sequence[Network] = (),
         elder: Network | None = None,
     ) -> None:
-        """`teachers` know the orchestra. Their mean is better than any one, and a new model can learn it.
+        """The opinion of `teachers` replaces the orchestra's labels, since their mean is better than any one.
 
-        `elder` is an earlier model. Its doubts keep a new one from ruling out a keyboard's figuration.
+        That of `elder`, an earlier model, replaces all other labels, so that what it knows is kept.
         """
         self.orchestra, self.pop, self.songs = (corpora[style] for style in STYLES)
         self.pianos = corpora.get("pianos", [])
+        self.unlabelled = corpora.get("unlabelled", []) if elder else []
         self.rng, self.kinds, self.teachers, self.elder = rng, kinds, teachers, elder
         sizes = np.array([len(movement.piece) for movement in self.orchestra]) ** 0.8
         self.movement_odds = sizes / sizes.sum()
@@ -73,6 +74,8 @@ class Excerpts:
     def draw(self) -> Excerpt:
         rng = self.rng
         kind = rng.choice(list(self.kinds), p=list(self.kinds.values()))
+        if self.unlabelled and rng.random() < UNLABELLED_SHARE:
+            kind = "unlabelled"
         piece, stretches = self.texture(kind)
         slowness = np.exp(rng.normal(0, 0.2))
         piece[:, [ONSET, END]] *= slowness
@@ -87,25 +90,26 @@ class Excerpts:
         doubles = np.bincount(graph.doubling, is_melody)[graph.doubling] > 0
         table = features(graph, profiles)[0]
         targets = np.column_stack([is_melody, doubles]).astype(np.float32)
-        if kind in ("orchestra", "orchestrated"):  # there are few works, and they would be learnt by heart
-            shared = doubles / np.bincount(graph.doubling)[graph.doubling]
-            targets[:, 0] += SHARED_LABEL * (shared - is_melody)
-            if kind == "orchestra" and self.teachers:
-                teacher = self.teachers[rng.integers(len(self.teachers))]
-                targets[:, 0] += TAUGHT_SHARE * (logistic(teacher.logits(table, graph)[:, 0]) - targets[:, 0])
-            table += (rng.random(table.shape, np.float32) - 0.5) * table.std(axis=0) * rng.uniform(0, BLUR)
         is_trusted = is_within(notes.onset[start + graph.source] / slowness + 1e-6, stretches)
         excerpt = Excerpt(table, graph, targets, is_trusted)
-        return _advised(excerpt, self.elder) if self.elder and kind in KEYBOARD_KINDS else excerpt
+        if kind not in ORCHESTRAL_KINDS:
+            return _as_judged(excerpt, [self.elder]) if self.elder else excerpt
+        if self.teachers:
+            asked = rng.permutation(len(self.teachers))[:TEACHERS_ASKED]
+            return _as_judged(excerpt, [self.teachers[each] for each in asked])
+        return _blurred(excerpt, rng)
 
     def texture(self, kind: str) -> tuple[NoteTable, Floats]:
         """A piece of this kind, and the stretches in which its labels can be trusted."""
         rng, stretches = self.rng, EVERYWHERE
         if kind == "orchestra":
             piece = self.sometimes(0.12, textures.harmonised, self.thinned(self.movement(12_000).piece))
+            piece = estranged(piece, rng) if self.teachers else piece
         elif kind == "orchestrated":
             source = self.any_of(self.pianos if self.pianos and rng.random() < 0.3 else self.songs)
             piece, stretches = orchestrated(source.piece, source.grid, rng), source.stretches
+        elif kind == "unlabelled":
+            piece = self.sometimes(0.5, textures.humanised, self.any_of(self.unlabelled).piece.copy())
         elif kind == "hymn":
             piece = self.part_song()
         elif kind == "piano" and self.pianos:
@@ -234,10 +238,21 @@ class Excerpts:
         return change(piece, self.rng) if self.rng.random() < chance else piece
 
 
-def _advised(excerpt: Excerpt, elder: Network) -> Excerpt:
-    """The labels moved toward the elder's opinion, which stands alone where they cannot be trusted."""
-    table, graph, targets, is_trusted = excerpt
-    opinion = logistic(elder.logits(table, graph)[:, 0])
-    targets[:, 0] += np.where(is_trusted, ELDER_SHARE, 1) * (opinion - targets[:, 0])
-    targets[~is_trusted, 1] = opinion[~is_trusted] > 0.5
+def _blurred(excerpt: Excerpt, rng: Generator) -> Excerpt:
+    """There are few orchestral works, and without noise they would be learnt by heart."""
+    table, graph, targets, _ = excerpt
+    shared = targets[:, 1] / np.bincount(graph.doubling)[graph.doubling]
+    targets[:, 0] += SHARED_LABEL * (shared - targets[:, 0])
+    stretch = graph.cell // BLURRED_CELLS
+    noise = rng.random((stretch.max() + 1, table.shape[1]), np.float32) - 0.5
+    table += noise[stretch] * table.std(axis=0) * rng.uniform(0, BLUR)
+    return excerpt
+
+
+def _as_judged(excerpt: Excerpt, judges: Sequence[Network]) -> Excerpt:
+    """Their mean opinion in place of the labels, also where there are none."""
+    table, graph, _, is_trusted = excerpt
+    of_note = np.mean([logistic(judge.logits(table, graph)[:, 0]) for judge in judges], axis=0)
+    of_no_doubling = np.exp(np.bincount(graph.doubling, np.log1p(-of_note.clip(max=0.9999))))
+    targets = np.column_stack([of_note, 1 - of_no_doubling[graph.doubling]]).astype(np.float32)
     return Excerpt(table, graph, targets, np.ones_like(is_trusted))

@@ -1,4 +1,4 @@
-"""Songs and piano pieces scored for an invented orchestra. The real orchestral works are few."""
+"""More orchestral music, since the real works are few: songs and piano pieces scored, and works altered."""
 
 import numpy as np
 from numpy.random import Generator
@@ -6,7 +6,7 @@ from numpy.random import Generator
 from particella.core.analysis.melody.notes import moments
 from particella.core.support.arrays import Floats, Ints, run_starts
 from tests.tools.melody_training.band import band_over
-from tests.tools.melody_training.textures import END, LABEL, ONSET, PITCH, VOICE, NoteTable, in_time
+from tests.tools.melody_training.textures import END, LABEL, ONSET, PITCH, VOICE, NoteTable, in_time, passages
 
 TUNE, UPPER, INNER, BASS, HELD, CHORDS, REST = range(7)
 # Each instrument's middle pitch, and its odds of taking each of the roles above in a passage.
@@ -48,6 +48,23 @@ def orchestrated(piece: NoteTable, grid: float, rng: Generator) -> NoteTable:
             notes[:, VOICE], notes[:, LABEL] = voice, (role == TUNE) & (soloist[passage] == voice)
             parts.append(notes)
     return np.vstack(parts)
+
+
+def estranged(piece: NoteTable, rng: Generator) -> NoteTable:
+    """Music that the teachers do not know by heart, so they have to judge it. Its labels no longer hold."""
+    piece = in_time(piece)
+    if rng.random() < 0.5:  # in some passages the tune is missing, alone or with its doublings
+        sound, is_tune = moments(piece[:, ONSET]) * 12 + piece[:, PITCH] % 12, piece[:, LABEL] > 0
+        is_missing = np.isin(sound, sound[is_tune]) if rng.random() < 0.6 else is_tune
+        is_missing &= passages(piece[:, ONSET], 0.6, rng, 8)
+        piece = piece if is_missing.all() else piece[~is_missing]
+    if rng.random() < 0.25:  # backwards
+        piece[:, [ONSET, END]] = piece[:, END].max() - piece[:, [END, ONSET]]
+    if rng.random() < 0.5:  # some voices play some passages in another octave
+        passage, voice = (piece[:, ONSET] // rng.uniform(6, 20)).astype(int), piece[:, VOICE].astype(int)
+        octaves = rng.choice([-1, 0, 1], (passage.max() + 1, voice.max() + 1), p=[0.075, 0.85, 0.075])
+        piece[:, PITCH] += 12 * octaves[passage, voice]
+    return piece
 
 
 def _strand(notes: NoteTable, height: float) -> NoteTable:

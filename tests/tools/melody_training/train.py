@@ -18,14 +18,14 @@ from particella.core.analysis.melody.graph import Graph
 from particella.core.analysis.melody.network import Array, Network, pooled
 from particella.core.formats.reading import read
 from particella.core.support import file_kinds
-from particella.core.support.arrays import Floats, Ints, Mask
+from particella.core.support.arrays import Floats, Ints
 from particella.core.support.files import write_bytes
-from tests.tools.melody_training.corpus import Labelled, Use, load
+from tests.tools.melody_training.corpus import Labelled, Use, load, unlabelled
 from tests.tools.melody_training.data import EXCERPT_NOTES, ORCHESTRAL_KINDS, STYLES, Excerpts
 from tests.tools.melody_training.pianos import labelled_by_rule
 
 STEPS, SEED = 24_000, 1
-TEACHERS, TEACHER_STEPS = 4, 2500
+TEACHERS, TEACHER_STEPS = 4, 2200
 EXCERPTS_A_STEP = 4
 LEARNING_RATE, WEIGHT_DECAY = 0.007, 0.12
 MELODY_WEIGHT, DOUBLING_WEIGHT, GROUP_WEIGHT = 0.8, 0.1, 0.5
@@ -167,17 +167,17 @@ def _loss(network: Trainee, excerpts: Excerpts) -> Array:
     )
     trusted = torch.from_numpy(is_trusted.astype(np.float32))
     of_notes = trusted @ losses @ torch.tensor([MELODY_WEIGHT, DOUBLING_WEIGHT])
-    of_groups = trusted @ _group_losses(logits[:, 0], graph, targets[:, 1] > 0)
+    of_groups = trusted @ _group_losses(logits[:, 0], graph, torch.from_numpy(targets[:, 1]))
     return (of_notes + GROUP_WEIGHT * of_groups) / EXCERPT_NOTES
 
 
-def _group_losses(log_odds: Array, graph: Graph, doubles_melody: Mask) -> Array:
+def _group_losses(log_odds: Array, graph: Graph, doubles_melody: Array) -> Array:
     """Each note's share of the loss on whether any of its doublings is the melody, no matter which."""
     log_of_none = -_Sums.apply(torch.nn.functional.softplus(log_odds)[:, None], graph.doubling)
     log_of_none = _Rows.apply(log_of_none, graph.doubling)[:, 0]
     log_of_any = torch.log(1e-5 - torch.expm1(log_of_none))
     doublings = torch.from_numpy(np.bincount(graph.doubling)[graph.doubling])
-    return -torch.where(torch.from_numpy(doubles_melody), log_of_any, log_of_none) / doublings
+    return -torch.lerp(log_of_none, log_of_any, doubles_melody) / doublings
 
 
 def stored(weights: dict[str, Any]) -> bytes:
@@ -202,11 +202,16 @@ def main() -> None:
     parser.add_argument(
         "--teachers", type=int, default=TEACHERS, help="how many orchestral models to train first"
     )
-    parser.add_argument("--elder", type=Path, help="earlier weights, whose opinion on keyboard music counts")
+    parser.add_argument("--elder", type=Path, help="earlier weights, to copy in all but orchestral music")
+    parser.add_argument(
+        "--unlabelled", type=Path, nargs="+", default=[], help="further pieces on which to copy the elder"
+    )
     args = parser.parse_args()
     corpora = {style: load(args.corpus / style, Use.TRAINING) for style in STYLES}
     teachers = teachers_for(corpora, args.teachers, TEACHER_STEPS, args.seed)
     corpora["pianos"] = [labelled_by_rule(read(path)) for path in args.pianos]
+    corpora["unlabelled"] = [unlabelled(read(path)) for path in args.unlabelled]
+    corpora["unlabelled"] = [each for each in corpora["unlabelled"] if len(each.piece)]  # some are all drums
     elder = Network(dict(np.load(args.elder))) if args.elder else None
     excerpts = Excerpts(corpora, np.random.default_rng(args.seed), teachers=teachers, elder=elder)
     network = Trainee(dict(np.load(args.start)) if args.start else {})
