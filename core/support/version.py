@@ -1,3 +1,3 @@
 """The release, as exports and `--version` state it."""
 
-VERSION = "3.1.0"
+VERSION = "3.2.0"

@@ -193,12 +193,33 @@ def test_a_doubtful_interlude_is_tune_for_a_piano_but_not_for_one_of_a_band(acco
     assert lines.tune_line(score, probability)[score.pitch == 65].tolist() == [fills_the_rest] * 4
 
 
+@pytest.mark.parametrize(("drum_notes", "fills_the_rest"), [(0, True), (16, False)])
+def test_a_doubtful_fill_is_tune_in_an_orchestra_but_not_over_a_drum_kit(drum_notes, fills_the_rest):
+    leads = [*tune([72] * 32), *tune([76] * 12, start=32 * QUARTER, track=1)]
+    fill, bass = tune([65] * 4, start=44 * QUARTER, track=2), tune([36], track=3)
+    drums = [(beat * QUARTER, 60, 42, 4, 9) for beat in range(drum_notes)]
+    score = make_score([*leads, *fill, *bass, *drums])
+    probability = np.select([score.pitch > 70, score.pitch == 65], [0.99, 0.7], 0.01) * ~score.is_drum
+    line = lines.tune_line(score, probability)
+    assert line[score.pitch > 70].all() and line[score.pitch == 65].tolist() == [fills_the_rest] * 4
+
+
 @pytest.mark.parametrize(("of_top", "expected"), [(0.85, 72), (0.4, 56)])
 @pytest.mark.parametrize("line_of", [lines.tune_line, lines.leading_line])
 def test_the_top_of_a_triple_stop_is_the_tune_unless_it_is_far_less_likely(line_of, of_top, expected):
     score = make_score([(0, QUARTER, pitch) for pitch in (56, 66, 72)])
     probability = np.array([0.9, 0.86, of_top])
     assert score.pitch[line_of(score, probability)].tolist() == [expected]
+
+
+def test_of_two_doublings_the_voice_that_often_has_the_tune_gets_more_and_their_total_stays():
+    leader, follower = tune([72, 74, 76, 77]), tune([60, 55, 55, 55], track=1)
+    notes, _ = pitched_notes(make_score([*leader, *follower]))
+    before = np.select([notes.onset == 0, notes.pitch > 70], [0.4, 0.9], 0.01)
+    after = model._favouring_leaders(before, notes)
+    (upper,), (lower,) = after[notes.pitch == 72], after[notes.pitch == 60]
+    assert upper > 2 * lower and upper + lower == pytest.approx(0.8)
+    assert after[2:] == pytest.approx(before[2:])
 
 
 def test_a_doubtful_tune_joins_the_line_in_a_prelude_but_not_in_the_singers_rests():

@@ -19,9 +19,10 @@ class Costs(NamedTuple):
 
 LOW_COSTS = Costs(note=0.15, voice_change=0.6)
 # The threshold that gives the best F1 is about half of that F1, which the model's confidence foretells.
-COST_OF_CONFIDENCE, TUNE_CHANGE_COST = 0.55, 0.4
-SIDE_VOICE_DOUBT = 0.5  # the most that a band's fills and riffs lose of their probability
-DOMINANT_SHARES = 0.75, 0.88  # of the tune in one voice, between which that doubt sets in
+COST_OF_CONFIDENCE, TUNE_CHANGE_COST = 0.55, 0.3
+SIDE_VOICE_DOUBT = 0.7  # the most that a band's fills and riffs lose of their probability
+# That doubt sets in between these shares: of the tune in one voice, or of drums among the notes.
+DOMINANT_SHARES, DRUM_SHARES = (0.8, 0.93), (0.02, 0.08)
 SURE, NEAR_SECONDS, MOST_SONG_VOICES = 0.8, 2.0, 4  # what makes an interlude
 SHORTENING_COST = 0.3  # times what the note earns
 # A voice is played legato if this share of its likely notes run a little way into the next.
@@ -126,12 +127,13 @@ def leading_line(score: Score, probability: Floats) -> Mask:
 
 
 def _voice_weights(score: Score, probability: Floats) -> Floats:
-    """A factor for each voice. Where one has nearly all of the tune, others seldom fill its rests."""
+    """A factor for each voice. In a band, others seldom fill the lead's rests with the tune."""
     held = np.bincount(score.voice, np.square(probability), minlength=1)
     share = held / max(held.sum(), np.finfo(float).tiny)
     others = max(int(np.count_nonzero(held)) - 1, 1)
-    dominance = np.interp(share.max(), DOMINANT_SHARES, (0, 1))
-    weights: Floats = 1 - SIDE_VOICE_DOUBT * dominance * (1 - 1 / others) * (share.max() - share)
+    drums = np.count_nonzero(score.is_drum) / max(len(score), 1)
+    as_a_band = max(np.interp(share.max(), DOMINANT_SHARES, (0, 1)), np.interp(drums, DRUM_SHARES, (0, 1)))
+    weights: Floats = 1 - SIDE_VOICE_DOUBT * as_a_band * (1 - 1 / others) * (share.max() - share)
     return weights
 
 

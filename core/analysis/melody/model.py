@@ -5,7 +5,7 @@ import numpy as np
 from particella.core.analysis.melody.features.table import features
 from particella.core.analysis.melody.graph import Graph, graph_of
 from particella.core.analysis.melody.network import Network
-from particella.core.analysis.melody.notes import Notes, pitched_notes
+from particella.core.analysis.melody.notes import Notes, moments, pitched_notes
 from particella.core.analysis.melody.profiles import voice_profiles
 from particella.core.analysis.melody.weights import MelodyModel, shipped_model
 from particella.core.model.as_written import follows_a_score, main_notes_as_written
@@ -18,6 +18,7 @@ EXCERPT_NOTES, CONTEXT_NOTES = 12_000, 500  # a long piece is judged in excerpts
 TEMPERATURE = 1.2  # on unseen works the network is too sure of itself
 LINE_SHARE, EVENING_STEPS = 0.2, 12
 MAX_LOG_ODDS = 9.0  # no pitched note is ruled out, or certain
+MOST_PROBABILITY = 1 / (1 + np.exp(-MAX_LOG_ODDS))
 
 
 def melody_probability(
@@ -56,7 +57,17 @@ def probability_of(notes: Notes, network: Network, progress: Progress = no_progr
         excerpt = np.empty(len(graph.source))
         excerpt[graph.source] = _evened(logistic(log_odds), graph)
         probability[start:stop] = excerpt[start - first : stop - first]
-    return probability
+    return _favouring_leaders(probability, notes)
+
+
+def _favouring_leaders(probability: Floats, notes: Notes) -> Floats:
+    """Doublings keep their total, but a voice gets more of it the more of its own notes are melody."""
+    of_voice = np.bincount(notes.voice, probability)[notes.voice] / np.bincount(notes.voice)[notes.voice]
+    claim = probability * np.sqrt(of_voice)
+    doubling = moments(notes.onset) * 12 + notes.pitch % 12
+    total, claimed = (np.bincount(doubling, values)[doubling] for values in (probability, claim))
+    favoured: Floats = np.minimum(total * claim / claimed, MOST_PROBABILITY)
+    return favoured
 
 
 def _evened(probability: Floats, graph: Graph) -> Floats:
