@@ -146,6 +146,18 @@ def test_a_marked_prelude_is_carried_to_the_postlude_but_not_under_the_singer(mo
     assert [line_in(result, section) for section in range(3)] == [LOW_TUNE, ODE_TO_JOY[:16], LOW_TUNE]
 
 
+@pytest.mark.parametrize("marked_notes", [2, 16])
+def test_a_mark_in_a_side_voice_of_a_band_is_followed_and_carried(monkeypatch, marked_notes):
+    singer = tune([72] * 400)
+    riffs = [note for start in (16, 200) for note in tune(LOW_TUNE, start=start * QUARTER, track=1)]
+    others = [(0, QUARTER, 30 + track, track) for track in range(2, 9)]
+    score = make_score([*singer, *riffs, *others])
+    with_melody(monkeypatch, np.where(score.track == 0, 0.99, 0.01))
+    marked = (score.track == 1) & (score.onset_ticks < (16 + marked_notes) * QUARTER)
+    line = reduce(score, "main-line", tune=marked).reduced
+    assert line.pitch[line.track == 1].tolist() == (LOW_TUNE * 2 if marked_notes == 16 else LOW_TUNE[:2])
+
+
 def test_of_marked_notes_that_sound_together_the_line_takes_the_likeliest(score):
     assert line_in(reduce(score, "main-line", tune=score.onset_ticks < SECTION_TICKS), 0) == ODE_TO_JOY[:16]
 

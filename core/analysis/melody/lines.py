@@ -76,7 +76,8 @@ def tune_line(
     worth = _worth(score, probability)
     of_model = worth if unmarked is None else _worth(score, unmarked)
     confidence = np.square(of_model).sum() / max(of_model.sum(), 1)
-    weighed = worth * _voice_weights(score, probability)[score.voice]
+    is_backed_by_marks = worth > np.maximum(of_model, SURE)
+    weighed = worth * np.where(is_backed_by_marks, 1, _voice_weights(score, probability)[score.voice])
     cost = COST_OF_CONFIDENCE * confidence
     rebate = max(cost - LOW_COSTS.note, 0) * _is_in_interlude(score, worth)
     line = main_line(score, weighed + rebate, shorten, Costs(cost, TUNE_CHANGE_COST))
