@@ -128,7 +128,7 @@ def test_swept_notes_stay_pinned_through_a_change_of_preset_until_undone(open_wi
     assert not user.shown.pins.any()
 
 
-def test_clicking_the_pin_column_pins_a_whole_voice(open_window):
+def test_clicking_the_pin_column_pins_a_whole_voice(open_window, qtbot):
     user = open_window(BAND, "entropy-4")
     table, is_drum = user.page.voices, user.shown.score.is_drum
     row = int(user.shown.score.voice[is_drum][0])
@@ -136,7 +136,7 @@ def test_clicking_the_pin_column_pins_a_whole_voice(open_window):
     for share in ("100%", "0%"):
         QTest.mouseClick(table.viewport(), LEFT, pos=cell)
         user.settle()
-        assert table.topLevelItem(row).text(voice_table.SHARE) == share
+        qtbot.waitUntil(lambda share=share: table.topLevelItem(row).text(voice_table.SHARE) == share)
     assert (user.shown.analysis.included == ~is_drum).all()
 
 
