@@ -18,7 +18,7 @@ EXCERPT_NOTES, CONTEXT_NOTES = 12_000, 500  # a long piece is judged in excerpts
 TEMPERATURE = 1.2  # on unseen works the network is too sure of itself
 LINE_SHARE, EVENING_STEPS = 0.2, 12
 MAX_LOG_ODDS = 9.0  # no pitched note is ruled out, or certain
-MOST_PROBABILITY = 1 / (1 + np.exp(-MAX_LOG_ODDS))
+MOST_PROBABILITY = logistic(np.array(MAX_LOG_ODDS))
 
 
 def melody_probability(
